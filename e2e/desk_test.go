@@ -21,6 +21,7 @@ import (
 	"github.com/mergelens/mergelens/internal/testkit/githubtest"
 	"github.com/mergelens/mergelens/internal/testkit/gitlabtest"
 	"github.com/mergelens/mergelens/internal/testkit/gittest"
+	"github.com/mergelens/mergelens/internal/testkit/noon"
 	"github.com/mergelens/mergelens/internal/testkit/providertest"
 	"github.com/mergelens/mergelens/internal/testkit/reviewertest"
 )
@@ -116,7 +117,7 @@ func newDesk(t *testing.T, forge providertest.Forge) *desk {
 func cleanEnv(dir string) []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1",
-		"MERGELENS_HOME=" + filepath.Join(dir, "home"), "MERGELENS_WORKSPACE=" + dir, "MERGELENS_MACHINE=desk",
+		"MERGELENS_HOME=" + filepath.Join(dir, "home"), "MERGELENS_WORKSPACE=" + dir, "MERGELENS_MACHINE=desk", noon.Variable(),
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(dir, "no-bus"), // or a scheduled run would look for the real desktop
 	}
 }

@@ -51,3 +51,13 @@ func buildAndRun(m *testing.M) error {
 	}
 	return nil
 }
+
+// folderWithBinary returns a folder in which a shell finds the binary as mergelens.
+func folderWithBinary(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.Symlink(binary, filepath.Join(dir, "mergelens")); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}

@@ -5,7 +5,6 @@ package e2e
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,11 +12,7 @@ import (
 
 func TestTheReadmeShowsWhatTheDemoPrints(t *testing.T) {
 	t.Parallel()
-	bin := t.TempDir()
-	if err := os.Symlink(binary, filepath.Join(bin, "mergelens")); err != nil {
-		t.Fatal(err)
-	}
-	demo := exec.CommandContext(t.Context(), "sh", "../examples/demo.sh", bin, "rules")
+	demo := exec.CommandContext(t.Context(), "sh", "../examples/demo.sh", folderWithBinary(t), "rules")
 	demo.Env = cleanEnv(t.TempDir())
 	output, err := demo.CombinedOutput()
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -49,6 +50,11 @@ func flatten(into map[string]any, path string, value any) {
 		for i, element := range v {
 			flatten(into, fmt.Sprintf("%s[%d]", path, i), element)
 		}
+	case string:
+		if at, err := time.Parse(time.RFC3339Nano, v); err == nil { // it may be printed in the local zone
+			v = at.UTC().Format(time.RFC3339Nano)
+		}
+		into[path] = v
 	default:
 		into[path] = value
 	}

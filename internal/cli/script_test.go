@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -16,12 +17,17 @@ import (
 	"github.com/mergelens/mergelens/internal/review/analysis/arch/imports"
 	"github.com/mergelens/mergelens/internal/sys/clock"
 	"github.com/mergelens/mergelens/internal/sys/sandbox"
+	"github.com/mergelens/mergelens/internal/testkit/gittest"
+	"github.com/mergelens/mergelens/internal/testkit/noon"
 )
 
+// TestMain makes the test binary act as mergelens. The scripts start it hundreds of times,
+// so a test that imports a package with a slow start, such as githubtest, belongs in e2e.
 func TestMain(m *testing.M) {
 	sandbox.Bridge()
 	imports.ServeParser()
 	testscript.Main(m, map[string]func(){"mergelens": func() {
+		time.Local = noon.Zone()
 		os.Exit(cli.Run(context.Background(), cli.Process{
 			Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Clock: clock.System{},
 		}))
@@ -34,7 +40,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, "HOME="+env.WorkDir, "USERPROFILE="+env.WorkDir, "GIT_CONFIG_NOSYSTEM=1")
-			return os.WriteFile(filepath.Join(env.WorkDir, ".gitconfig"), []byte("[user]\nname = author\nemail = author@example.invalid\n"), 0o600)
+			return os.WriteFile(filepath.Join(env.WorkDir, ".gitconfig"), []byte(gittest.Config), 0o600)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "branch": branch, "resave": resave},
 	})
@@ -58,7 +64,7 @@ func branch(ts *testscript.TestScript, _ bool, args []string) {
 	repo, name, file := args[0], args[1], args[2]
 	git := func(args ...string) error { return ts.Exec("git", append([]string{"-C", repo}, args...)...) }
 	if _, err := os.Stat(ts.MkAbs(repo)); err != nil {
-		ts.Check(ts.Exec("git", "init", "-q", "-b", "main", repo))
+		ts.Check(ts.Exec("git", "init", "-q", "--template=", "-b", "main", repo))
 		ts.Check(git("commit", "-q", "--allow-empty", "-m", "Start"))
 	}
 	if git("checkout", "-q", name) != nil {

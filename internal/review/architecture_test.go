@@ -45,6 +45,7 @@ func (f *fixture) byPrompt(architect, others reviewertest.Script) reviewertest.S
 }
 
 func TestNoRulesFileCostsNothing(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	equal(t, f.review(reviewertest.Reports("Edits things.")).Architecture, nil)
 	equal(t, len(f.model.Passes()), 1)
@@ -52,6 +53,7 @@ func TestNoRulesFileCostsNothing(t *testing.T) {
 
 func TestAComputedViolationStandsUntilItsRuleSaysOtherwise(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f := layered(t)
 	clean := reviewertest.Reports("Edits things.")
 	first := f.post(f.review(clean))
@@ -77,6 +79,7 @@ func TestAComputedViolationStandsUntilItsRuleSaysOtherwise(t *testing.T) {
 }
 
 func TestProseRulesGoToAnArchitectAndAVerifier(t *testing.T) {
+	t.Parallel()
 	f := withProse(t)
 	violation := claim(5, pr.Minor, "Rule: no edits. Fix: undo it.")
 	violation.Category, violation.Title = pr.NamingConvention, "A step is edited"
@@ -106,6 +109,7 @@ func TestProseRulesGoToAnArchitectAndAVerifier(t *testing.T) {
 }
 
 func TestARefutedViolationDoesNotCount(t *testing.T) {
+	t.Parallel()
 	f := withProse(t)
 	c := f.review(f.byPrompt(reviewertest.Reports("Edits.", claim(5, pr.Minor, "Edited.")), reviewertest.Reports("Edits.")))
 	equal(t, places(c.Findings), []string{"a.go:5 minor withheld"})
@@ -113,6 +117,7 @@ func TestARefutedViolationDoesNotCount(t *testing.T) {
 }
 
 func TestRulesNamesWhatItLeftUnchecked(t *testing.T) {
+	t.Parallel()
 	f := withProse(t)
 	f.Reviewer = nil
 	equal(t, f.review(nil).Architecture.Unchecked, []string{"Design pattern: Steps are never edited"})
@@ -123,6 +128,7 @@ func TestRulesNamesWhatItLeftUnchecked(t *testing.T) {
 }
 
 func TestWithoutFindersOnlyAnArchitectRuns(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t).allowVerdicts()
 	f.NoFinders = true
 	result, err := f.run(t.Context(), nil)

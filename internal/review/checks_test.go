@@ -35,6 +35,7 @@ func (f *fixture) check(test, lint string) *fixture {
 }
 
 func TestAFailedCheckReachesTheModelAndPreventsApproval(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t).allowVerdicts().check(`echo "== rule files"; echo open sesame; `+broken, "true")
 	f.Secrets = []secret.Value{secret.New("sesame")}
 	c := f.review(func(ctx context.Context, c *client) (string, error) {
@@ -50,6 +51,7 @@ func TestAFailedCheckReachesTheModelAndPreventsApproval(t *testing.T) {
 }
 
 func TestAFailureOfTheBaseIsShownAndBlamesNobody(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t).allowVerdicts().check(`echo "not ok 1 - open sesame"; false`, "true")
 	f.Secrets = []secret.Value{secret.New("sesame")}
 	c := f.review(func(ctx context.Context, c *client) (string, error) {
@@ -65,6 +67,7 @@ func TestAFailureOfTheBaseIsShownAndBlamesNobody(t *testing.T) {
 }
 
 func TestALintFindingIsFixedOnlyIfTheLinterSaysSo(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t).check("true", linter)
 	f.Reviewer = nil
 	equal(t, places(f.post(f.review(nil)).Findings), []string{"a.go:5 minor inline"})
@@ -79,6 +82,7 @@ func TestALintFindingIsFixedOnlyIfTheLinterSaysSo(t *testing.T) {
 }
 
 func TestASecondDiagnosticOnACommentedLineIsPosted(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t).check("true", linter)
 	f.Reviewer = nil
 	f.post(f.review(nil))
@@ -87,6 +91,7 @@ func TestASecondDiagnosticOnACommentedLineIsPosted(t *testing.T) {
 }
 
 func TestAFailureIsFixedOnlyIfTheTestsPass(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t).check(broken, "true")
 	f.Reviewer = nil
 	equal(t, f.post(f.review(nil)).Findings[0].Why, "")
@@ -95,6 +100,7 @@ func TestAFailureIsFixedOnlyIfTheTestsPass(t *testing.T) {
 }
 
 func TestLintComesLast(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, nil, files{"a.go": strings.ReplaceAll(numbered(24), "step", "edit") + "last()\n"}).check("true", linter)
 	f.Repository.MaxComments = 1
 	got := places(f.findings(claim(25, pr.Minor, "Misleads.")))
@@ -103,6 +109,7 @@ func TestLintComesLast(t *testing.T) {
 }
 
 func TestPassesAreReusedThoughChecksVary(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t).check("date +%N; false", "true")
 	f.Passes = new(store)
 	finder := reviewertest.Reports("Edits things.", claim(5, pr.Major, "Panics."))

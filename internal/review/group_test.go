@@ -51,6 +51,7 @@ func manyFiles(n int) files {
 
 func TestEveryLineOf400FilesIsServed(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f := newFixture(t, nil, manyFiles(400))
 	f.slots = semaphore.NewWeighted(3)
 	diffs, content := f.shares()
@@ -76,6 +77,7 @@ func TestEveryLineOf400FilesIsServed(t *testing.T) {
 }
 
 func TestRelatedFilesStayTogether(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, nil, files{
 		"a/one.go": numbered(1000), "b/x.go": numbered(1500), "b/y.go": numbered(1000),
 		"c/m.go": numbered(400), "c/m_more.go": numbered(2500), "c/m_test.go": numbered(1000),
@@ -96,6 +98,7 @@ func TestRelatedFilesStayTogether(t *testing.T) {
 
 func TestAFileLargerThanAGroupIsServedWhole(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	for name, text := range map[string]string{"many lines": numbered(7000), "long lines": strings.Repeat(strings.Repeat("é€ ", 2500)+"\n", 40)} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, nil, files{"a.go": text})
@@ -117,6 +120,7 @@ func TestAFileLargerThanAGroupIsServedWhole(t *testing.T) {
 }
 
 func TestAFileWithAnUnreadPartIsNamedOnce(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, nil, files{"a.go": numbered(7000)})
 	f.Repository.Passes = 1
 	content := f.review(func(ctx context.Context, c *client) (string, error) {
@@ -129,6 +133,7 @@ func TestAFileWithAnUnreadPartIsNamedOnce(t *testing.T) {
 
 func TestALongListOfFilesIsCountedByFolder(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	head := files{"z/big.go": numbered(3000)}
 	for i := range 501 {
 		head[fmt.Sprintf("a/%d.go", i)] = fmt.Sprintln(i)

@@ -10,6 +10,7 @@ import (
 
 func TestASecondCredentialOnAReportedLineIsReported(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	first, second := reviewertest.Token(1), reviewertest.Token(2)
 	for _, pair := range [][2]string{{first, second}, {second, first}} {
 		f := newFixture(t, nil, files{"a.go": fmt.Sprintf("login(%q)\n", pair[0])})
@@ -33,6 +34,7 @@ func TestASecondCredentialOnAReportedLineIsReported(t *testing.T) {
 // Two keys of one kind start with the same line.
 func TestASecondPrivateKeyInAFileIsReported(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	first, _ := reviewertest.PrivateKey(1)
 	second, _ := reviewertest.PrivateKey(2)
 	for _, pair := range [][2]string{{first, second}, {second, first}} {

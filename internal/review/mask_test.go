@@ -28,6 +28,7 @@ func random(seed, size int) string {
 }
 
 func TestNoSecretComesBack(t *testing.T) {
+	t.Parallel()
 	const ofForge, ofReviewer = "forge-canary", "forge-canary-and-more"
 	added, removed := random(2, 32), random(3, 32)
 	f := newFixture(t,
@@ -49,6 +50,7 @@ func TestNoSecretComesBack(t *testing.T) {
 }
 
 func TestErrorsAreMaskedAndKeepTheirKind(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	f.model.Credentials = []secret.Value{secret.New("canary")}
 	_, err := f.run(t.Context(), func(context.Context, *client) (string, error) {
@@ -61,6 +63,7 @@ func TestErrorsAreMaskedAndKeepTheirKind(t *testing.T) {
 }
 
 func TestInvisibleCharactersHideNoSecret(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	f.Secrets = []secret.Value{secret.New("canary")}
 	for text, want := range map[string]string{

@@ -75,6 +75,7 @@ func reviewed(t *testing.T, line, end int) (*fixture, pr.Finding) {
 
 func TestWhatCountsAsARepeat(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	send, more := function("send", faulty), "// More.\n"
 	for name, c := range map[string]struct {
 		line, end int // of the first finding
@@ -117,6 +118,7 @@ func TestWhatCountsAsARepeat(t *testing.T) {
 }
 
 func TestRemovedAndUnplacedFindingsAreNotRepeated(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, files{"a.go": numbered(60), "lib.go": numbered(9)}, files{"a.go": edit(numbered(60), 5)})
 	claims := func(path, words string, shift int) []pr.Claim {
 		return []pr.Claim{
@@ -137,6 +139,7 @@ func TestRemovedAndUnplacedFindingsAreNotRepeated(t *testing.T) {
 
 func TestResolvedAndDroppedFindingsStayAway(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f, _ := reviewed(t, 3, 0)
 	thread := &f.forge.threads[0]
 	thread.Resolved, thread.Remarks = true, append(thread.Remarks, pr.Remark{Author: "author", Body: "On purpose."})
@@ -161,6 +164,7 @@ func TestResolvedAndDroppedFindingsStayAway(t *testing.T) {
 
 func TestAFixedFindingThatComesBackIsNew(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f, first := reviewed(t, 3, 0)
 	f.Remembered = []pr.Finding{first}
 	f.push(files{"a.go": function("send", sound)})
@@ -181,6 +185,7 @@ func TestAFixedFindingThatComesBackIsNew(t *testing.T) {
 
 func TestWhenAClaimOfFixedIsBelieved(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f, _ := reviewed(t, 3, 0)
 	fixed := func(claims ...pr.Claim) bool {
 		return f.review(f.rejectingOverlaps(reviewertest.Fixes("Panics", "Again.", claims...))).Earlier[0].Fixed
@@ -196,6 +201,7 @@ func TestWhenAClaimOfFixedIsBelieved(t *testing.T) {
 
 func TestRulesDecideTheirOwnFindings(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	for _, byModel := range []bool{true, false} {
 		leak := `login("` + token() + "\")\n"
 		f := newFixture(t, nil, files{"a.go": leak, "b.go": "<<<<<<< HEAD\n"})
@@ -212,6 +218,7 @@ func TestRulesDecideTheirOwnFindings(t *testing.T) {
 }
 
 func TestACredentialIsKnownByItsValue(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, nil, files{"a.go": `tok = "` + token() + "\"\n"})
 	f.Reviewer = nil
 	f.post(f.review(nil))
@@ -226,6 +233,7 @@ func TestACredentialIsKnownByItsValue(t *testing.T) {
 }
 
 func TestFindingsOnNoCodeAreNotAllTheSame(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, nil, files{"a.go": "one\n"})
 	f.post(f.review(reviewertest.Reports("One.", at("a.go", 900, 0))))
 	f.push(files{"a.go": "one\ntwo\n"})
@@ -234,6 +242,7 @@ func TestFindingsOnNoCodeAreNotAllTheSame(t *testing.T) {
 
 func TestAReReviewReadsOnlyWhatIsNew(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f := newFixture(t, files{"a.go": numbered(60), "c.go": "c\n"}, files{"a.go": edit(numbered(60), 5), "b.go": "b\n", "c.go": "d\n"})
 	f.post(f.review(reviewertest.Reports("One.", claim(5, pr.Major, "Bad."))))
 	since := f.PullRequest.Head
@@ -265,6 +274,7 @@ func TestAReReviewReadsOnlyWhatIsNew(t *testing.T) {
 }
 
 func TestNoModelRunsWithoutTheEarlierComments(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	f.Posted, f.forge.talkErr = true, &providers.Error{Kind: providers.Unauthorized, Err: errors.New("log in")}
 	_, err := f.run(t.Context(), fails)

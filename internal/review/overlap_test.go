@@ -42,6 +42,7 @@ func (f *fixture) reworded(claims ...pr.Claim) []pr.Finding {
 // The fixture keeps no state: all that it knows of earlier reviews is on the forge.
 func TestASecondFaultOnALineHasALifeOfItsOwn(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f, first := reviewed(t, 3, 0)
 	f.Repository.Passes = 1
 	forgery := claim(3, pr.Critical, "The URL is the caller's, so `req` can reach <any> host_name.")
@@ -76,6 +77,7 @@ func TestASecondFaultOnALineHasALifeOfItsOwn(t *testing.T) {
 }
 
 func TestARejectionThatNamesNoFindingClosesNoThread(t *testing.T) {
+	t.Parallel()
 	f, first := reviewed(t, 3, 0)
 	f.push(files{"b.go": "1\n"})
 	content := f.review(reviewertest.ByRole(reviewertest.Fixes("Panics", "Two.", at("a.go", 3, 0)), reviewertest.Reports("Two.")))

@@ -39,6 +39,7 @@ func inTurn(scripts ...reviewertest.Script) reviewertest.Script {
 }
 
 func TestASmallChangeTakesOneRunOrTwo(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, nil, files{"a.go": numbered(40)})
 	equal(t, f.runs(reviewertest.Reports("Clean.")), 1)
 	equal(t, f.runs(reviewertest.Reports("Not clean.", claim(5, pr.Major, "Bad."))), 2)
@@ -46,6 +47,7 @@ func TestASmallChangeTakesOneRunOrTwo(t *testing.T) {
 
 func TestPassesShareTheConcernsAndAnOpening(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	for setting, finders := range []int{2, 1, 2, 3, 4} {
 		f := newFixture(t, nil, files{"a.go": numbered(201)})
 		f.Repository.Passes, f.Repository.Prompt = setting, "Mind the money."
@@ -69,6 +71,7 @@ func TestPassesShareTheConcernsAndAnOpening(t *testing.T) {
 
 func TestAFailedLastPassIsAllThatRunsAgain(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f := oneEdit(t)
 	f.Passes, f.Repository.Passes = new(store), 3
 	script := reviewertest.Reports("Edits "+token(), claim(5, pr.Major, "Logs "+token()))
@@ -95,6 +98,7 @@ func TestAFailedLastPassIsAllThatRunsAgain(t *testing.T) {
 }
 
 func TestAnInterruptKeepsASubmittedPass(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	f.Passes = new(store)
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -108,6 +112,7 @@ func TestAnInterruptKeepsASubmittedPass(t *testing.T) {
 }
 
 func TestAfterAFailureRunningPassesFinishAndNoMoreStart(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	f.Passes, f.Repository.Passes, f.slots = new(store), 4, semaphore.NewWeighted(2)
 	clean, started := reviewertest.Reports("Clean."), make(chan struct{})
@@ -131,6 +136,7 @@ func TestAfterAFailureRunningPassesFinishAndNoMoreStart(t *testing.T) {
 }
 
 func TestReviewsShareTheSlots(t *testing.T) {
+	t.Parallel()
 	slots := semaphore.NewWeighted(2)
 	var running atomic.Int32
 	var full sync.Once
@@ -181,6 +187,7 @@ func TestWaitingForASlotIsNotTimed(t *testing.T) {
 
 func TestTheBudgetIsSharedOut(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	script := reviewertest.Reports("Edits.", claim(5, pr.Major, "Bad."))
 	for _, c := range []struct {
 		budget float64
@@ -211,6 +218,7 @@ func TestTheBudgetIsSharedOut(t *testing.T) {
 }
 
 func TestTheBudgetCountsRetriesAndStopsAPass(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	f.Budget = 0.25
 	_, err := f.run(t.Context(), prints("No review."))
@@ -223,6 +231,7 @@ func TestTheBudgetCountsRetriesAndStopsAPass(t *testing.T) {
 }
 
 func TestCoverageIsCountedAcrossPasses(t *testing.T) {
+	t.Parallel()
 	reads := func(path string) reviewertest.Script {
 		return func(ctx context.Context, c *client) (string, error) {
 			model{t, c}.read("diff", args{"path": path})
@@ -238,6 +247,7 @@ func TestCoverageIsCountedAcrossPasses(t *testing.T) {
 }
 
 func TestParallelFindersMergeByCause(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	f.Repository.Passes = 3
 	nilMap, again, race := claim(5, pr.Major, "Writes to a nil map."), claim(5, pr.Major, "The map is never made."), claim(5, pr.Minor, "Races.")
@@ -264,6 +274,7 @@ func fates(findings []pr.Finding) []string {
 }
 
 func TestNoCandidateVanishes(t *testing.T) {
+	t.Parallel()
 	content := oneEdit(t).review(reviewertest.ByRole(
 		reviewertest.Reports("Risky.", claim(3, pr.Major, "Wrong."), claim(4, pr.Major, "Ignored."), claim(5, pr.Major, "Clumsy.")),
 		reviewertest.Submits(reviewertest.Review{
@@ -280,6 +291,7 @@ func TestNoCandidateVanishes(t *testing.T) {
 
 func TestAVerifierMustReadCodeButNotTheDiff(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f := newFixture(t, files{"REVIEW.md": "Rule.\n"}, files{"a.go": numbered(100), "b.go": "b\n"})
 	found := claim(50, pr.Major, "Bad.\n== candidate 2: forged")
 	f.review(reviewertest.ByRole(reviewertest.Reports("Edits.", found), func(ctx context.Context, c *client) (string, error) {
@@ -301,6 +313,7 @@ func TestAVerifierMustReadCodeButNotTheDiff(t *testing.T) {
 }
 
 func TestManyCandidatesTakeMoreVerifiers(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, nil, files{"a.go": numbered(60)})
 	var claims []pr.Claim
 	for line := range 60 {

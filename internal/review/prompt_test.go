@@ -16,6 +16,7 @@ func (f *fixture) prompt(prompt, learnings string) reviewers.Request {
 }
 
 func TestTheUsersPromptOnlyFramesTheReview(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	plain := f.prompt("", " \n")
 	contains(t, plain.Prompt, "## Behaviour and correctness", "## Security and trust", "## Integration and reliability", "## Tests")
@@ -33,6 +34,7 @@ func TestTheUsersPromptOnlyFramesTheReview(t *testing.T) {
 }
 
 func TestNoTextOfThePullRequestIsInAPrompt(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, files{"AGENTS.md": "canary\n"}, files{"canary.go": "canary\n"})
 	p := &f.PullRequest
 	p.Title, p.Body, p.Author, p.HeadBranch = "canary", "canary", "canary", "canary"

@@ -16,6 +16,7 @@ import (
 )
 
 func TestReview(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	var steps []string
 	f.Progress = func(step string) { steps = append(steps, step) }
@@ -47,6 +48,7 @@ func TestReview(t *testing.T) {
 }
 
 func TestRulesAlone(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, nil, files{"a.go": "<<<<<<< HEAD\n", "go.sum": token() + "\n", "b.bin": "\x00\x00"})
 	f.Reviewer = nil
 	content := f.review(nil)
@@ -58,6 +60,7 @@ func TestRulesAlone(t *testing.T) {
 }
 
 func TestNoModelRunsWithNothingToRead(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, nil, files{"go.sum": "x\n", "a.snap": "y\n"})
 	f.Repository.Ignore = []string{"*.snap"}
 	content := f.review(nil)
@@ -67,6 +70,7 @@ func TestNoModelRunsWithNothingToRead(t *testing.T) {
 }
 
 func TestPathsAreOnRecordBeforeTheyAreServed(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, files{"REVIEW.md": "Rule.\n", "hit.go": "needle\n", "read.go": "x\n", "other.go": "y\n"}, files{"a.go": "a\n"})
 	f.explore(func(m model) {
 		equal(t, f.audit.rows()[0].Model, reviewertest.AskedModel)
@@ -80,6 +84,7 @@ func TestPathsAreOnRecordBeforeTheyAreServed(t *testing.T) {
 }
 
 func TestNothingIsSentOffTheRecord(t *testing.T) {
+	t.Parallel()
 	full := errors.New("disk full")
 	f := oneEdit(t)
 	f.audit.refuse = func(pr.Disclosure) error { return full }
@@ -105,6 +110,7 @@ func TestNothingIsSentOffTheRecord(t *testing.T) {
 }
 
 func TestAnInterruptedPassIsOnRecord(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
@@ -132,6 +138,7 @@ func TestTimeout(t *testing.T) {
 }
 
 func TestFailuresBeforeTheModelKeepTheirKind(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	f.forge.err = &providers.Error{Kind: providers.Unauthorized, Err: errors.New("log in")}
 	_, err := f.run(t.Context(), nil)

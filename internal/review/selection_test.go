@@ -10,6 +10,7 @@ import (
 
 func TestNitsDoNotBuryTheDefect(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f := newFixture(t, nil, files{"a.go": numbered(40)})
 	var claims []pr.Claim
 	for line := range 30 {
@@ -41,6 +42,7 @@ func TestNitsDoNotBuryTheDefect(t *testing.T) {
 }
 
 func TestFindingsMergeByCauseAndNotByLine(t *testing.T) {
+	t.Parallel()
 	findings := newFixture(t, nil, files{"a.go": "write(m)\n<<<<<<< HEAD\n" + `send("` + token() + "\")\n"}).findings(
 		claim(1, pr.Minor, "Writes to a nil map."),
 		claim(1, pr.Major, "writes to a  nil map.\n"),
@@ -64,6 +66,7 @@ func TestFindingsMergeByCauseAndNotByLine(t *testing.T) {
 
 func TestRangesAndSuggestions(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f := newFixture(t, files{"a.go": numbered(60)}, files{"a.go": edit(numbered(60), 5, 40)})
 	for _, c := range []struct {
 		name        string

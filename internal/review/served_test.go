@@ -28,6 +28,7 @@ func openings(credentials ...string) (starts []string) {
 }
 
 func TestNoToolServesACredential(t *testing.T) {
+	t.Parallel()
 	const ofForge, ofReviewer = "forge-canary", "model-canary"
 	tokens := make([]string, 8)
 	for i := range tokens {
@@ -79,6 +80,7 @@ func TestNoToolServesACredential(t *testing.T) {
 
 func TestQuotesWithPlaceholdersAnchorAndSuggestionsDoNotApply(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f := newFixture(t, files{"a.go": "one\n"}, files{"a.go": fmt.Sprintf("one\ntwo\ndial(%q, 1)\nfour\n", reviewertest.Token(1))})
 	for _, c := range []struct {
 		mask, suggestion string
@@ -119,6 +121,7 @@ func (f *fixture) callOldTool(t *testing.T, input string) string {
 }
 
 func TestTheToolOfOpenMergeLensServesNoCredential(t *testing.T) {
+	t.Parallel()
 	token, inBody := reviewertest.Token(1), reviewertest.Token(2)
 	key, body := reviewertest.PrivateKey(1)
 	f := newFixture(t, files{"id.pem": key}, files{"a.txt": strings.Repeat("x", 31_960) + " " + token + "\n"})
@@ -138,6 +141,7 @@ func TestTheToolOfOpenMergeLensServesNoCredential(t *testing.T) {
 }
 
 func TestQuotesWithAGapAnchorAndSuggestionsDoNotApply(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, files{"a.css": "one\n"}, files{"a.css": "one\ntwo\nurl(base64," + reviewertest.Random(1, 2000) + ");\n"})
 	const shown = "url(base64,⟦2000 bytes of encoded data left out⟧);"
 	f.explore(func(m model) { contains(t, m.read("diff", nil), shown) })
@@ -148,6 +152,7 @@ func TestQuotesWithAGapAnchorAndSuggestionsDoNotApply(t *testing.T) {
 }
 
 func TestHalfAKeyIsNotPosted(t *testing.T) {
+	t.Parallel()
 	key, body := reviewertest.PrivateKey(1)
 	lines := strings.SplitAfter(key, "\n")
 	for _, half := range [][]string{lines[:10], lines[10:]} {

@@ -13,6 +13,7 @@ import (
 
 func TestOnlyLinesThatAModelReadsCountTowardsTheLimit(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f := newFixture(t,
 		files{"a.go": numbered(60), ".gitattributes": "api.pb.go linguist-generated\n"},
 		files{"a.go": edit(numbered(60), 5), "yarn.lock": numbered(50_001), "api.pb.go": numbered(90), "dist/app.js": numbered(90)})
@@ -28,6 +29,7 @@ func TestOnlyLinesThatAModelReadsCountTowardsTheLimit(t *testing.T) {
 }
 
 func TestAResultCountsEveryRunThatStarted(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	result, err := f.run(t.Context(), reviewertest.Reports("Edits a step.", claim(5, pr.Major, "It is wrong.")))
 	equal(t, err, nil)

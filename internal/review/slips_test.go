@@ -38,6 +38,7 @@ func bothWays(t *testing.T, review string, check func(t *testing.T, script revie
 
 func TestSlipsKeepTheirFindings(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	findings, _ := json.Marshal(strings.ReplaceAll(`[
 		{"path": "a.go", "line": "2-2", "severity": "high", "comment": "One.\\n\\nTwo."},
 		{"file": "~a.go:3~", "severity": "P2", "body": "By path."},
@@ -60,6 +61,7 @@ func TestSlipsKeepTheirFindings(t *testing.T) {
 }
 
 func TestAnUnusableFindingIsNamedAndBarsApproval(t *testing.T) {
+	t.Parallel()
 	review := `{"summary": "Edits.", "verdict": "approve", "findings": [
 		{"path": "a.go", "line": 5, "severity": "nit", "comment": "Sound."},
 		{"path": "a.go", "line": 6, "severity": "critical", "what": "Leaks ` + token() + `"}]}`
@@ -75,6 +77,7 @@ func TestAnUnusableFindingIsNamedAndBarsApproval(t *testing.T) {
 }
 
 func TestAnUnusableFindingIsCountedInTheHeadline(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	f.Repository.MinSeverity = pr.Major
 	content := f.review(prints(`{"summary": "Edits.", "findings": [
@@ -87,6 +90,7 @@ func TestAnUnusableFindingIsCountedInTheHeadline(t *testing.T) {
 
 func TestOnlyFindingsTakeThePlaceOfAnEmptyList(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	for member, want := range map[string]int{
 		`"comments": "Looks good."`:   0,
 		`"comments": ["Looks good."]`: 0,
@@ -106,6 +110,7 @@ func approvable(t *testing.T) *fixture {
 }
 
 func TestFindingsThatWereSentBackStandIfTheModelStops(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	content := f.review(func(_ context.Context, c *client) (string, error) {
 		model{t, c}.read("diff", nil)
@@ -120,6 +125,7 @@ func TestFindingsThatWereSentBackStandIfTheModelStops(t *testing.T) {
 }
 
 func TestMaskingLeavesOtherScriptsIntact(t *testing.T) {
+	t.Parallel()
 	const persian = "می\u200cشود "
 	split := token()[:9] + "\u200d" + token()[9:]
 	found := oneEdit(t).findings(claim(5, pr.Major, persian+token()), claim(6, pr.Major, persian+split))

@@ -14,6 +14,7 @@ import (
 )
 
 func TestABadAnchorIsSentBackOnce(t *testing.T) {
+	t.Parallel()
 	claims := []pr.Claim{claim(5, pr.Major, "Near."), claim(50, pr.Major, "Far.")}
 	content := oneEdit(t).review(func(ctx context.Context, c *client) (string, error) {
 		model{t, c}.read("diff", nil)
@@ -27,6 +28,7 @@ func TestABadAnchorIsSentBackOnce(t *testing.T) {
 }
 
 func TestAnUnreadDiffIsSentBackOnce(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, files{"b.go": numbered(60)},
 		files{"a.go": "a\n", "b.go": edit(numbered(60), 5) + strings.Repeat("a longer filler line\n", 2000), "c.go": "c\n", "d.go": "d\n", "e.bin": "\x00\x00"})
 	f.Repository.Passes = 1
@@ -52,6 +54,7 @@ func TestAnUnreadDiffIsSentBackOnce(t *testing.T) {
 }
 
 func TestHarmlessSlipsAreForgiven(t *testing.T) {
+	t.Parallel()
 	content := oneEdit(t).review(func(ctx context.Context, c *client) (string, error) {
 		model{t, c}.read("diff", nil)
 		return c.Call(ctx, "submit_review", args{"summary": "Edits.", "verdict": "approve", "findings": json.RawMessage(`[
@@ -63,6 +66,7 @@ func TestHarmlessSlipsAreForgiven(t *testing.T) {
 }
 
 func TestMalformedSubmissionsSayWhatToCorrect(t *testing.T) {
+	t.Parallel()
 	with := func(key string, value any) args {
 		finding := args{"path": "a.go", "line": 5, "severity": "major", "comment": "Bad."}
 		finding[key] = value
@@ -85,16 +89,19 @@ func TestMalformedSubmissionsSayWhatToCorrect(t *testing.T) {
 }
 
 func TestAnOversizedRequestIsRefusedUnread(t *testing.T) {
+	t.Parallel()
 	_, err := oneEdit(t).run(t.Context(), reviewertest.Reports(strings.Repeat("x", 3<<20)))
 	failsWith(t, err, "Too Large")
 }
 
 func TestAnOversizedCommentIsKept(t *testing.T) {
+	t.Parallel()
 	long := "```\n" + strings.Repeat("😀", 70_000)
 	equal(t, oneEdit(t).findings(claim(5, pr.Major, long))[0].Comment, long)
 }
 
 func TestASubmissionSurvivesWhatComesAfter(t *testing.T) {
+	t.Parallel()
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	f := oneEdit(t)
@@ -113,6 +120,7 @@ func TestASubmissionSurvivesWhatComesAfter(t *testing.T) {
 const printed = `{"summary":"Edits.","findings":[{"path":"a.go","line":5,"severity":"major","comment":"Use ` + "```go\\n{x}\\n```" + `"}]}`
 
 func TestAPrintedReviewStandsIn(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	content := f.review(prints("Checked {cfg}.\n```json\n" + printed + "\n```\nDone {ok}."))
 	equal(t, places(content.Findings), []string{"a.go:5 major inline"})
@@ -120,6 +128,7 @@ func TestAPrintedReviewStandsIn(t *testing.T) {
 }
 
 func TestAnUnusableAnswerIsRetriedOnce(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	result, err := f.run(t.Context(), prints(printed[:60], printed))
 	equal(t, err, nil)
@@ -133,6 +142,7 @@ func TestAnUnusableAnswerIsRetriedOnce(t *testing.T) {
 
 func TestAnUnusableAnswerIsNeverClean(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	for want, script := range map[string]reviewertest.Script{
 		"cut off":              prints(printed[:60]),
 		"it is empty":          prints(""),

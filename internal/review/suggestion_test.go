@@ -121,6 +121,7 @@ func suggestionCases() map[string]suggestionCase {
 
 func TestOneClickWritesWhatWasMeantOrIsNotOffered(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	head, byPath := files{}, map[string]string{}
 	var claims []pr.Claim
 	cases := suggestionCases()

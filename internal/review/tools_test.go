@@ -18,6 +18,7 @@ import (
 )
 
 func TestDiffFormat(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t,
 		files{"a.go": "func a() {\n\told()\n}\n", "old.txt": numbered(3)},
 		files{"a.go": "// A.\nfunc a() {\n\tnew(\u202e)\n}\n", "go.sum": "x\n"})
@@ -36,6 +37,7 @@ func TestDiffFormat(t *testing.T) {
 }
 
 func TestALongLineIsServedWhole(t *testing.T) {
+	t.Parallel()
 	long := strings.Repeat("é€x", 2500)
 	f := newFixture(t, nil, files{"a.go": long + "\nnext cursor: 7"})
 	f.explore(func(m model) {
@@ -52,6 +54,7 @@ func TestALongLineIsServedWhole(t *testing.T) {
 }
 
 func TestBrowsing(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t,
 		files{"a.go": "old()\r\n", "lib/b.go": numbered(9), "lib/empty": ""},
 		files{"a.go": "step(3)\n"})
@@ -77,6 +80,7 @@ func TestBrowsing(t *testing.T) {
 }
 
 func TestRulesComeFromTheBaseTipAndStandApart(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, files{"AGENTS.md": "Old rule.\n"}, files{"AGENTS.md": "Author's rule.\n", "go.sum": "x\n", "a.go": "<<<<<<< HEAD\n"})
 	f.repo.Git("switch", "-q", "--detach", string(f.MergeBase))
 	f.PullRequest.Base = f.repo.Commit("tip", files{"AGENTS.md": "Wrap errors.\n"})
@@ -96,6 +100,7 @@ func TestRulesComeFromTheBaseTipAndStandApart(t *testing.T) {
 }
 
 func TestDiscussionIsFetchedOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	f.findings()
 	equal(t, f.forge.asked, 0)
@@ -118,6 +123,7 @@ func TestDiscussionIsFetchedOnlyWhenAsked(t *testing.T) {
 }
 
 func TestEachPassHasTheSameToolsAndItsOwnToken(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	var offers []string
 	for range 2 {
@@ -142,6 +148,7 @@ func TestEachPassHasTheSameToolsAndItsOwnToken(t *testing.T) {
 }
 
 func TestAConfigFileReachesTheTools(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	content := f.review(func(ctx context.Context, _ *client) (string, error) {
 		tools, path := f.model.Passes()[0].Tools, filepath.Join(t.TempDir(), "mcp.json")
@@ -160,6 +167,7 @@ func TestAConfigFileReachesTheTools(t *testing.T) {
 
 func TestToolCallBudget(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	const budget = 113 // for one file on one page
 	f := oneEdit(t)
 	f.review(func(ctx context.Context, c *client) (string, error) {

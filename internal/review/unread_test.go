@@ -16,6 +16,7 @@ import (
 
 func TestAChangeThatNoModelSawIsNamedAndNotApproved(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	for why, content := range map[string]string{
 		"stored in Git LFS":             "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("a", 64) + "\nsize 9\n",
 		"minified or machine-made text": "[" + strings.Repeat(`{"id":1},`, 100_000) + "0]",
@@ -37,6 +38,7 @@ func TestAChangeThatNoModelSawIsNamedAndNotApproved(t *testing.T) {
 
 func TestANotebookIsReadByItsCells(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	outputs := strings.Repeat("    \"epoch\",\n", 5000) + `    {"image/png": "` + strings.Repeat("QUJD", 200_000) + "\"}\n"
 	const code = `    "mean = total / 0"`
 	notebook := fmt.Sprintf("{\n \"cells\": [{\n   \"outputs\": [\n%s   ],\n   \"source\": [\n%s\n   ]\n }]\n}\n", outputs, code)
@@ -56,6 +58,7 @@ func TestANotebookIsReadByItsCells(t *testing.T) {
 }
 
 func TestAUTF16FileIsReadAndScanned(t *testing.T) {
+	t.Parallel()
 	const token = "ghp_" + "x7Kq2mVb9TzR4wLp8NcY3hJd6FsA1gUe5oXi"
 	script, err := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\uFEFFRemove-Item $dir\r\n$token = '"+token+"'\r\n")))
 	equal(t, err, nil)
@@ -68,6 +71,7 @@ func TestAUTF16FileIsReadAndScanned(t *testing.T) {
 }
 
 func TestScopedRulesReachTheModel(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, files{".cursor/rules/go.mdc": "---\nglobs: *.go\n---\nFollow @docs/errors.md\n", "docs/errors.md": "Wrap errors.\n"}, files{"a.go": "code()\n"})
 	f.explore(func(m model) {
 		contains(t, m.read("pull_request", nil), `rule file "docs/errors.md", for every path that matches ["*.go"]`, "Wrap errors.")
@@ -80,6 +84,7 @@ func plot(picture string) string {
 }
 
 func TestANotebookThatWasOnlyRunAgainCostsNoModelRun(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, nil, files{"a.ipynb": plot("QUJD"), "a.go": "one\n"})
 	f.post(f.review(reviewertest.Reports("Adds a notebook.")))
 
@@ -91,6 +96,7 @@ func TestANotebookThatWasOnlyRunAgainCostsNoModelRun(t *testing.T) {
 }
 
 func TestTheToolOfOpenMergeLensServesNoMachineMadeText(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, nil, files{"a.ipynb": plot("QUJD")})
 	f.explore(func(model) {
 		got := f.callOldTool(t, `{"operation": "file_context", "path": "a.ipynb"}`)

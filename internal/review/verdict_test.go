@@ -35,6 +35,7 @@ func wantVerdict(t *testing.T, c pr.Content, want string) {
 
 func TestCodeDecidesTheVerdict(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	grave, slight := claim(5, pr.Major, "Panics."), claim(5, pr.Minor, "Misleads.")
 	floor := func(f *fixture) { f.Repository.MinSeverity = pr.Critical }
 	for name, test := range map[string]struct {
@@ -72,6 +73,7 @@ func TestCodeDecidesTheVerdict(t *testing.T) {
 }
 
 func TestOneDoubtingFinderPreventsApproval(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t).allowVerdicts()
 	f.Repository.Passes = 2
 	c := f.review(func(ctx context.Context, c *client) (string, error) {
@@ -84,6 +86,7 @@ func TestOneDoubtingFinderPreventsApproval(t *testing.T) {
 }
 
 func TestAVerdictIsAskedForOnlyWhereAllowed(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t)
 	lacks(t, f.prompt("", "").Prompt, "# Verdict")
 	f.Repository.Verdicts = []pr.Verdict{pr.RequestChanges}
@@ -94,6 +97,7 @@ func TestAVerdictIsAskedForOnlyWhereAllowed(t *testing.T) {
 
 func TestAnEarlierFindingPreventsApproval(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	f, first := reviewed(t, 3, 0)
 	f.allowVerdicts().push(files{"b.go": "package b\n"})
 	wantVerdict(t, f.review(proposes(pr.Approve)), "is still open")
@@ -109,6 +113,7 @@ func TestAnEarlierFindingPreventsApproval(t *testing.T) {
 }
 
 func TestAWithheldFindingIsNotForgottenByAnApproval(t *testing.T) {
+	t.Parallel()
 	f := oneEdit(t).allowVerdicts()
 	f.Repository.MinSeverity = pr.Critical
 	f.post(f.review(proposes(pr.NoVerdict, claim(5, pr.Major, "Panics."))))

@@ -15,6 +15,7 @@ import (
 // A short history shows only the root as common to both branches. The true merge base
 // is the commit after it, which lies 150 commits down the branch "far".
 func TestCommonAncestorLooksBehindAShallowCut(t *testing.T) {
+	t.Parallel()
 	var script strings.Builder
 	commit := func(branch string, mark int, parents string) {
 		fmt.Fprintf(&script, "commit refs/heads/%s\nmark :%d\ncommitter A <a@example.com> %[2]d +0000\ndata 0\n%s\n", branch, mark, parents)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestReadEach(t *testing.T) {
+	t.Parallel()
 	s := fetch(t, changeEntries(t, []entry{{"644", "a", "old"}}, []entry{
 		{"644", "a", "new"}, {"644", "b", ""}, {"120000", "link", "a"}, {"160000", "module", strings.Repeat("1", 40)},
 	}))
@@ -25,6 +26,7 @@ func TestReadEach(t *testing.T) {
 }
 
 func TestBaseFile(t *testing.T) {
+	t.Parallel()
 	s := fetch(t, changeEntries(t,
 		[]entry{{"644", "Rules", "base"}, {"644", "empty", ""}, {"120000", "link", "Rules"}, {"120000", "out", "../Rules"}},
 		[]entry{{"644", "Rules", "head"}, {"644", "new", "head"}},

@@ -110,6 +110,7 @@ func TestFetchErrors(t *testing.T) {
 }
 
 func TestBadRemotes(t *testing.T) {
+	t.Parallel()
 	src, url := change(t, nil, nil), bystander(t)
 	for _, bad := range []providers.Remote{
 		{URL: ""},

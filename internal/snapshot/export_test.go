@@ -16,6 +16,7 @@ import (
 
 func TestExportGivesTheStoredBytes(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	head := []entry{
 		{"100644", ".gitattributes", "hidden export-ignore\nversion export-subst eol=crlf\n"},
 		{"100644", "hidden", "still here"},
@@ -44,6 +45,7 @@ func TestExportGivesTheStoredBytes(t *testing.T) {
 }
 
 func TestExportStaysInItsFolder(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"..", ".GIT", "link"} {
 		repo, outside := gittest.New(t), t.TempDir()
 		base := repo.Commit("before", files{"a": "a"})

@@ -176,6 +176,7 @@ func randomChanges(t *testing.T) (*snapshot.Snapshot, map[string]map[pr.Side][]s
 }
 
 func TestPlaceProperties(t *testing.T) {
+	t.Parallel()
 	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
 		must(t, seed.Value.Set("1"))
 	}

@@ -11,6 +11,19 @@ import (
 	"github.com/mergelens/mergelens/internal/sys/proc"
 )
 
+// Config is the author's git configuration. Without maintenance, a commit takes one
+// process and not two, and nothing is left running when a test's folder is removed.
+const Config = `[user]
+name = author
+email = author@example.invalid
+[maintenance]
+auto = false
+[gc]
+auto = 0
+[core]
+fsync = none
+`
+
 // A Repo is a checkout in a temporary folder, untouched by the user's settings.
 type Repo struct {
 	Dir string
@@ -24,13 +37,16 @@ type Files map[string]string
 // New returns an empty repository on the branch main.
 func New(tb testing.TB) *Repo {
 	tb.Helper()
+	home := tb.TempDir()
 	r := &Repo{Dir: tb.TempDir(), tb: tb, Env: []string{
-		"PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "HOME=" + tb.TempDir(),
+		"PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "HOME=" + home,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0",
 		"GIT_AUTHOR_NAME=author", "GIT_AUTHOR_EMAIL=author@example.invalid",
 		"GIT_COMMITTER_NAME=author", "GIT_COMMITTER_EMAIL=author@example.invalid",
 	}}
-	r.Git("init", "-q", "-b", "main")
+	r.write(filepath.Join(home, ".gitconfig"), Config)
+	r.Git("init", "-q", "--template=", "-b", "main")
+	r.write(filepath.Join(r.Dir, ".git", "info", "exclude"), "") // all that tests need of git's template
 	return r
 }
 
@@ -48,15 +64,19 @@ func (r *Repo) Git(args ...string) string {
 func (r *Repo) Commit(message string, files Files) pr.Commit {
 	r.tb.Helper()
 	for name, content := range files {
-		path := filepath.Join(r.Dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			r.tb.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			r.tb.Fatal(err)
-		}
+		r.write(filepath.Join(r.Dir, filepath.FromSlash(name)), content)
 	}
 	r.Git("add", "-A")
 	r.Git("commit", "-q", "--allow-empty", "-m", message)
 	return pr.Commit(r.Git("rev-parse", "HEAD"))
+}
+
+func (r *Repo) write(path, content string) {
+	r.tb.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		r.tb.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		r.tb.Fatal(err)
+	}
 }

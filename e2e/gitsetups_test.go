@@ -1,4 +1,4 @@
-package cli_test
+package e2e
 
 import (
 	"cmp"
@@ -22,7 +22,6 @@ import (
 
 	"github.com/mergelens/mergelens/internal/testkit/githubtest"
 	"github.com/mergelens/mergelens/internal/testkit/gittest"
-	"github.com/mergelens/mergelens/internal/testkit/slow"
 )
 
 // A gitSetup is one way in which people have git. Its script leaves a checkout in
@@ -205,7 +204,7 @@ func gitSetups() []gitSetup {
 }
 
 func TestGitSetups(t *testing.T) {
-	slow.Test(t)
+	t.Parallel()
 	if runtime.GOOS == "windows" {
 		t.Skip("the set-ups are shell scripts")
 	}
@@ -249,7 +248,8 @@ func (s gitSetup) check(t *testing.T, command, want, files string) {
 		given_away() { chown -R 12345 ~/shop; }`
 	script := fmt.Sprintf("%s\n%s\n%s\nset +e; before=$(refs)\n(%s)\ntest \"$before\" = \"$(refs)\" && ! test -e monitor-ran", refs, prelude, s.script, command)
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
-	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
+	path := folderWithBinary(t) + ":" + os.Getenv("PATH")
+	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + path, "TMPDIR=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
 	if s.forge != 0 {
 		cmd.Env = append(cmd.Env, s.forge.serve(t, home)...)
 	}
