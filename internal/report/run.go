@@ -2,8 +2,14 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
@@ -52,3 +58,132 @@ const (
 	Upkeep    Kind = "upkeep"    // a record was adopted or retired, or the schedule changed
 	Quiet     Kind = "quiet"     // left alone, and nothing is needed
 )
+
+// Add tells of a plan, and of the outcomes of its changes, in the same order.
+func (r *Run) Add(p plan.Plan, outcomes []plan.Outcome) {
+	for i, o := range outcomes {
+		e := p.Changes[i]
+		if o.Draft != nil {
+			e.Draft = o.Draft.ID
+		}
+		e.URL, e.Reason = cmp.Or(o.URL, e.URL), o.Reason
+		r.Items = append(r.Items, newItem(e, kindOfOutcome(o), string(o.Result)))
+		r.Usage = r.Usage.Plus(o.Usage)
+	}
+	for _, e := range p.Unchanged {
+		r.Items = append(r.Items, newItem(e, kindOfEntry(e), string(e.Status)))
+	}
+	order := []Kind{Failure, Attention, Reviewed, Offline, Upkeep, Quiet}
+	slices.SortStableFunc(r.Items, func(a, b Item) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
+}
+
+func newItem(e plan.Entry, kind Kind, result string) Item {
+	subject := pr.DigestOf(string(kind), string(e.Head), string(e.Draft))
+	if kind == Failure {
+		// Giving up on a head is news, though its failing was told already.
+		subject = pr.DigestOf(result, string(e.Head))
+	}
+	return Item{
+		Kind: kind, Address: e.Address, Account: e.Account, Title: e.Title, URL: e.URL,
+		Result: result, Reason: e.Reason, Subject: subject,
+	}
+}
+
+func kindOfOutcome(o plan.Outcome) Kind {
+	switch {
+	case o.Passing:
+		return Offline
+	case o.Result == plan.Failed || o.Result == plan.Result(plan.Blocked):
+		return Failure
+	case o.Result == plan.Pending || o.Result == plan.Result(plan.Held):
+		return Attention
+	case o.Result == plan.Posted:
+		return Reviewed
+	default:
+		return Upkeep
+	}
+}
+
+func kindOfEntry(e plan.Entry) Kind {
+	switch {
+	case e.Status == plan.Blocked:
+		return Failure
+	case e.Status == plan.Held && e.Draft != "":
+		return Attention
+	case e.Status == plan.Deferred && e.Case == nil:
+		return Offline
+	default:
+		return Quiet
+	}
+}
+
+// hasNews reports whether a run did or spent something, or met with an item that
+// the run before it did not.
+func (r Run) hasNews(previous Run) bool {
+	if r.Error != "" && r.Error != previous.Error || r.Usage != (pr.Usage{}) {
+		return true
+	}
+	known := map[Item]bool{}
+	for _, item := range previous.Items {
+		known[item.withoutWording()] = true
+	}
+	return slices.ContainsFunc(r.Items, func(item Item) bool {
+		return item.Kind == Reviewed || item.Kind == Upkeep || item.Kind != Quiet && !known[item.withoutWording()]
+	})
+}
+
+// withoutWording returns what makes two items the same.
+func (i Item) withoutWording() Item {
+	return Item{Kind: i.Kind, Address: i.Address, Account: i.Account, Subject: i.Subject}
+}
+
+// Of returns the items of one kind.
+func (r Run) Of(kind Kind) []Item {
+	return slices.DeleteFunc(slices.Clone(r.Items), func(item Item) bool { return item.Kind != kind })
+}
+
+// Summary says in a line what came of a run, as in "1 failed, 2 reviewed".
+func (r Run) Summary() string {
+	var parts []string
+	if r.Error != "" {
+		parts = append(parts, "stopped by an error")
+	}
+	for _, k := range []struct {
+		kind  Kind
+		words string
+	}{
+		{Failure, "failed or blocked"},
+		{Attention, "waiting for you"},
+		{Reviewed, "reviewed"},
+		{Offline, "unreachable"},
+	} {
+		if n := len(r.Of(k.kind)); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, k.words))
+		}
+	}
+	counts := map[string]int{}
+	for _, item := range r.Of(Upkeep) {
+		counts[item.upkeepWords()]++
+	}
+	for _, words := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[words], words))
+	}
+	if len(parts) == 0 {
+		return "nothing to do"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// upkeepWords says what happened to an item of the kind Upkeep.
+func (i Item) upkeepWords() string {
+	switch plan.Result(i.Result) {
+	case plan.Retired:
+		return i.Reason // "merged" or "closed"
+	case plan.Adopted:
+		return "already reviewed"
+	case plan.Scheduled, plan.Removed:
+		return "schedule change"
+	default:
+		return strings.ReplaceAll(i.Result, "_", " ")
+	}
+}

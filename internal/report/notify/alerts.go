@@ -56,7 +56,7 @@ func openSentAlerts(ctx context.Context, dir, workspace string) (*sentAlerts, er
 	s := &sentAlerts{path: name + ".json", lock: flock.New(name + ".lock")}
 	_ = os.MkdirAll(dir, 0o700)
 	if locked, _ := s.lock.TryLockContext(ctx, 20*time.Millisecond); !locked && ctx.Err() != nil {
-		return nil, fmt.Errorf("wait for another run's notice: %w", context.Cause(ctx))
+		return nil, fmt.Errorf("no notification was shown, because another run was still showing one (%w); run `mergelens report` to see the results", context.Cause(ctx))
 	}
 	if data, err := os.ReadFile(s.path); err == nil && json.Unmarshal(data, &s.sent) != nil {
 		s.sent = nil
@@ -71,7 +71,7 @@ func (s *sentAlerts) close() error {
 	}
 	data, err := json.Marshal(s.sent)
 	if err := errors.Join(err, textfile.Replace(s.path, data, 0o600)); err != nil {
-		return fmt.Errorf("remember what was announced: %w", err)
+		return fmt.Errorf("could not record which notifications were shown, so they may repeat: %w; check that you can write to %s", err, filepath.Dir(s.path))
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ func deliver(ctx context.Context, n notice) error {
 	}
 	c.Env = append(os.Environ(), c.Env...)
 	if _, err := proc.Output(ctx, c); err != nil {
-		return fmt.Errorf("%s: %w", c.Argv[0], err)
+		return fmt.Errorf("%s failed: %w", c.Argv[0], err)
 	}
 	return nil
 }

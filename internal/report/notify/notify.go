@@ -17,10 +17,10 @@ import (
 // timeout bounds the delivery of a notice.
 const timeout = 10 * time.Second
 
-// The reasons for which no notice is tried.
+// The reasons why no notification is sent.
 var (
-	ErrHeadless = errors.New("there is no desktop to show a notice on")
-	ErrDisabled = errors.New("MERGELENS_NOTIFY turns notices off")
+	ErrHeadless = errors.New("no notification was shown, because no desktop session was found")
+	ErrDisabled = errors.New("notifications are turned off by MERGELENS_NOTIFY; unset it to get them")
 )
 
 // Announce shows one notice if the run has news, and remembers in dir what was
@@ -42,6 +42,8 @@ func Announce(ctx context.Context, dir string, run report.Run, page string) erro
 			sent.add(news, run.EndedAt)
 		} else if errors.Is(err, ErrHeadless) {
 			err = nil
+		} else {
+			err = fmt.Errorf("%w; run `mergelens doctor -notify` for the steps to fix it", err)
 		}
 	}
 	return errors.Join(err, sent.close())
@@ -52,7 +54,7 @@ func Test(ctx context.Context) error {
 	if disabled() {
 		return ErrDisabled
 	}
-	return show(ctx, notice{Title: "mergelens: test notice", Lines: []string{"Reviews and failures will be announced like this."}})
+	return show(ctx, notice{Title: "mergelens: test notice", Lines: []string{"Notifications work. You will get one when a review is done or something needs you."}})
 }
 
 func disabled() bool {
@@ -69,7 +71,7 @@ func show(ctx context.Context, n notice) error {
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	return fmt.Errorf("show a notice: %w", err)
+	return fmt.Errorf("could not show a notification: %w", err)
 }
 
 // Recovery returns this system's steps for when no notice shows.
@@ -78,21 +80,21 @@ func Recovery() []string {
 	case "darwin":
 		return []string{
 			"In System Settings > Notifications, allow Script Editor, or terminal-notifier if it is installed.",
-			"There, choose the Alerts (Persistent) style and turn on its sound.",
-			"Turn off Focus, or let that app through it.",
-			"For a click to open the report, run `brew install terminal-notifier`.",
+			"For that app, choose the Alerts (Persistent) style and turn on the sound.",
+			"Turn off Focus, or allow that app in your Focus settings.",
+			"To open the report with a click, run `brew install terminal-notifier`.",
 		}
 	case "windows":
 		return []string{
-			"In Settings > System > Notifications, turn on notifications, and those of Windows PowerShell.",
+			"In Settings > System > Notifications, turn on notifications, and allow them for Windows PowerShell.",
 			"Turn off Do not disturb (Focus assist).",
-			"Stay signed in: only a signed-in user's tasks can show a notice.",
+			"Stay signed in. Scheduled runs can show notifications only while you are.",
 		}
 	default:
 		return []string{
 			"Turn off Do Not Disturb, and allow notifications and their sounds in the desktop's settings.",
-			"Under a bare window manager, start a notification server such as dunst or mako.",
-			"Run `mergelens apply` in a terminal of the desktop, so that the schedule learns DBUS_SESSION_BUS_ADDRESS.",
+			"If your window manager has no notification server, start one such as dunst or mako.",
+			"Run `mergelens apply` in a terminal on your desktop. That gives scheduled runs your DBUS_SESSION_BUS_ADDRESS.",
 		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 )
 
+const unreadable = "could not read the log: %w; check that %s is a folder whose files you can read"
+
 // A Reader reads the entries in Dir that Keep accepts, each of them once.
 type Reader struct {
 	Dir  string
@@ -24,7 +26,7 @@ type Reader struct {
 func (r *Reader) Read(n int) ([]Entry, error) {
 	all, err := files(r.Dir)
 	if err != nil {
-		return nil, fmt.Errorf("read the log: %w", err)
+		return nil, fmt.Errorf(unreadable, err, r.Dir)
 	}
 	entries, offsets := []Entry{}, map[file]int64{}
 	for _, f := range all {
@@ -34,7 +36,7 @@ func (r *Reader) Read(n int) ([]Entry, error) {
 		}
 		lines, err := wholeLines(filepath.Join(r.Dir, f.name()), r.offsets[f])
 		if err != nil && !errors.Is(err, fs.ErrNotExist) { // or it was pruned meanwhile
-			return nil, fmt.Errorf("read the log: %w", err)
+			return nil, fmt.Errorf(unreadable, err, r.Dir)
 		}
 		offsets[f] = r.offsets[f] + int64(len(lines))
 		entries = slices.Concat(r.parse(lines), entries)

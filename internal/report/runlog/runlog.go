@@ -79,7 +79,7 @@ func (s *sink) Write(p []byte) (int, error) {
 
 func (s *sink) Close() error {
 	if s.err != nil {
-		return fmt.Errorf("write the log: %w", s.err)
+		return fmt.Errorf("some log lines of this run were lost: %w; check that you can write to %s and that its disk is not full", s.err, s.Dir)
 	}
 	return nil
 }
