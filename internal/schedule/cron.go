@@ -105,19 +105,19 @@ func (c cron) drift(ctx context.Context, t task) (string, error) {
 }
 
 func (c cron) install(ctx context.Context, t task) error {
-	return c.replace(ctx, t.name, cronLine(t))
+	return c.replace(ctx, func(line string) bool { return cronOwner(line) == t.name }, cronLine(t))
 }
 
 func (c cron) remove(ctx context.Context, name string) error {
-	return c.replace(ctx, name, "")
+	return c.replace(ctx, func(line string) bool { return cronOwner(line) == name }, "")
 }
 
-func (c cron) replace(ctx context.Context, name, line string) error {
+// replace removes the old lines and adds one. It reads the crontab again, which may have changed.
+func (c cron) replace(ctx context.Context, isOld func(line string) bool, line string) error {
 	lines, err := c.read(ctx)
 	if err != nil {
 		return err
 	}
-	others := slices.DeleteFunc(lines, func(line string) bool { return cronOwner(line) == name })
-	_, err = c.run(ctx, strings.Join(others, "")+line, "crontab", "-")
+	_, err = c.run(ctx, strings.Join(slices.DeleteFunc(lines, isOld), "")+line, "crontab", "-")
 	return err
 }

@@ -116,7 +116,7 @@ func (e *Entry) Scheduler(ctx context.Context) string {
 	if e.schedulers[e.Job.Scheduler] != nil {
 		return e.Job.Scheduler
 	}
-	return systemsOwn(ctx)
+	return Default(ctx)
 }
 
 // Check says why a job could not be installed.

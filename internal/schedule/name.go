@@ -24,10 +24,7 @@ func nameOf(workspace string) string {
 		// A link to a file is a workspace of its own: paths start from the link's folder.
 		dir, file = filepath.Split(workspace)
 	}
-	if target, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = target
-	}
-	path := filepath.Join(dir, file)
+	path := filepath.Join(home.RealPath(dir), file)
 	label := regexp.MustCompile(`\.hcl$|[^a-z0-9]`).ReplaceAllString(strings.ToLower(filepath.Base(path)), "")
 	return "mergelens-" + label[:min(len(label), maxLabel)] + "-" + string(pr.DigestOf(path))
 }

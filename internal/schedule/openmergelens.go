@@ -68,14 +68,7 @@ func (c cron) oldEntries(ctx context.Context) ([]OldEntry, error) {
 	return []OldEntry{{
 		Description: "the crontab line " + line,
 		Every:       every,
-		Remove: func(ctx context.Context) error {
-			lines, err := c.read(ctx) // it may have changed while the user was asked
-			if err != nil {
-				return err
-			}
-			_, err = c.run(ctx, strings.Join(slices.DeleteFunc(lines, isOldLine), ""), "crontab", "-")
-			return err
-		},
+		Remove:      func(ctx context.Context) error { return c.replace(ctx, isOldLine, "") },
 	}}, nil
 }
 

@@ -2,8 +2,11 @@ package schedule
 
 import (
 	"bufio"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -101,8 +104,8 @@ func interpreter(script string) []string {
 
 // lasting sees through the link that the Node.js manager fnm makes for each shell.
 func lasting(dir string) string {
-	if target, err := filepath.EvalSymlinks(dir); err == nil && strings.Contains(dir, "fnm_multishells") {
-		return target
+	if strings.Contains(dir, "fnm_multishells") {
+		return home.RealPath(dir)
 	}
 	return dir
 }
@@ -113,4 +116,32 @@ func systemDirs() []string {
 		return []string{system, filepath.Join(system, "WindowsPowerShell", "v1.0")}
 	}
 	return []string{"/usr/local/bin", "/usr/bin", "/bin"}
+}
+
+// Program returns a path of the running program that an upgrade will leave in
+// place. It prefers the one installed, then a link on the PATH.
+func Program(installed string) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	called, _ := filepath.Abs(os.Args[0]) // if that fails, it is no candidate
+	fleeting := regexp.MustCompile(`/(Cellar|Caskroom|nix/store|gnu/store|go-build\d*)/`)
+	for _, path := range slices.Concat([]string{installed}, everyMatch("mergelens", os.Getenv("PATH")), []string{called, self}) {
+		if home.SameFile(path, self) && !fleeting.MatchString(filepath.ToSlash(path)) {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s is a temporary build, or will go with the next upgrade; install mergelens in a folder on your PATH, and run that", self)
+}
+
+// everyMatch returns each program of that name on a PATH, in order.
+func everyMatch(name, path string) []string {
+	var matches []string
+	for _, dir := range filepath.SplitList(path) {
+		if match, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			matches = append(matches, match)
+		}
+	}
+	return matches
 }

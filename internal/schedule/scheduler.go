@@ -57,9 +57,7 @@ func schedulers(home string, run runner) map[string]scheduler {
 }
 
 // Default returns the system's own scheduler.
-func Default() string { return systemsOwn(context.Background()) }
-
-func systemsOwn(ctx context.Context) string {
+func Default(ctx context.Context) string {
 	switch {
 	case runtime.GOOS == "windows":
 		return Schtasks

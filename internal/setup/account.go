@@ -32,15 +32,7 @@ var errTokenInCommand = errors.New("the command holds the token itself, and a wo
 	"save it in a file that only you can read and name that (-token-file), or give a command that fetches it, such as `pass show NAME`")
 
 func (l Login) tokenSettings() ([]spec.Setting, error) {
-	argv, err := catalog.SplitCommand(l.TokenCommand)
-	if spec.CommandHoldsSecret(argv) {
-		return nil, errTokenInCommand
-	}
-	return []spec.Setting{
-		{Name: "token_env", Value: spec.String(l.TokenEnv)},
-		{Name: "token_file", Value: spec.String(l.TokenFile)},
-		{Name: "token_command", Value: spec.Strings(argv)},
-	}, err
+	return secretPlace{l.TokenEnv, l.TokenFile, l.TokenCommand}.settings("token", errTokenInCommand)
 }
 
 func (s *Session) accountBlock(l Login, name string) (spec.Block, error) {
@@ -150,8 +142,8 @@ type pinner interface {
 // the account as user@host.
 func (s *Session) addAccount(ctx context.Context, l Login) (string, error) {
 	_, err := s.parseLogin(l) // as typed, which may be the token itself
-	if err == nil && l.TokenFile != "" && l.TokenFile[0] != '~' {
-		l.TokenFile, err = filepath.Abs(l.TokenFile)
+	if err == nil {
+		l.TokenFile, err = savedPath(l.TokenFile)
 	}
 	if err != nil {
 		return "", err
@@ -200,7 +192,7 @@ func (s *Session) freeAccountName(forge string) string {
 // removeAccount removes its repositories too.
 func (s *Session) removeAccount(a *spec.Account) error {
 	return s.change(func(e *spec.Editor) error {
-		if err := e.RemoveRepositories(s.now.Workspace, s.repositoriesOf(a.String())); err != nil {
+		if err := e.RemoveRepositories(s.now, s.repositoriesOf(a.String())); err != nil {
 			return err
 		}
 		if s.now.Defaults.Account == a {
@@ -224,11 +216,6 @@ func (s *Session) account(id string) *spec.Account {
 // That need not be declared any more.
 func (s *Session) isOf(given, id string) bool {
 	return given == "" || fold(given) == id || s.account(given) != nil && s.account(given).String() == id
-}
-
-// forges returns the types of account, by rank.
-func forgeNames() []string {
-	return each(catalog.Forges(), func(k providers.ForgeKind) string { return k.Name })
 }
 
 // knownLogins returns the accounts that other tools are logged in to.

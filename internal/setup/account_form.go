@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"charm.land/lipgloss/v2"
-
 	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/spec"
 )
@@ -21,99 +19,73 @@ func (s *Session) askAccount(ctx context.Context) (id string, err error) {
 	for _, forge := range catalog.Forges() {
 		options = append(options, option[Login]{forge.Title + "…", Login{Forge: forge.Name}})
 	}
-	// A further try starts from the last one's answers.
-	var choice, typed Login
-	err = s.insist(ctx, func(ctx context.Context) (err error) {
-		if choice, err = choose(ctx, s, question{title: "Where are the pull requests?"}, choice, options...); err != nil {
-			return err
+	err = s.insist(ctx, func(ctx context.Context) error {
+		login, err := choose(ctx, s, question{title: "Where are the pull requests?"}, Login{}, options...)
+		if err == nil && login.User == "" && !s.types.Accounts[login.Forge].OnDisk {
+			login, err = s.askLogin(ctx, login.Forge)
 		}
-		login, kind := choice, s.types.Accounts[choice.Forge]
-		if choice.User == "" && !kind.OnDisk {
-			if typed.Forge != choice.Forge {
-				typed = Login{Forge: choice.Forge, Host: kind.DefaultHost}
-			}
-			if typed, err = s.askLogin(ctx, typed); err != nil {
-				return err
-			}
-			login = typed
+		if err == nil {
+			id, err = s.addAccount(ctx, login)
 		}
-		id, err = s.addAccount(ctx, login)
 		return err
 	})
 	return id, err
 }
 
-func (s *Session) askLogin(ctx context.Context, last Login) (Login, error) {
-	var err error
-	last.Host, err = s.input(ctx, question{"Which server?", "A host name or a URL, such as git.example.com."}, last.Host, func(host string) error {
-		_, err := s.parseLogin(Login{Forge: last.Forge, Host: host})
-		return err
-	})
-	if err == nil && s.types.Accounts[last.Forge].Email {
-		q := question{"Which email address do you log in with?", "The token works only together with this address."}
-		last.User, err = s.input(ctx, q, last.User, func(user string) error {
-			_, err := s.parseLogin(Login{Forge: last.Forge, Host: last.Host, User: user})
-			return err
-		})
+func (s *Session) checkLogin(l Login) error {
+	_, err := s.parseLogin(l)
+	return err
+}
+
+func (s *Session) askLogin(ctx context.Context, forge string) (l Login, err error) {
+	l.Forge = forge
+	q := question{"Which server?", "A host name or a URL, such as git.example.com."}
+	l.Host, err = s.input(ctx, q, s.types.Accounts[forge].DefaultHost, func(host string) error { return s.checkLogin(Login{Forge: forge, Host: host}) })
+	if err == nil && s.types.Accounts[forge].Email { // no token tells it
+		l.User, err = s.askUser(ctx, question{"Which email address do you log in with?", "The token works only together with this address."}, l)
 	}
 	if err != nil {
-		return last, err
+		return l, err
 	}
-	return s.askToken(ctx, last)
+	return s.askToken(ctx, l)
 }
 
-// A tokenPlace is one way to say where a token is.
-type tokenPlace struct {
-	label string
-	question
-	field func(*Login) *string
+func (s *Session) askUser(ctx context.Context, q question, l Login) (string, error) {
+	return s.input(ctx, q, "", func(user string) error { return s.checkLogin(Login{Forge: l.Forge, Host: l.Host, User: user}) })
 }
 
-func (s *Session) askToken(ctx context.Context, last Login) (Login, error) {
-	forge, base := catalog.Forge(last.Forge), Login{Forge: last.Forge, Host: last.Host}
-	if s.types.Accounts[last.Forge].Email { // no token tells it
-		base.User, last.User = last.User, ""
-	}
-	places := []tokenPlace{
-		{"In a file", question{"Which file?", "The file must contain only the token. For example: ~/.config/" + last.Forge + "-token"}, func(l *Login) *string { return &l.TokenFile }},
-		{"A command prints it", question{"Which command?", "For example: pass show " + last.Forge}, func(l *Login) *string { return &l.TokenCommand }},
-		{"In an environment variable (scheduled runs cannot see it)", question{"Which variable?", "Its name, not its value."}, func(l *Login) *string { return &l.TokenEnv }},
-	}
+// askToken returns the login with the place of its token.
+func (s *Session) askToken(ctx context.Context, l Login) (Login, error) {
+	forge, labels := catalog.Forge(l.Forge), []string{inFile, inCommand, inVariable}
 	if forge.TokenStore() != "" {
-		places = append(places, tokenPlace{"In " + forge.TokenStore(), question{title: "For which user?"}, func(l *Login) *string { return &l.User }})
-	}
-	var options []option[int]
-	var current int
-	for i, place := range places {
-		if options = append(options, option[int]{place.label, i}); *place.field(&last) != "" {
-			current = i
-		}
+		labels = append(labels, "In "+forge.TokenStore())
 	}
 	q := question{"Where is your token?", "Only its location is saved, never the token."}
 	if len(forge.Scopes) > 0 {
-		q.help += "\n" + lipgloss.Wrap("It needs "+forge.NeededScopes()+".", screenWidth, "")
+		q.help += "\nIt needs " + forge.NeededScopes() + "."
 	}
-	i, err := choose(ctx, s, q, current, options...)
+	label, err := choose(ctx, s, q, inFile, named(labels...)...)
 	if err != nil {
-		return last, err
+		return l, err
 	}
-	if *places[i].field(&base) != "" { // the user, who is known already
-		return base, nil
+	place, err := s.askPlace(ctx, label, l.Forge, "token", func(p secretPlace) error { return s.checkLogin(l.withToken(p)) })
+	if err == nil && place == (secretPlace{}) && l.User == "" {
+		l.User, err = s.askUser(ctx, question{title: "For which user?"}, l)
 	}
-	with := func(answer string) Login {
-		l := base
-		*places[i].field(&l) = answer
-		return l
-	}
-	answer, err := s.input(ctx, places[i].question, *places[i].field(&last), func(answer string) error {
-		_, err := s.parseLogin(with(answer))
-		return err
-	})
-	return with(answer), err
+	return l.withToken(place), err
+}
+
+func (l Login) withToken(p secretPlace) Login {
+	l.TokenEnv, l.TokenFile, l.TokenCommand = p.env, p.file, p.command
+	return l
 }
 
 // askAccounts adds an account, moves one's token, or removes one.
 func (s *Session) askAccounts(ctx context.Context) error {
+	type step struct {
+		label string
+		run   func(context.Context) error
+	}
 	steps := []step{{"Add an account", s.askNewAccount}}
 	for _, a := range s.now.Accounts {
 		if a.BaseURL != nil {
@@ -121,7 +93,8 @@ func (s *Session) askAccounts(ctx context.Context) error {
 		}
 		steps = append(steps, step{"Remove " + a.String(), func(ctx context.Context) error { return s.askRemoval(ctx, a) }})
 	}
-	chosen, err := s.chooseStep(ctx, question{title: "Accounts"}, 0, steps, "Back")
+	labels := each(steps, func(st step) string { return st.label })
+	chosen, err := s.chooseIndex(ctx, question{title: "Accounts"}, 0, append(labels, "Back")...)
 	if err != nil || chosen == len(steps) {
 		return err
 	}
@@ -137,15 +110,10 @@ func (s *Session) askNewAccount(ctx context.Context) error {
 }
 
 func (s *Session) askMovedToken(ctx context.Context, a *spec.Account) error {
-	login := Login{Forge: a.Type, Host: a.BaseURL.String()}
-	if s.types.Accounts[a.Type].Email {
-		login.User = a.User
-	}
-	login, err := s.askToken(ctx, login)
+	login, err := s.askToken(ctx, Login{Forge: a.Type, Host: a.BaseURL.String(), User: a.User})
 	if err != nil {
 		return err
 	}
-	login.User = a.User
 	_, err = s.addAccount(ctx, login)
 	return err
 }

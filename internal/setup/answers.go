@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mergelens/mergelens/internal/catalog"
+	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/spec"
 )
 
@@ -73,7 +75,7 @@ func (s *Session) Apply(ctx context.Context, a Answers) error {
 	if err := s.applyRemovals(a); err != nil {
 		return err
 	}
-	if err := s.applySettings(a); err != nil {
+	if err := s.applySettings(ctx, a); err != nil {
 		return err
 	}
 	grants, err := s.settle(named...)
@@ -90,7 +92,7 @@ func (s *Session) ConsentToAll(account string) error {
 			return err
 		}
 	}
-	grants, err := s.kit.MissingConsent(s.now.Workspace, func(r *spec.Repository) bool { return s.isOf(account, r.Account.String()) })
+	grants, err := s.kit.MissingConsent(s.now, func(r *spec.Repository) bool { return s.isOf(account, r.Account.String()) })
 	if err != nil {
 		return err
 	}
@@ -169,7 +171,8 @@ func (s *Session) complete(l Login, account string) (Login, error) {
 		return l, nil
 	}
 	if l.Host+l.User != "" || len(s.now.Accounts) == 0 {
-		return l, fmt.Errorf("say what kind of account it is with -forge=TYPE: one of %s", strings.Join(forgeNames(), ", "))
+		forges := each(catalog.Forges(), func(k providers.ForgeKind) string { return k.Name })
+		return l, fmt.Errorf("say what kind of account it is with -forge=TYPE: one of %s", strings.Join(forges, ", "))
 	}
 	a, err := s.namedAccount(account)
 	if err != nil {
@@ -215,7 +218,7 @@ func (s *Session) applyRemovals(a Answers) error {
 	return s.removeAccount(account)
 }
 
-func (s *Session) applySettings(a Answers) error {
+func (s *Session) applySettings(ctx context.Context, a Answers) error {
 	var errs []error
 	if a.Passes != "" {
 		errs = append(errs, s.setPasses(a.Passes))
@@ -230,7 +233,7 @@ func (s *Session) applySettings(a Answers) error {
 		errs = append(errs, s.setNotify(*a.Notify))
 	}
 	if a.Every+a.Scheduler != "" {
-		errs = append(errs, s.setSchedule(a.Every, a.Scheduler))
+		errs = append(errs, s.setSchedule(ctx, a.Every, a.Scheduler))
 	}
 	return errors.Join(errs...)
 }

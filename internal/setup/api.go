@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/spec"
 )
 
@@ -48,18 +45,12 @@ func (s *Session) serverSettings(name string, server Server) ([]spec.Setting, er
 	if server.KeyEnv+server.KeyFile+server.KeyCommand == "" && !s.movesHost(s.reviewer(name), server.BaseURL) {
 		return settings, nil
 	}
-	argv, err := catalog.SplitCommand(server.KeyCommand)
-	if spec.CommandHoldsSecret(argv) || spec.HoldsSecret(server.KeyFile) || spec.HoldsSecret(server.KeyEnv) {
+	if spec.HoldsSecret(server.KeyFile) || spec.HoldsSecret(server.KeyEnv) {
 		return nil, errKeyInWorkspace
 	}
-	if err == nil && server.KeyFile != "" && server.KeyFile[0] != '~' {
-		server.KeyFile, err = filepath.Abs(server.KeyFile)
-	}
-	return append(settings,
-		spec.Setting{Name: "api_key_env", Value: spec.String(server.KeyEnv)},
-		spec.Setting{Name: "api_key_file", Value: spec.String(server.KeyFile)},
-		spec.Setting{Name: "api_key_command", Value: spec.Strings(argv)},
-	), err
+	file, pathErr := savedPath(server.KeyFile)
+	key, err := secretPlace{server.KeyEnv, file, server.KeyCommand}.settings("api_key", errKeyInWorkspace)
+	return append(settings, key...), cmp.Or(err, pathErr)
 }
 
 func (s *Session) movesHost(old *spec.Reviewer, url string) bool {
@@ -79,19 +70,18 @@ func (s *Session) askAPI(ctx context.Context, name, typeName string) error {
 	if old := s.reviewer(name); old != nil && old.Type == typeName {
 		url, model, tokens = old.BaseURL.String(), old.Model, old.ContextTokens
 	}
-	url, err := s.input(ctx, question{"Where is the API?", "Plain http works only on this machine."}, cmp.Or(s.typed.url, url), anything)
+	url, err := s.input(ctx, question{"Where is the API?", "Plain http works only on this machine."}, url, anything)
 	if err != nil {
 		return err
 	}
-	if model, err = s.askAPIModel(ctx, cmp.Or(s.typed.model, model)); err != nil {
+	if model, err = s.askAPIModel(ctx, model); err != nil {
 		return err
 	}
 	q := question{"How many tokens does its context hold?", "A larger change is read in parts."}
-	size, err := s.input(ctx, q, cmp.Or(s.typed.tokens, strconv.Itoa(tokens)), anything)
+	size, err := s.input(ctx, q, strconv.Itoa(tokens), anything)
 	if err != nil {
 		return err
 	}
-	s.typed.url, s.typed.model, s.typed.tokens = url, model, size
 	server := Server{BaseURL: orDefault(url, api.BaseURL), ContextTokens: orDefault(size, strconv.Itoa(api.ContextTokens))}
 	settings, err := s.serverSettings(name, server)
 	if err != nil {
@@ -122,37 +112,20 @@ func (s *Session) askAPIModel(ctx context.Context, current string) (string, erro
 }
 
 func (s *Session) askKey(ctx context.Context, r *spec.Reviewer) error {
-	server := s.typed.key
 	asItIs := "It needs none"
 	if !r.Key.IsZero() {
 		asItIs = "In " + r.Key.String()
 	}
-	questions := map[*string]question{
-		&server.KeyFile:    {"Which file?", fmt.Sprintf("The file must contain only the key. For example: ~/.config/%s-key", r.Type)},
-		&server.KeyCommand: {"Which command?", "For example: pass show " + r.Type},
-		&server.KeyEnv:     {"Which variable?", "Its name, not its value."},
-	}
-	var last *string
-	for field := range questions {
-		if *field != "" {
-			last = field
-		}
-	}
-	field, err := choose(ctx, s, question{"Where is the API key?", "Only its location is saved. Scheduled runs cannot see environment variables."}, last,
-		option[*string]{asItIs, nil}, option[*string]{"In a file", &server.KeyFile},
-		option[*string]{"A command prints it", &server.KeyCommand}, option[*string]{"In an environment variable", &server.KeyEnv})
-	s.typed.key = Server{}
-	if err != nil || field == nil {
+	q := question{"Where is the API key?", "Only its location is saved, never the key."}
+	label, err := choose(ctx, s, q, asItIs, named(asItIs, inFile, inCommand, inVariable)...)
+	if err != nil || label == asItIs {
 		return err
 	}
-	answer, err := s.input(ctx, questions[field], *field, anything)
+	place, err := s.askPlace(ctx, label, r.Type, "key", func(secretPlace) error { return nil })
 	if err != nil {
 		return err
 	}
-	server = Server{} // the key has one place
-	*field = answer
-	s.typed.key = server
-	settings, err := s.serverSettings(r.Name, server)
+	settings, err := s.serverSettings(r.Name, Server{KeyEnv: place.env, KeyFile: place.file, KeyCommand: place.command})
 	if err != nil {
 		return err
 	}

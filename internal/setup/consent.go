@@ -31,7 +31,7 @@ func (s *Session) recipients(w *spec.Workspace) map[repoKey]string {
 // recipient since the last save. It returns the consent that the changes, and some
 // further repositories, call for.
 func (s *Session) settle(further ...repoKey) ([]spec.Consent, error) {
-	before, after := s.recipients(s.saved.Workspace), s.recipients(s.now.Workspace)
+	before, after := s.recipients(s.saved), s.recipients(s.now)
 	changed := func(r *spec.Repository) bool {
 		old, was := before[keyOf(r)]
 		recipient, is := after[keyOf(r)]
@@ -40,7 +40,7 @@ func (s *Session) settle(further ...repoKey) ([]spec.Consent, error) {
 	if err := s.withdraw(each(keep(s.saved.Repositories, changed), keyOf), after); err != nil {
 		return nil, err
 	}
-	return s.kit.MissingConsent(s.now.Workspace, func(r *spec.Repository) bool { return changed(r) || slices.Contains(further, keyOf(r)) })
+	return s.kit.MissingConsent(s.now, func(r *spec.Repository) bool { return changed(r) || slices.Contains(further, keyOf(r)) })
 }
 
 // withdrawNamed also finds consent that has outlived its repository's block.
@@ -82,7 +82,7 @@ func (s *Session) withdraw(repos []repoKey, spared map[repoKey]string) error {
 }
 
 func (s *Session) grant(grants []spec.Consent) error {
-	return s.change(func(e *spec.Editor) error { return e.Grant(s.now.Workspace, grants) })
+	return s.change(func(e *spec.Editor) error { return e.Grant(s.now, grants) })
 }
 
 func (s *Session) stateConsent(grants []spec.Consent) {
@@ -118,7 +118,7 @@ func (s *Session) askToSettle(ctx context.Context) error {
 
 // consented returns the repositories that need consent, and those that have it.
 func (s *Session) consented() (need, have []*spec.Repository) {
-	recipients := s.recipients(s.now.Workspace)
+	recipients := s.recipients(s.now)
 	need = keep(s.now.Repositories, func(r *spec.Repository) bool { return recipients[keyOf(r)] != "" })
 	return need, keep(need, func(r *spec.Repository) bool {
 		_, ok := s.now.ConsentFor(recipients[keyOf(r)], r)
@@ -148,7 +148,7 @@ func (s *Session) askConsent(ctx context.Context) error {
 	if err := s.withdraw(each(keep(have, func(r *spec.Repository) bool { return !ticked(r) }), keyOf), nil); err != nil {
 		return err
 	}
-	grants, err := s.kit.MissingConsent(s.now.Workspace, ticked)
+	grants, err := s.kit.MissingConsent(s.now, ticked)
 	if err != nil {
 		return err
 	}

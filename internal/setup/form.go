@@ -47,43 +47,97 @@ func formOptions[T comparable](options []option[T]) []huh.Option[T] {
 	return each(options, func(o option[T]) huh.Option[T] { return huh.NewOption(comment.Visible(o.label), o.value) })
 }
 
+func (q question) description() string {
+	return lipgloss.Wrap(comment.Visible(q.help), screenWidth, "")
+}
+
 func (q question) height(options int) int {
 	height := min(options, visibleRows) + 1
 	if q.help != "" {
-		height += lipgloss.Height(q.help)
+		height += lipgloss.Height(q.description())
 	}
 	return height
 }
 
-// choose asks for one option, starting at the one whose value is given.
+// An answer is kept so that, after an error, the same question starts from it.
+type answer struct {
+	title string
+	value any // of the type that the question returns
+}
+
+// recall returns the kept answer to a question, or else the initial one.
+func recall[T any](s *Session, q question, initial T) T {
+	for _, a := range s.typed {
+		if value, ok := a.value.(T); ok && a.title == q.title {
+			return value
+		}
+	}
+	return initial
+}
+
+// remember keeps an answer, and returns its place among them.
+func (s *Session) remember(a answer) int {
+	i := slices.IndexFunc(s.typed, func(old answer) bool { return old.title == a.title })
+	if i < 0 {
+		i, s.typed = len(s.typed), append(s.typed, a)
+	}
+	s.typed[i] = a
+	return i
+}
+
+// choose asks for one option, starting at the one whose value is given. A different
+// choice than last time drops the later answers, which were about something else.
 func choose[T comparable](ctx context.Context, s *Session, q question, value T, options ...option[T]) (T, error) {
-	field := huh.NewSelect[T]().Title(q.title).Description(comment.Visible(q.help)).Options(formOptions(options)...).Height(q.height(len(options))).Value(&value)
+	last := recall(s, q, value)
+	chosen, err := chooseAfresh(ctx, s, q, last, options...)
+	if i := s.remember(answer{q.title, chosen}); chosen != last {
+		s.typed = s.typed[:i+1]
+	}
+	return chosen, err
+}
+
+// chooseAfresh is choose for a question whose answer is not kept.
+func chooseAfresh[T comparable](ctx context.Context, s *Session, q question, value T, options ...option[T]) (T, error) {
+	field := huh.NewSelect[T]().Title(q.title).Description(q.description()).Options(formOptions(options)...).Height(q.height(len(options))).Value(&value)
 	err := s.run(ctx, field)
 	return value, err
 }
 
+// chooseIndex asks for one of the labels, and returns its index.
+func (s *Session) chooseIndex(ctx context.Context, q question, current int, labels ...string) (int, error) {
+	options := make([]option[int], len(labels))
+	for i, label := range labels {
+		options[i] = option[int]{label, i}
+	}
+	return choose(ctx, s, q, current, options...)
+}
+
 // chooseMany asks for any of the options, starting with some ticked.
 func chooseMany(ctx context.Context, s *Session, q question, ticked []string, options []option[string]) ([]string, error) {
-	values := slices.Clone(ticked)
-	field := huh.NewMultiSelect[string]().Title(q.title).Description(comment.Visible(q.help)).Options(formOptions(options)...).Height(q.height(len(options))).Value(&values)
+	values := slices.Clone(recall(s, q, ticked))
+	field := huh.NewMultiSelect[string]().Title(q.title).Description(q.description()).Options(formOptions(options)...).Height(q.height(len(options))).Value(&values)
 	err := s.run(ctx, field)
+	s.remember(answer{q.title, values})
 	return values, err
 }
 
-// confirm is a list, since buttons cannot be told apart without colour.
+// confirm is a list, since buttons cannot be told apart without colour. It never
+// starts from an earlier answer, so that consent is always given on purpose.
 func (s *Session) confirm(ctx context.Context, q question, value bool, yes, no string) (bool, error) {
-	return choose(ctx, s, q, value, option[bool]{yes, true}, option[bool]{no, false})
+	return chooseAfresh(ctx, s, q, value, option[bool]{yes, true}, option[bool]{no, false})
 }
 
 // input asks for a line until check accepts it.
 func (s *Session) input(ctx context.Context, q question, value string, check func(string) error) (string, error) {
-	field := huh.NewInput().Title(q.title).Description(comment.Visible(q.help)).Value(&value).Validate(func(text string) error {
+	value = recall(s, q, value)
+	field := huh.NewInput().Title(q.title).Description(q.description()).Value(&value).Validate(func(text string) error {
 		if text = strings.TrimSpace(text); text == "" {
 			return errors.New("type an answer, or press ctrl+c to leave")
 		}
 		return check(text)
 	})
 	err := s.run(ctx, field)
+	s.remember(answer{q.title, value})
 	return strings.TrimSpace(value), err
 }
 

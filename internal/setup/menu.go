@@ -19,41 +19,17 @@ type topic struct {
 
 func (t topic) String() string { return fmt.Sprintf("%-14s %s", t.name, cmp.Or(t.value(), "none")) }
 
-// A step is an entry of a menu.
-type step struct {
-	label string
-	run   func(context.Context) error
-}
-
-// chooseStep returns an index of steps, or their number for the way out.
-func (s *Session) chooseStep(ctx context.Context, q question, current int, steps []step, leave string) (int, error) {
-	var options []option[int]
-	for i, step := range steps {
-		options = append(options, option[int]{step.label, i})
-	}
-	return choose(ctx, s, q, current, append(options, option[int]{leave, len(steps)})...)
-}
-
 // Menu offers each topic until the user is done, and saves each change at once.
 // It returns the files that it has changed.
 func (s *Session) Menu(ctx context.Context) (changed []string, err error) {
-	topics := []topic{
-		s.reviewerTopic(),
-		s.tuningTopic("Model", func(r *spec.Reviewer) string { return r.Model }, s.askModel),
-		s.tuningTopic("Effort", func(r *spec.Reviewer) string { return r.Effort }, s.askEffort),
-		{"Passes", func() string { return passesOf(&s.now.Defaults) }, s.askPasses},
-		s.accountsTopic(), s.repositoriesTopic(),
-		{"Teams", func() string { return brief(s.now.Defaults.Teams) }, s.askTeams},
-		s.postTopic(), s.notifyTopic(), s.scheduleTopic(),
-		{"Consent", s.consentSummary, s.askConsent},
-	}
+	topics := s.topics()
+	q := question{"What do you want to change?", "Each change is saved at once."}
 	for chosen := 0; ; {
-		steps := each(topics, func(t topic) step { return step{t.String(), t.ask} })
-		chosen, err = s.chooseStep(ctx, question{"What do you want to change?", "Each change is saved at once."}, chosen, steps, "Done")
-		if err != nil || chosen == len(steps) {
+		chosen, err = s.chooseIndex(ctx, q, chosen, append(each(topics, topic.String), "Done")...)
+		if err != nil || chosen == len(topics) {
 			return changed, err
 		}
-		files, err := s.askAndSave(ctx, steps[chosen])
+		files, err := s.askAndSave(ctx, topics[chosen])
 		changed = slices.Compact(slices.Sorted(slices.Values(append(changed, files...))))
 		switch {
 		case err != nil && isFinal(ctx, err):
@@ -68,7 +44,7 @@ func (s *Session) Menu(ctx context.Context) (changed []string, err error) {
 	}
 }
 
-func (s *Session) askAndSave(ctx context.Context, step step) (files []string, err error) {
+func (s *Session) askAndSave(ctx context.Context, t topic) (files []string, err error) {
 	// The files may have been edited by hand while the menu was open.
 	editor, err := s.editor.Reopen()
 	if err != nil {
@@ -80,7 +56,7 @@ func (s *Session) askAndSave(ctx context.Context, step step) (files []string, er
 	}
 	s.editor, s.now, s.saved = editor, now, now
 	err = s.attempt(ctx, func(ctx context.Context) error {
-		if err := step.run(ctx); err != nil {
+		if err := t.ask(ctx); err != nil {
 			return err
 		}
 		if err := s.askToSettle(ctx); err != nil {
@@ -89,52 +65,49 @@ func (s *Session) askAndSave(ctx context.Context, step step) (files []string, er
 		files, err = s.Save()
 		return err
 	})
+	if err == nil {
+		s.typed = nil
+	}
 	return files, err
 }
 
-func (s *Session) reviewerTopic() topic {
-	return topic{"Reviewer", func() string {
-		return brief(each(s.now.Reviewers, func(r *spec.Reviewer) string { return r.Type }))
-	}, s.askReviewer}
+func (s *Session) topics() []topic {
+	return []topic{
+		{"Reviewer", s.ofReviewers(func(r *spec.Reviewer) string { return r.Type }), s.askReviewer},
+		{"Model", s.ofReviewers(func(r *spec.Reviewer) string { return r.Model }), s.forOneReviewer(s.askModel)},
+		{"Effort", s.ofReviewers(func(r *spec.Reviewer) string { return r.Effort }), s.forOneReviewer(s.askEffort)},
+		{"Passes", func() string { return passesOf(&s.now.Defaults) }, s.askPasses},
+		{"Accounts", func() string { return brief(each(s.now.Accounts, (*spec.Account).String)) }, s.askAccounts},
+		{"Repositories", func() string { return briefNames(s.now.Repositories) }, s.askRepositories},
+		{"Teams", func() string { return brief(s.now.Defaults.Teams) }, s.askTeams},
+		{"Posting", func() string { return string(s.now.Defaults.Post) }, s.askPost},
+		{"Notifications", func() string { return onOff(s.now.Notify.Desktop) }, s.askNotify},
+		{"Schedule", s.scheduleSummary, func(ctx context.Context) error { return s.askSchedule(ctx, s.every()) }},
+		{"Consent", s.consentSummary, s.askConsent},
+	}
 }
 
-func (s *Session) tuningTopic(name string, value func(*spec.Reviewer) string, ask func(context.Context, *spec.Reviewer) error) topic {
-	return topic{name, func() string {
+func (s *Session) ofReviewers(value func(*spec.Reviewer) string) func() string {
+	return func() string {
 		return brief(each(s.now.Reviewers, func(r *spec.Reviewer) string { return cmp.Or(value(r), byDefault) }))
-	}, func(ctx context.Context) error {
+	}
+}
+
+func (s *Session) forOneReviewer(ask func(context.Context, *spec.Reviewer) error) func(context.Context) error {
+	return func(ctx context.Context) error {
 		chosen, err := s.whichReviewer(ctx)
 		if err != nil || s.reviewer(chosen) == nil {
 			return err
 		}
 		return ask(ctx, s.reviewer(chosen))
-	}}
+	}
 }
 
-func (s *Session) accountsTopic() topic {
-	return topic{"Accounts", func() string { return brief(each(s.now.Accounts, (*spec.Account).String)) }, s.askAccounts}
-}
-
-func (s *Session) repositoriesTopic() topic {
-	return topic{"Repositories", func() string {
-		return brief(each(s.now.Repositories, func(r *spec.Repository) string { return r.Name }))
-	}, s.askRepositories}
-}
-
-func (s *Session) postTopic() topic {
-	return topic{"Posting", func() string { return string(s.now.Defaults.Post) }, s.askPost}
-}
-
-func (s *Session) notifyTopic() topic {
-	return topic{"Notifications", func() string { return onOff(s.now.Notify.Desktop) }, s.askNotify}
-}
-
-func (s *Session) scheduleTopic() topic {
-	return topic{"Schedule", func() string {
-		if s.now.Schedule == nil {
-			return ""
-		}
-		return "every " + s.every()
-	}, func(ctx context.Context) error { return s.askSchedule(ctx, s.every()) }}
+func (s *Session) scheduleSummary() string {
+	if s.now.Schedule == nil {
+		return ""
+	}
+	return "every " + s.every()
 }
 
 func (s *Session) consentSummary() string {
@@ -143,6 +116,10 @@ func (s *Session) consentSummary() string {
 		return "not needed"
 	}
 	return fmt.Sprintf("given for %d of %d", len(have), len(need))
+}
+
+func briefNames(repos []*spec.Repository) string {
+	return brief(each(repos, func(r *spec.Repository) string { return r.Name }))
 }
 
 // brief lists as many names as fit beside a topic, and counts the rest.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -21,10 +20,10 @@ func (s *Session) repositoriesOf(account string) []*spec.Repository {
 // addRepositories declares those that the account lacks. Without a server, each
 // is given by its path.
 func (s *Session) addRepositories(id string, names []string) error {
-	account, declared := s.account(id), s.repositoriesOf(id)
+	account := s.account(id)
 	shared := s.settingsFor(account)
 	seen := map[string]bool{}
-	for _, r := range declared {
+	for _, r := range s.repositoriesOf(id) {
 		seen[cmp.Or(r.Path, fold(r.Name))] = true
 	}
 	var blocks []spec.Block
@@ -43,7 +42,7 @@ func (s *Session) addRepositories(id string, names []string) error {
 			blocks = append(blocks, spec.Block{Type: "repository", Labels: []string{name}, Settings: settings})
 		}
 	}
-	return s.change(func(e *spec.Editor) error { return e.AddRepositories(s.now.Workspace, account, blocks) })
+	return s.change(func(e *spec.Editor) error { return e.AddRepositories(s.now, account, blocks) })
 }
 
 // settingsFor returns what a new repository of an account cannot inherit.
@@ -71,9 +70,9 @@ func (s *Session) settingsFor(account *spec.Account) []spec.Setting {
 
 // absolute expands a leading ~, which no shell has seen in a form or after a =.
 func absolute(path string) (string, error) {
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok {
-		home, err := os.UserHomeDir()
-		return filepath.Join(home, rest), err
+	path, err := spec.Resolve(".", path)
+	if err != nil {
+		return "", err
 	}
 	return filepath.Abs(path)
 }
@@ -105,7 +104,7 @@ func (s *Session) addTyped(ctx context.Context, id string, names []string) error
 }
 
 func (s *Session) removeRepositories(repos []*spec.Repository) error {
-	return s.change(func(e *spec.Editor) error { return e.RemoveRepositories(s.now.Workspace, repos) })
+	return s.change(func(e *spec.Editor) error { return e.RemoveRepositories(s.now, repos) })
 }
 
 // means reports whether what a person typed to add a repository stands for r.

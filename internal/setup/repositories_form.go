@@ -148,7 +148,7 @@ func (s *Session) askRepositoriesOf(ctx context.Context, id string) error {
 }
 
 func (s *Session) askUnlisted(ctx context.Context, id string) error {
-	var answer string
+	var suggested string
 	q, split := question{"Which repository?", "As owner/name. Put spaces between several."}, strings.Fields
 	switch kind := s.types.Accounts[s.account(id).Type]; {
 	case kind.Nested:
@@ -156,10 +156,11 @@ func (s *Session) askUnlisted(ctx context.Context, id string) error {
 	case kind.OnDisk:
 		q, split = question{"Where is the git repository?", "Its branches are reviewed."}, func(path string) []string { return []string{path} }
 		top, _ := git.Repo{Dir: "."}.Output(ctx, nil, "rev-parse", "--show-toplevel") // there may be no checkout
-		answer = strings.TrimSpace(top)
+		suggested = strings.TrimSpace(top)
 	}
-	return s.insist(ctx, func(ctx context.Context) (err error) {
-		if answer, err = s.input(ctx, q, answer, anything); err != nil {
+	return s.insist(ctx, func(ctx context.Context) error {
+		answer, err := s.input(ctx, q, suggested, anything)
+		if err != nil {
 			return err
 		}
 		return s.addTyped(ctx, id, split(answer))

@@ -119,11 +119,6 @@ func (s *Session) reviewer(name string) *spec.Reviewer {
 	return nil
 }
 
-// tune sets a reviewer's model or effort.
-func (s *Session) tune(name, setting, value string) error {
-	return s.set("reviewer", name, tuning(setting, value)...)
-}
-
 // tuning returns no setting for no value, and a removal for the default.
 func tuning(setting, value string) []spec.Setting {
 	switch fold(value) {
@@ -150,49 +145,27 @@ func (s *Session) whichReviewer(ctx context.Context) (string, error) {
 		each(s.now.Reviewers, func(r *spec.Reviewer) option[string] { return option[string]{r.String(), r.Name} })...)
 }
 
-// A typedReviewer holds the answers about a reviewer until they are accepted, so
-// that the next try after an error starts from them.
-type typedReviewer struct {
-	name, typeName     string
-	command            string
-	url, model, tokens string
-	key                Server
-}
-
 func (s *Session) askReviewer(ctx context.Context) error {
 	name, err := s.whichReviewer(ctx)
 	if err != nil {
 		return err
 	}
-	if s.typed.name != name {
-		s.typed = typedReviewer{name: name, typeName: cmp.Or(s.reviewer(name), &spec.Reviewer{}).Type}
-	}
-	typeName, err := s.askReviewerType(ctx, s.typed.typeName)
+	old := cmp.Or(s.reviewer(name), &spec.Reviewer{})
+	typeName, err := s.askReviewerType(ctx, old.Type)
 	if err != nil {
 		return err
 	}
-	if s.typed.typeName != typeName {
-		s.typed = typedReviewer{name: name, typeName: typeName}
-	}
-	if err := s.askReviewerSettings(ctx, name, typeName); err != nil {
-		return err
-	}
-	s.typed = typedReviewer{}
-	return nil
-}
-
-func (s *Session) askReviewerSettings(ctx context.Context, name, typeName string) (err error) {
-	old := cmp.Or(s.reviewer(name), &spec.Reviewer{})
 	if s.isAPI(typeName) {
 		return s.askAPI(ctx, name, typeName)
 	}
+	var line string
 	if s.types.Reviewers[typeName].Command {
 		q := question{"What is its command line?", "It gets the prompt on stdin. For example: my-cli --mcp {{mcp_config}}"}
-		if s.typed.command, err = s.input(ctx, q, s.typed.command, anything); err != nil {
+		if line, err = s.input(ctx, q, "", anything); err != nil {
 			return err
 		}
 	}
-	command, err := s.commandSettings(name, s.typed.command)
+	command, err := s.commandSettings(name, line)
 	if err != nil {
 		return err
 	}
@@ -220,7 +193,6 @@ func (s *Session) askReviewerType(ctx context.Context, current string) (string, 
 		if err != nil || anyway {
 			return chosen, err
 		}
-		current = chosen
 	}
 }
 
@@ -233,7 +205,7 @@ func (s *Session) askModel(ctx context.Context, r *spec.Reviewer) error {
 		if err != nil || model == r.Model {
 			return err
 		}
-		return s.tune(r.Name, "model", model)
+		return s.set("reviewer", r.Name, tuning("model", model)...)
 	}
 	const another = ""
 	current := cmp.Or(r.Model, byDefault)
@@ -249,7 +221,7 @@ func (s *Session) askModel(ctx context.Context, r *spec.Reviewer) error {
 	if err != nil || model == current {
 		return err
 	}
-	return s.tune(r.Name, "model", model)
+	return s.set("reviewer", r.Name, tuning("model", model)...)
 }
 
 func (s *Session) askEffort(ctx context.Context, r *spec.Reviewer) error {
@@ -263,5 +235,5 @@ func (s *Session) askEffort(ctx context.Context, r *spec.Reviewer) error {
 	if err != nil || effort == current {
 		return err
 	}
-	return s.tune(r.Name, "effort", effort)
+	return s.set("reviewer", r.Name, tuning("effort", effort)...)
 }

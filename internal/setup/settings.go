@@ -19,7 +19,7 @@ func (s *Session) setDefault(setting spec.Setting, value func(*spec.Repository) 
 		return err
 	}
 	if own := keep(s.now.Repositories, func(r *spec.Repository) bool { return value(r) != value(&s.now.Defaults) }); len(own) > 0 {
-		s.out.Warning("these keep their own " + setting.Name + ": " + brief(each(own, func(r *spec.Repository) string { return r.Name })))
+		s.out.Warning("these keep their own " + setting.Name + ": " + briefNames(own))
 	}
 	return nil
 }
@@ -85,7 +85,7 @@ func (s *Session) setTeams(teams []string) error {
 			if hasTeams(repo) {
 				continue
 			}
-			if err := e.SetRepository(s.now.Workspace, repo, noTeams); err != nil {
+			if err := e.SetRepository(s.now, repo, noTeams); err != nil {
 				return err
 			}
 		}

@@ -32,10 +32,10 @@ type Session struct {
 	out   view.Text
 
 	editor     *spec.Editor
-	now, saved spec.Preview
+	now, saved *spec.Workspace
 	readers    map[string]providers.Reader // by account, so that a token is fetched once
 	keyring    secret.Keyring
-	typed      typedReviewer
+	typed      []answer // in order, until the step that asked for them succeeds
 }
 
 // New starts a session that asks its questions on in and out.
@@ -45,7 +45,7 @@ func New(kit Kit, editor *spec.Editor, in *os.File, out view.Text) (*Session, er
 }
 
 // Workspace returns the workspace with all changes so far.
-func (s *Session) Workspace() *spec.Workspace { return s.now.Workspace }
+func (s *Session) Workspace() *spec.Workspace { return s.now }
 
 // Save writes the changes, and returns the workspace files that they are in. New
 // repositories get their prompt and learnings files.
@@ -60,7 +60,7 @@ func (s *Session) Save() ([]string, error) {
 	if len(added) == 0 {
 		return files, nil
 	}
-	if err := spec.Seed(s.now.Workspace, added); err != nil {
+	if err := spec.Seed(s.now, added); err != nil {
 		s.out.Warning("some prompt and learnings files are missing: " + err.Error())
 	}
 	return files, nil

@@ -27,7 +27,7 @@ func (s *Session) askNotify(ctx context.Context) error {
 	const test = "test"
 	q := question{"Show a desktop notice after a run?", "Only when a review is done or something needs you."}
 	for {
-		answer, err := choose(ctx, s, q, onOff(s.now.Notify.Desktop),
+		answer, err := chooseAfresh(ctx, s, q, onOff(s.now.Notify.Desktop),
 			option[string]{"Yes", onOff(true)}, option[string]{"No", onOff(false)}, option[string]{"Send a test notice first", test})
 		if err != nil {
 			return err
@@ -61,12 +61,12 @@ func (s *Session) testNotice(ctx context.Context) {
 	}
 }
 
-func (s *Session) scheduler() string {
-	return cmp.Or(cmp.Or(s.now.Schedule, &spec.Schedule{}).Scheduler, schedule.Default())
+func (s *Session) scheduler(ctx context.Context) string {
+	return cmp.Or(cmp.Or(s.now.Schedule, &spec.Schedule{}).Scheduler, schedule.Default(ctx))
 }
 
 // setSchedule changes the interval, the scheduler or both.
-func (s *Session) setSchedule(every, scheduler string) error {
+func (s *Session) setSchedule(ctx context.Context, every, scheduler string) error {
 	if fold(every) == never {
 		if s.now.Schedule == nil {
 			return nil
@@ -80,7 +80,7 @@ func (s *Session) setSchedule(every, scheduler string) error {
 	if err := s.set("schedule", "", keep(settings, func(s spec.Setting) bool { return s.Value != "" })...); err != nil {
 		return err
 	}
-	return schedule.Check(s.scheduler(), s.now.Schedule.Every)
+	return schedule.Check(s.scheduler(ctx), s.now.Schedule.Every)
 }
 
 // secretInVariable names a variable that a scheduled run would lack, and what it holds.
@@ -118,7 +118,7 @@ func (s *Session) askSchedule(ctx context.Context, suggested string) error {
 	}
 	options := each(intervals, func(every string) option[string] { return option[string]{"every " + every, every} })
 	options = append(options, option[string]{"another interval…", another}, option[string]{"only when I run it", never})
-	q := question{"How often should it look for requests?", "It runs by " + s.scheduler() + ". With nothing to review, no model is called."}
+	q := question{"How often should it look for requests?", "It runs by " + s.scheduler(ctx) + ". With nothing to review, no model is called."}
 	if variable := s.secretInVariable(); variable != "" {
 		q.help = "A scheduled run cannot see " + variable + "."
 	}
@@ -129,11 +129,11 @@ func (s *Session) askSchedule(ctx context.Context, suggested string) error {
 			if err != nil {
 				return err
 			}
-			return schedule.Check(s.scheduler(), d)
+			return schedule.Check(s.scheduler(ctx), d)
 		})
 	}
 	if err != nil || every == s.every() {
 		return err
 	}
-	return s.setSchedule(every, "")
+	return s.setSchedule(ctx, every, "")
 }

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/spec"
@@ -24,20 +25,21 @@ func (s *Session) Interview(ctx context.Context) error {
 	s.out.Say("Nothing is written until you confirm at the end; ctrl+c leaves at any time.\n")
 	for _, step := range []struct {
 		ask  func(context.Context) error
-		show []topic
+		show []string // the names of topics
 	}{
-		{s.askReviewer, []topic{s.reviewerTopic()}},
+		{s.askReviewer, []string{"Reviewer"}},
 		{s.askPassesOfModel, nil},
-		{s.askNewAccount, []topic{s.accountsTopic(), s.repositoriesTopic()}},
+		{s.askNewAccount, []string{"Accounts", "Repositories"}},
 		{s.askTeams, nil},
-		{s.askPost, []topic{s.postTopic()}},
-		{s.askNotify, []topic{s.notifyTopic()}},
-		{s.askFirstSchedule, []topic{s.scheduleTopic()}},
+		{s.askPost, []string{"Posting"}},
+		{s.askNotify, []string{"Notifications"}},
+		{s.askFirstSchedule, []string{"Schedule"}},
 	} {
 		if err := s.insist(ctx, step.ask); err != nil {
 			return err
 		}
-		for _, t := range step.show {
+		s.typed = nil
+		for _, t := range keep(s.topics(), func(t topic) bool { return slices.Contains(step.show, t.name) }) {
 			s.out.Say("%s", t)
 		}
 	}

@@ -70,15 +70,10 @@ func (b *body) account() *Account {
 	if a.BaseURL != nil {
 		a.Host = a.BaseURL.Host
 	}
-	a.Token, a.CAFile = b.secretSource("token"), b.caFile()
+	a.Token = b.secretSource("token")
+	// The file is read only when a request needs it, so that its loss stops no other account.
+	read(b, "ca_file", &a.CAFile, refine(b.path))
 	return a
-}
-
-// caFile reads the path of further certificates to trust. The file is read only
-// when a request needs it, so that its loss stops no other account or reviewer.
-func (b *body) caFile() (path string) {
-	read(b, "ca_file", &path, refine(b.path))
-	return path
 }
 
 // secretSource reads the three settings that say where a credential is.

@@ -26,7 +26,7 @@ type body struct {
 }
 
 func (l *loader) open(block *hclsyntax.Block, names scope) *body {
-	return &body{loader: l, block: block, names: names}
+	return &body{loader: l, block: block, names: names, absent: map[string]string{}}
 }
 
 // read stores a setting in dst if it is valid. It reports whether the setting
@@ -100,9 +100,6 @@ func (b *body) at(name string) hcl.Range {
 // missing notes that a required setting is absent. Only close can tell whether
 // it was merely misspelt.
 func (b *body) missing(name, hint string) {
-	if b.absent == nil {
-		b.absent = map[string]string{}
-	}
 	b.absent[name] = hint
 }
 

@@ -26,16 +26,8 @@ func functions(dir string, lim *sizeLimiter) map[string]function.Function {
 		"lookup":   stdlib.LookupFunc,
 		"try":      tryFunc(),
 	}
-	forecasts := forecasts()
-	for name, f := range makers() {
-		all[name] = lim.limited(f, forecasts[name])
-	}
-	return all
-}
-
-// makers returns the functions that make a new value.
-func makers() map[string]function.Function {
-	return map[string]function.Function{
+	// These make a new value, so they are held to the limits on size.
+	makers := map[string]function.Function{
 		"chomp":           stdlib.ChompFunc,
 		"compact":         stdlib.CompactFunc,
 		"concat":          stdlib.ConcatFunc,
@@ -84,6 +76,10 @@ func makers() map[string]function.Function {
 		"values":          stdlib.ValuesFunc,
 		"zipmap":          stdlib.ZipmapFunc,
 	}
+	for name, f := range makers {
+		all[name] = lim.limited(f, forecasts[name])
+	}
+	return all
 }
 
 // fileFunc reads each file once, however many repositories ask for it.

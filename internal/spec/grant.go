@@ -132,14 +132,7 @@ func (w *Workspace) split(grant Consent) (map[string]Consent, error) {
 // ones, or else appends a block.
 func (d *document) addConsent(c Consent, granted []string) error {
 	var l loader
-	root, ok := l.parse(d.name, d.text)
-	if !ok {
-		return l.err()
-	}
-	for _, block := range root.Blocks {
-		if block.Type != "consent" || len(block.Labels) != 1 {
-			continue
-		}
+	for _, block := range d.blocks("consent") {
 		old := l.open(block, nil).consent()
 		if err := l.err(); err != nil {
 			return err
@@ -171,8 +164,7 @@ func (d *document) extend(list *hclsyntax.TupleConsExpr, entries []string) {
 		return
 	}
 	d.insert(last+len(tail), listLines(entries))
-	tokens, _ := hclsyntax.LexConfig([]byte(tail), d.name, hcl.InitialPos) // it has been parsed
-	if !slices.ContainsFunc(tokens, func(t hclsyntax.Token) bool { return t.Type == hclsyntax.TokenComma }) {
+	if !slices.ContainsFunc(d.tokens(last, last+len(tail)), func(t hclsyntax.Token) bool { return t.Type == hclsyntax.TokenComma }) {
 		d.insert(last, strings.TrimSpace(comma))
 	}
 }
@@ -185,22 +177,19 @@ func quote(s string) string {
 	return string(hclwrite.TokensForValue(cty.StringVal(s)).Bytes())
 }
 
-func quoted(entries []string) []string {
-	list := make([]string, len(entries))
-	for i, entry := range entries {
-		list[i] = quote(entry)
-	}
-	return list
-}
+func quoted(entries []string) []string { return mapped(entries, quote) }
 
 // foldAll returns the folded names in order, once each.
 func foldAll(names []string) []string {
-	list := make([]string, len(names))
-	for i, name := range names {
-		list[i] = fold(name)
+	return slices.Compact(slices.Sorted(slices.Values(mapped(names, fold))))
+}
+
+func mapped[T any](items []T, f func(T) string) []string {
+	list := make([]string, len(items))
+	for i, item := range items {
+		list[i] = f(item)
 	}
-	slices.Sort(list)
-	return slices.Compact(list)
+	return list
 }
 
 func without(names, unwanted []string) []string {

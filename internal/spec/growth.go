@@ -17,18 +17,16 @@ import (
 type forecast func(args []cty.Value) (size int, err error)
 
 // forecasts covers the functions whose result can be many times their arguments.
-func forecasts() map[string]forecast {
-	return map[string]forecast{
-		"format":     func(args []cty.Value) (int, error) { return formatSize(args[0].AsString(), args[1:]), nil },
-		"formatlist": formatListSize,
-		"join":       joinSize,
-		"jsondecode": decodedSize,
-		"regex":      func(args []cty.Value) (int, error) { return matchesSize(args, 1), nil },
-		"regexall":   func(args []cty.Value) (int, error) { return matchesSize(args, maxValueSize), nil },
-		"replace":    replaceSize,
-		"setproduct": productSize,
-		"split":      splitSize,
-	}
+var forecasts = map[string]forecast{
+	"format":     func(args []cty.Value) (int, error) { return formatSize(args[0].AsString(), args[1:]), nil },
+	"formatlist": formatListSize,
+	"join":       joinSize,
+	"jsondecode": decodedSize,
+	"regex":      func(args []cty.Value) (int, error) { return matchesSize(args, 1), nil },
+	"regexall":   func(args []cty.Value) (int, error) { return matchesSize(args, maxValueSize), nil },
+	"replace":    replaceSize,
+	"setproduct": productSize,
+	"split":      splitSize,
 }
 
 // limited returns f, held to the limits on size. The forecast may be nil.

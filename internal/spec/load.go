@@ -1,11 +1,9 @@
 package spec
 
 import (
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -57,26 +55,11 @@ type loader struct {
 // Load reads the workspace at path, which is a file or a folder. For faults in
 // the files or the variables, the error is an *Error that lists them all.
 func Load(path string, catalog Catalog, vars Variables) (*Workspace, error) {
-	path, err := filepath.Abs(path)
+	l, err := readFiles(path, catalog)
 	if err != nil {
 		return nil, err
 	}
-	files, err := Files(path)
-	if err != nil {
-		return nil, err
-	}
-	w := &Workspace{Path: path, Dir: filepath.Dir(files[0])}
-	l := newLoader(catalog, w)
-	if !l.readFiles(files) {
-		return nil, l.err()
-	}
-	l.loadBlocks(vars)
-	if err := l.err(); err != nil {
-		return nil, err
-	}
-	w.Revision = pr.DigestOf(l.revision...)
-	w.Warnings = l.diagnostics()
-	return w, nil
+	return l.load(vars)
 }
 
 func newLoader(catalog Catalog, w *Workspace) *loader {
@@ -89,8 +72,8 @@ func newLoader(catalog Catalog, w *Workspace) *loader {
 	}
 }
 
-// loadBlocks takes each type of block after those that it may refer to.
-func (l *loader) loadBlocks(vars Variables) {
+// load takes each type of block after those that it may refer to.
+func (l *loader) load(vars Variables) (*Workspace, error) {
 	l.loadState()
 	l.loadVariables(vars)
 	l.declareNames("account")
@@ -103,33 +86,53 @@ func (l *loader) loadBlocks(vars Variables) {
 	l.loadLimits()
 	l.loadSchedule()
 	l.loadNotify()
+	if err := l.err(); err != nil {
+		return nil, err
+	}
+	l.workspace.Revision, l.workspace.Warnings = pr.DigestOf(l.revision...), l.diagnostics()
+	return l.workspace, nil
 }
 
-// readFiles collects the files' blocks, and reports whether it got them all.
-func (l *loader) readFiles(files []string) bool {
-	complete := true
+// readFiles returns a loader with the blocks of the workspace at path. It fails
+// unless it got them all.
+func readFiles(path string, catalog Catalog) (*loader, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	files, err := Files(path)
+	if err != nil {
+		return nil, err
+	}
+	l, complete := newLoader(catalog, &Workspace{Path: path, Dir: filepath.Dir(files[0])}), true
 	for _, file := range files {
 		text, err := textfile.Read(file)
 		if err != nil {
 			l.errorf(nowhere, "Unreadable file", "%s", sentence(err))
-			complete = false
-			continue
 		}
-		root, ok := l.parse(file, text)
-		if !ok {
-			complete = false
-			continue
-		}
-		l.revision = append(l.revision, filepath.Base(file), text)
-		for name, attr := range root.Attributes {
-			l.errorf(attr.NameRange, "Setting outside a block",
-				"Move %s into a block. Settings for every repository go in defaults { ... }.", name)
-		}
-		for _, block := range root.Blocks {
-			l.addBlock(block)
-		}
+		complete = err == nil && l.addFile(file, text) && complete
 	}
-	return complete
+	if !complete {
+		return nil, l.err()
+	}
+	return l, nil
+}
+
+// addFile collects a file's blocks, and reports whether it got them all.
+func (l *loader) addFile(file, text string) bool {
+	root, ok := l.parse(file, text)
+	if !ok {
+		return false
+	}
+	l.revision = append(l.revision, filepath.Base(file), text)
+	for name, attr := range root.Attributes {
+		l.errorf(attr.NameRange, "Setting outside a block",
+			"Move %s into a block. Settings for every repository go in defaults { ... }.", name)
+	}
+	for _, block := range root.Blocks {
+		l.addBlock(block)
+	}
+	return true
 }
 
 func (l *loader) addBlock(block *hclsyntax.Block) {
@@ -140,11 +143,7 @@ func (l *loader) addBlock(block *hclsyntax.Block) {
 		l.errorf(block.TypeRange, "Unknown block", "A workspace has no %q block. %s", block.Type, advice(block.Type, types))
 		l.incomplete[suggest.Closest(block.Type, types)] = true
 	case len(block.Labels) != len(labels):
-		var header strings.Builder
-		for _, label := range labels {
-			fmt.Fprintf(&header, " %q", label)
-		}
-		l.errorf(block.DefRange(), "Wrong number of labels", "Write it as %s%s { ... }.", block.Type, &header)
+		l.errorf(block.DefRange(), "Wrong number of labels", "Write it as %s { ... }.", Block{Type: block.Type, Labels: labels}.header())
 		l.incomplete[block.Type] = true
 	default:
 		l.blocks[block.Type] = append(l.blocks[block.Type], block)

@@ -1,12 +1,12 @@
 package spec
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
@@ -14,16 +14,16 @@ import (
 const commonLearnings = "learnings/all.md"
 
 // notes finds the prompts and learnings that a workspace keeps under their
-// conventional names. It lists a folder once, so a missing file costs nothing.
+// conventional names.
 type notes struct {
 	*loader
 
-	folders map[string]map[string]string // the paths in each, by folded name
-	common  string                       // the learnings for every repository
+	files  textfile.Finder
+	common string // the learnings for every repository
 }
 
 func newNotes(l *loader) *notes {
-	n := &notes{loader: l, folders: map[string]map[string]string{}}
+	n := &notes{loader: l, files: textfile.Finder{Dir: l.workspace.Dir}}
 	n.common = n.text(commonLearnings)
 	return n
 }
@@ -56,7 +56,10 @@ func hostFolder(a *Account) string {
 // text returns what a file of the workspace says after any guide, or nothing if
 // there is no such file.
 func (n *notes) text(name string) string {
-	path, exists := n.find(name)
+	path, exists, err := n.files.Find(fold(name))
+	if err != nil {
+		n.errorf(nowhere, "Unreadable folder", "%s", sentence(err))
+	}
 	if !exists {
 		return ""
 	}
@@ -72,30 +75,82 @@ func (n *notes) text(name string) string {
 	return strings.TrimSpace(text)
 }
 
-// find returns where a file is, whatever the letter case of its name, or else
-// where it would go.
-func (n *notes) find(name string) (path string, exists bool) {
-	path = n.workspace.Dir
-	for segment := range strings.SplitSeq(fold(name), "/") {
-		found := n.list(path)[segment]
-		path, exists = cmp.Or(found, filepath.Join(path, segment)), found != ""
+// A guide is the comment that a seeded file opens with. It reaches no model.
+const (
+	guideStart = "<!-- mergelens:"
+	guideEnd   = "-->"
+)
+
+const (
+	promptGuide = `the prompt for %s.
+Below this comment, say what a review should stress, and in which tone and language. For example:
+  This service moves money. Look hardest at rounding and at retries.`
+	learningsGuide = `corrections for %s.
+Below this comment, list what reviews should stop getting wrong; ` + "`mergelens learn`" + ` adds to it. For example:
+  - Handlers are authenticated by the gateway; do not ask for checks in them.`
+)
+
+// Seed gives the workspace, and some of its repositories, prompt and learnings
+// files to fill in. It leaves alone any that exist.
+func Seed(w *Workspace, repos []*Repository) error {
+	files := &textfile.Finder{Dir: w.Dir}
+	err := seed(files, commonLearnings, fmt.Sprintf(learningsGuide, "every repository"))
+	for _, repo := range repos {
+		if err == nil && repo.Prompt == "" {
+			err = seed(files, repo.promptName(), fmt.Sprintf(promptGuide, repo.Address()))
+		}
+		if err == nil && repo.learningsName != "" {
+			err = seed(files, repo.learningsName, fmt.Sprintf(learningsGuide, repo.Address()))
+		}
 	}
-	return path, exists
+	return err
 }
 
-func (n *notes) list(folder string) map[string]string {
-	if paths, ok := n.folders[folder]; ok {
-		return paths
+func seed(files *textfile.Finder, name, guide string) error {
+	path, exists, err := files.Find(fold(name))
+	if exists || err != nil {
+		return err
 	}
-	entries, err := os.ReadDir(folder)
-	// A link that leads nowhere is a fault, unlike a folder that is not there.
-	if _, absent := os.Lstat(folder); err != nil && absent == nil && !errors.Is(err, syscall.ENOTDIR) {
-		n.errorf(nowhere, "Unreadable folder", "%s", sentence(err))
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
 	}
-	paths := make(map[string]string, len(entries))
-	for _, entry := range entries {
-		paths[fold(entry.Name())] = filepath.Join(folder, entry.Name())
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
 	}
-	n.folders[folder] = paths
-	return paths
+	_, err = fmt.Fprintf(f, "%s %s\nThe reviewer never sees this comment.\n%s\n", guideStart, guide, guideEnd)
+	return errors.Join(err, f.Close())
+}
+
+// LearningsFile returns the file that takes a repository's corrections, or with
+// nil those for every repository. It may not exist yet.
+func (w *Workspace) LearningsFile(repo *Repository) (string, error) {
+	name := commonLearnings
+	if repo != nil {
+		if name = repo.learningsName; name == "" {
+			return "", fmt.Errorf("%s takes its learnings from its `learnings` setting; add the correction there, or use `mergelens learn -all`", repo.Address())
+		}
+	}
+	path, _, _ := (&textfile.Finder{Dir: w.Dir}).Find(fold(name)) // saving reports a folder that cannot be read
+	return path, nil
+}
+
+// AddLearning appends a correction to a learnings file, unless it is there already.
+func AddLearning(path, correction string) error {
+	src, err := textfile.ReadBytes(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	d, err := decodeDocument(path, src)
+	if err != nil {
+		return err
+	}
+	item := "- " + strings.Join(strings.Fields(correction), " ") + "\n"
+	if d.text != "" && !strings.HasSuffix(d.text, "\n") {
+		d.text += "\n"
+	}
+	if !strings.Contains("\n"+d.text, "\n"+item) {
+		d.text += item
+	}
+	return replace(path, d.bytes())
 }

@@ -18,21 +18,14 @@ type OnDemand struct {
 // LoadOnDemand is [Load], but an empty path gives a workspace that declares nothing.
 func LoadOnDemand(path string, catalog Catalog, vars Variables) (*OnDemand, error) {
 	l := newLoader(catalog, &Workspace{})
+	var err error
 	if path == "" {
 		l.loadLimits()
-	} else {
-		w, err := Load(path, catalog, vars)
-		if err != nil {
-			return nil, err
-		}
-		// It is read again for a loader that knows its blocks.
-		l = newLoader(catalog, &Workspace{Path: w.Path, Dir: w.Dir, Revision: w.Revision, Warnings: w.Warnings})
-		files, err := Files(w.Path)
-		if err != nil {
-			return nil, err
-		}
-		l.readFiles(files)
-		l.loadBlocks(vars)
+	} else if l, err = readFiles(path, catalog); err == nil {
+		_, err = l.load(vars)
+	}
+	if err != nil {
+		return nil, err
 	}
 	o := &OnDemand{Workspace: l.workspace, loader: l}
 	o.defaults.Settings = DefaultSettings()

@@ -22,6 +22,7 @@ func (l *loader) loadRepositories() {
 	b := l.single("defaults")
 	b.override(&defaults)
 	b.close()
+	l.workspace.Defaults = defaults.Repository
 
 	type identity struct {
 		account *Account

@@ -93,7 +93,7 @@ func (b *body) readAPI(r *Reviewer, api *API) {
 		b.errorf(b.at("reply_tokens"), "Invalid reply_tokens",
 			"A reply may take at most half of context_tokens, which is %d. Lower reply_tokens, or raise context_tokens.", r.ContextTokens)
 	}
-	r.CAFile = b.caFile()
+	read(b, "ca_file", &r.CAFile, refine(b.path))
 	if !read(b, "base_url", &r.BaseURL, refine(apiURL)) {
 		r.BaseURL, _ = baseURL(api.BaseURL) // the catalog's is sound
 	}

@@ -58,7 +58,7 @@ func (s *Settings) table() table {
 			"Skips pull requests by these authors.",
 		},
 		{
-			"skip_labels", "[]", into(&s.SkipLabels, listOf(folded(line))), undigested,
+			"skip_labels", "[]", into(&s.SkipLabels, listOf(foldedLine)), undigested,
 			"Skips pull requests with any of these labels.",
 		},
 		{
@@ -182,7 +182,7 @@ func passes(s string) (int, error) {
 }
 
 func teamName(s string) (string, error) {
-	if name := foldMention(s); isOwned(name) {
+	if name := foldMention(s); isNested(name) && strings.Count(name, "/") == 1 {
 		return name, nil
 	}
 	return "", fmt.Errorf(`%q is not a team. Write it with its organisation, as in "acme/backend"`, s)

@@ -21,6 +21,9 @@ const (
 	maxMadeSize = 256 << 20
 	// maxExponent is in bits. A number with a larger one takes too long to write out.
 	maxExponent = 4096
+	// maxSteps bounds the elements that all of a workspace's loops go through, and those of
+	// one product. Either multiplies, so that one line could take all the machine's memory.
+	maxSteps = 200_000
 )
 
 var (
@@ -91,13 +94,16 @@ func (l *loader) bound(root hclsyntax.Expression) {
 				whole.add(&e.Items[i].ValueExpr, false)
 			}
 		case *hclsyntax.BinaryOpExpr:
-			if _, done := e.LHS.(operand); !done && e.Op.Impl.Params()[0].Type == cty.Number {
-				e.LHS, e.RHS = operand{enclose(e.LHS), l.limiter}, operand{enclose(e.RHS), l.limiter}
+			if e.Op.Impl.Params()[0].Type == cty.Number {
+				intercept(&e.LHS, l.limiter.operand)
+				intercept(&e.RHS, l.limiter.operand)
 			}
 		case *hclsyntax.ForExpr:
-			if _, done := e.CollExpr.(counted); !done {
-				e.CollExpr = counted{enclose(e.CollExpr), l, whole}
-			}
+			intercept(&e.CollExpr, func(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+				v, diags := expr.Value(ctx)
+				whole.size = 0 // the loop starts here
+				return l.countSteps(v, expr.Range(), diags)
+			})
 			whole.add(&e.KeyExpr, false)
 			whole.add(&e.ValExpr, false)
 		}
@@ -105,9 +111,49 @@ func (l *loader) bound(root hclsyntax.Expression) {
 	})
 }
 
-// enclose returns a node that a wrapper can embed, so that walks reach expr.
-func enclose(expr hclsyntax.Expression) *hclsyntax.ParenthesesExpr {
-	return &hclsyntax.ParenthesesExpr{Expression: expr, SrcRange: expr.Range()}
+// An evaluator evaluates an expression within a limit.
+type evaluator func(hcl.Expression, *hcl.EvalContext) (cty.Value, hcl.Diagnostics)
+
+// An intercepted expression embeds parentheses, so that walks reach what is inside.
+type intercepted struct {
+	*hclsyntax.ParenthesesExpr
+
+	evaluate evaluator
+}
+
+func (e *intercepted) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	return e.evaluate(e.Expression, ctx)
+}
+
+// intercept gives an expression an evaluator, unless it has one.
+func intercept(expr *hclsyntax.Expression, evaluate evaluator) {
+	if _, done := (*expr).(*intercepted); !done && *expr != nil {
+		*expr = &intercepted{&hclsyntax.ParenthesesExpr{Expression: *expr, SrcRange: (*expr).Range()}, evaluate}
+	}
+}
+
+// countSteps returns the collection of a for expression, unless the loops have taken too many steps.
+func (l *loader) countSteps(v cty.Value, at hcl.Range, diags hcl.Diagnostics) (cty.Value, hcl.Diagnostics) {
+	if l.limiter.passed != nil {
+		return cty.DynamicVal, diags
+	}
+	if l.steps <= maxSteps {
+		l.steps, l.lastLoop = l.steps+elementsIn(v), &at
+	}
+	if l.steps > maxSteps {
+		return cty.DynamicVal, diags.Append(&hcl.Diagnostic{
+			Severity: hcl.DiagError, Subject: l.lastLoop, Summary: "Too much looping",
+			Detail: fmt.Sprintf("The for expressions of a workspace may go through %d elements in all.", maxSteps),
+		})
+	}
+	return v, diags
+}
+
+func elementsIn(v cty.Value) int {
+	if !v.IsKnown() || v.IsNull() || !v.CanIterateElements() {
+		return 0
+	}
+	return v.LengthInt()
 }
 
 // A sum is the size so far of a value that is being put together from parts.
@@ -123,49 +169,31 @@ func (s *sum) addAll(exprs []hclsyntax.Expression) {
 	}
 }
 
-func (s *sum) add(expr *hclsyntax.Expression, first bool) {
-	if _, done := (*expr).(part); !done && *expr != nil {
-		*expr = part{enclose(*expr), s, first}
-	}
+// add counts an expression's value as a part of the sum.
+func (s *sum) add(part *hclsyntax.Expression, first bool) {
+	intercept(part, func(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+		if s.limiter.passed != nil {
+			return cty.DynamicVal, nil //nolint:nilerr // eval reports it
+		}
+		if first {
+			s.size = 0
+		}
+		v, diags := expr.Value(ctx)
+		size := sizeOf(v)
+		if s.size += size; s.copies {
+			s.limiter.made += size
+		}
+		if s.limiter.check(s.size) != nil {
+			return cty.DynamicVal, nil //nolint:nilerr // eval reports it
+		}
+		return v, diags
+	})
 }
 
-// A part is an expression whose value goes into a larger one.
-type part struct {
-	*hclsyntax.ParenthesesExpr
-
-	whole *sum
-	first bool
-}
-
-func (p part) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	whole, lim := p.whole, p.whole.limiter
-	if lim.passed != nil {
-		return cty.DynamicVal, nil //nolint:nilerr // eval reports it
-	}
-	if p.first {
-		whole.size = 0
-	}
-	v, diags := p.Expression.Value(ctx)
-	size := sizeOf(v)
-	if whole.size += size; whole.copies {
-		lim.made += size
-	}
-	if lim.check(whole.size) != nil {
-		return cty.DynamicVal, nil //nolint:nilerr // eval reports it
-	}
-	return v, diags
-}
-
-// An operand is an expression whose value is taken as a number. Short text such as
-// "1e999999999" can stand for one that is too large to calculate with.
-type operand struct {
-	*hclsyntax.ParenthesesExpr
-
-	limiter *sizeLimiter
-}
-
-func (o operand) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	v, diags := o.Expression.Value(ctx)
+// operand evaluates what is taken as a number. Short text such as "1e999999999" can
+// stand for one that is too large to calculate with.
+func (lim *sizeLimiter) operand(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	v, diags := expr.Value(ctx)
 	n, err := convert.Convert(v, cty.Number)
 	if err != nil || !n.IsKnown() || n.IsNull() {
 		return v, diags
@@ -174,7 +202,7 @@ func (o operand) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if n.AsBigFloat().IsInf() {
 		size += maxValueSize
 	}
-	if o.limiter.check(size) != nil {
+	if lim.check(size) != nil {
 		return cty.DynamicVal, nil //nolint:nilerr // eval reports it
 	}
 	return v, diags

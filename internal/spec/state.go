@@ -2,7 +2,6 @@ package spec
 
 import (
 	"bytes"
-	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -22,18 +21,11 @@ func (s State) Shared() bool { return !s.URL.IsZero() }
 // LoadState reads the state block alone, and so needs no variable's value. It fails
 // for any fault that could hide one.
 func LoadState(path string) (State, error) {
-	path, err := filepath.Abs(path)
+	l, err := readFiles(path, Catalog{})
 	if err != nil {
 		return State{}, err
 	}
-	files, err := Files(path)
-	if err != nil {
-		return State{}, err
-	}
-	l := newLoader(Catalog{}, &Workspace{Path: path, Dir: filepath.Dir(files[0])})
-	if l.readFiles(files) {
-		l.loadState()
-	}
+	l.loadState()
 	return l.workspace.State, l.err()
 }
 

@@ -32,7 +32,7 @@ func (r *report) parse(name, text string) (*hclsyntax.Body, bool) {
 		if diag.Subject != nil && spacedHeredoc.Match(src[min(diag.Subject.Start.Byte, len(src)):]) {
 			diag.Summary, diag.Detail = "Space after a heredoc marker", "Delete the spaces at the end of this line."
 		}
-		r.add(diag)
+		r.diags = r.diags.Append(diag)
 		// After any other error the parser is guessing.
 		if diag.Summary != "Attribute redefined" {
 			return nil, false

@@ -75,12 +75,10 @@ func refine[T any](check func(string) (T, error)) parser[T] {
 	}
 }
 
-// folded is the lower-case form of what parse gives.
-func folded(parse parser[string]) parser[string] {
-	return func(v cty.Value) (string, error) {
-		s, err := parse(v)
-		return fold(s), err
-	}
+// foldedLine is a line in lower case.
+func foldedLine(v cty.Value) (string, error) {
+	s, err := line(v)
+	return fold(s), err
 }
 
 func boolean(v cty.Value) (bool, error) {
@@ -110,10 +108,7 @@ func oneOf[T ~string](choices ...T) parser[T] {
 		if choice := T(fold(s)); slices.Contains(choices, choice) {
 			return choice, nil
 		}
-		names := make([]string, len(choices))
-		for i, choice := range choices {
-			names[i] = string(choice)
-		}
+		names := mapped(choices, func(choice T) string { return string(choice) })
 		return "", fmt.Errorf("%q is not allowed here. %s", s, advice(s, names))
 	})
 }
@@ -191,13 +186,7 @@ func isName(s string) bool {
 	})
 }
 
-// isOwned reports whether s has the form owner/name.
-func isOwned(s string) bool {
-	owner, name, _ := strings.Cut(s, "/")
-	return isName(owner) && isName(name)
-}
-
-// isNested is isOwned with any number of owners.
+// isNested reports whether s has the form owner/name, with one owner or more.
 func isNested(s string) bool {
 	segments := strings.Split(s, "/")
 	return len(segments) > 1 && !slices.ContainsFunc(segments, func(segment string) bool { return !isName(segment) })

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -26,6 +27,23 @@ type VarFlag struct {
 	File  bool   `json:"file,omitempty"`
 	Value string `json:"value"`
 }
+
+// SetsVariable reports whether an environment variable, alone or with its value,
+// is of the kind that sets a workspace's variable.
+func SetsVariable(entry string) bool {
+	return strings.HasPrefix(fold(entry), fold(variablePrefix))
+}
+
+// DeclaredEnv returns the entries of env that set a variable which w declares.
+func (w *Workspace) DeclaredEnv(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return !slices.Contains(w.variables, fold(name))
+	})
+}
+
+// DeclaredEnv is [Workspace.DeclaredEnv].
+func DeclaredEnv(w *Workspace, env []string) ([]string, error) { return w.DeclaredEnv(env), nil }
 
 type variable struct {
 	body        *body
@@ -53,6 +71,7 @@ func (l *loader) loadVariables(given Variables) {
 		}
 		if l.declareBlock("var", block, func() (cty.Value, bool) { return v.value, v.ok }) {
 			variables, byName[fold(v.name)] = append(variables, v), v
+			l.workspace.variables = append(l.workspace.variables, fold(variablePrefix+v.name))
 		}
 	}
 	complete := l.assign(byName, given)
@@ -145,7 +164,7 @@ func (v *variable) load(complete bool) {
 	if expr := b.expression("type"); expr != nil {
 		var diags hcl.Diagnostics
 		if want, diags = typeexpr.TypeConstraint(expr); diags.HasErrors() {
-			b.add(diags...)
+			b.diags = b.diags.Extend(diags)
 			return
 		}
 	}

@@ -25,10 +25,15 @@ type Workspace struct {
 	Notify       Notify
 	State        State
 
+	// Defaults is what a repository inherits. Its Account and Reviewer are nil
+	// unless the defaults block names them.
+	Defaults Repository
+
 	Warnings Diagnostics
 
-	catalog Catalog                // that it was loaded with
-	covered map[string][]*coverage // the consents, by repository
+	variables []string               // the environment variables that set the declared ones, in lower case
+	catalog   Catalog                // that it was loaded with
+	covered   map[string][]*coverage // the consents, by repository
 }
 
 // An Account is one user on one forge.

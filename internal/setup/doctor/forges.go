@@ -122,8 +122,7 @@ func askInTurns(ctx context.Context, forge providers.Reader, repos []*plan.Repos
 		}
 		asked := len(waiting)
 		waiting = slices.DeleteFunc(waiting, func(r providers.Repository) bool {
-			_, answered := statusOf(r.Name, seen.Repositories)
-			return answered
+			return slices.ContainsFunc(seen.Repositories, isStatusOf(r.Name))
 		})
 		if len(waiting) == 0 || len(waiting) == asked {
 			return all, nil
@@ -131,25 +130,21 @@ func askInTurns(ctx context.Context, forge providers.Reader, repos []*plan.Repos
 	}
 }
 
-func statusOf(name string, all []providers.RepositoryStatus) (providers.RepositoryStatus, bool) {
-	i := slices.IndexFunc(all, func(s providers.RepositoryStatus) bool { return strings.EqualFold(s.Declared, name) })
-	if i < 0 {
-		return providers.RepositoryStatus{}, false
-	}
-	return all[i], true
+func isStatusOf(name string) func(providers.RepositoryStatus) bool {
+	return func(s providers.RepositoryStatus) bool { return strings.EqualFold(s.Declared, name) }
 }
 
 func checkRepository(ctx context.Context, forge providers.Reader, repo *plan.Repository, seen []providers.RepositoryStatus) Result {
-	status, answered := statusOf(repo.Name, seen)
+	i := slices.IndexFunc(seen, isStatusOf(repo.Name))
 	switch {
 	case repo.Err != nil:
 		return Repository.Result(Skipped, "not checked, because consent is missing")
-	case !answered:
+	case i < 0:
 		return Repository.Result(Fault, "the forge did not answer for it; try again later")
 	}
 	// The planner judges what the name means now, so that the two cannot disagree.
 	alone := plan.Account{Account: repo.Account, Repositories: []*plan.Repository{repo}}
-	alone.Seen.Repositories = []providers.RepositoryStatus{status}
+	alone.Seen.Repositories = seen[i : i+1]
 	if stopped := plan.Make(plan.Input{Accounts: []plan.Account{alone}}).Unchanged; len(stopped) > 0 {
 		return Repository.Result(Fault, "%s", stopped[0].Reason)
 	}
@@ -165,7 +160,7 @@ func checkRepository(ctx context.Context, forge providers.Reader, repo *plan.Rep
 	if err != nil {
 		return Repository.Result(Fault, "git cannot reach it: %v", err)
 	}
-	switch err := forge.CheckWrite(ctx, status.Name); {
+	switch err := forge.CheckWrite(ctx, seen[i].Name); {
 	case providers.Passing(err):
 		return Repository.Result(Warning, "found, but it is not known whether a review can be posted: %v", err)
 	case err != nil:

@@ -22,9 +22,9 @@ func (e *exam) notifications(ctx context.Context) []Result {
 	case err == nil:
 		return []Result{Notifications.Result(OK, "a test notice was sent; if it did not show:%s", steps)}
 	case errors.Is(err, notify.ErrDisabled):
-		return []Result{Notifications.Result(Warning, "%v; unset it to get them", err)}
+		return []Result{Notifications.Result(Warning, "%v", err)}
 	case errors.Is(err, notify.ErrHeadless):
-		return []Result{Notifications.Result(Warning, "%v; if this machine has one:%s", err, steps)}
+		return []Result{Notifications.Result(Warning, "%v; if this machine has a desktop:%s", err, steps)}
 	default:
 		return []Result{Notifications.Result(Fault, "%v; to fix that:%s", err, steps)}
 	}

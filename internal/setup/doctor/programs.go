@@ -7,8 +7,9 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/reviewers"
@@ -53,17 +54,7 @@ func (e *exam) sandbox(ctx context.Context) []Result {
 	return []Result{Sandbox.Result(OK, "checks can run")}
 }
 
-// older compares two versions of numbers and dots.
-func older(version, than string) bool {
-	numbers := func(version string) (all []int) {
-		for part := range strings.SplitSeq(version, ".") {
-			n, _ := strconv.Atoi(part) // what is no number counts as 0
-			all = append(all, n)
-		}
-		return all
-	}
-	return slices.Compare(numbers(version), numbers(than)) < 0
-}
+func older(version, than string) bool { return semver.Compare("v"+version, "v"+than) < 0 }
 
 func (e *exam) reviewers(ctx context.Context) []Result {
 	return each(e.Workspace.Reviewers, func(r *spec.Reviewer) []Result {

@@ -1,11 +1,7 @@
 package openmergelens
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/sys/textfile"
@@ -17,7 +13,7 @@ type note struct{ name, text string }
 // readNotes reads the notes of the configured repositories. Their text stays as
 // it is, since a workspace's prompts have the same placeholders.
 func (h *Home) readNotes() error {
-	docs := finder{root: h.Dir, folders: map[string]map[string]string{}}
+	docs := &textfile.Finder{Dir: h.Dir}
 	seen := map[string]bool{}
 	for _, a := range h.config.accounts {
 		for _, repo := range a.Repositories {
@@ -28,7 +24,7 @@ func (h *Home) readNotes() error {
 				moves = append(moves, [2]string{"docs/" + learnings(alias), learnings(a.Username)})
 			}
 			for _, names := range moves {
-				text, err := docs.read(names[0])
+				text, err := readIfPresent(docs, names[0])
 				if err != nil {
 					return err
 				}
@@ -41,37 +37,10 @@ func (h *Home) readNotes() error {
 	return nil
 }
 
-// A finder finds files by their names in lower case, however they are spelled.
-type finder struct {
-	root    string
-	folders map[string]map[string]string // the paths in each, by folded name
-}
-
-// find returns the empty path if there is no such file.
-func (f finder) find(name string) (string, error) {
-	found := f.root
-	for segment := range strings.SplitSeq(name, "/") {
-		if f.folders[found] == nil {
-			entries, err := os.ReadDir(found)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return "", err
-			}
-			f.folders[found] = map[string]string{}
-			for _, entry := range entries {
-				f.folders[found][fold(entry.Name())] = filepath.Join(found, entry.Name())
-			}
-		}
-		if found = f.folders[found][segment]; found == "" {
-			break
-		}
-	}
-	return found, nil
-}
-
-// read returns no text if there is no such file.
-func (f finder) read(name string) (string, error) {
-	path, err := f.find(name)
-	if path == "" {
+// readIfPresent returns no text if there is no such file.
+func readIfPresent(files *textfile.Finder, name string) (string, error) {
+	path, exists, err := files.Find(name)
+	if !exists {
 		return "", err
 	}
 	return textfile.Read(path)

@@ -49,14 +49,16 @@ func (h *Home) Write(to Destination) (Written, error) {
 	if out.Created {
 		// It goes last, so that it stands for a finished import.
 		files = append(slices.Clip(files), note{name, h.hcl(to.Every)})
-		err = rehearse(h.hcl(to.Every), to)
+		if err = spec.Check(filepath.Join(dir, name), h.hcl(to.Every), to.Catalog, to.Variables); err != nil {
+			err = fmt.Errorf("config.json makes no valid workspace, so nothing was written: %w", err)
+		}
 	} else {
 		_, err = spec.Load(path, to.Catalog, to.Variables)
 	}
 	if err != nil {
 		return Written{}, err
 	}
-	existing := finder{root: dir, folders: map[string]map[string]string{}}
+	existing := &textfile.Finder{Dir: dir}
 	for _, file := range files {
 		if err := out.add(existing, file); err != nil {
 			return Written{}, err
@@ -69,35 +71,17 @@ func (h *Home) Write(to Destination) (Written, error) {
 	return out, nil
 }
 
-// rehearse loads a workspace file from a scratch folder.
-func rehearse(text string, to Destination) error {
-	temp, err := home.NewTemp("import")
+func (out *Written) add(existing *textfile.Finder, file note) error {
+	path, exists, err := existing.Find(file.name)
 	if err != nil {
 		return err
 	}
-	defer temp.Remove()
-	dir := temp.Dir
-	if err := os.WriteFile(filepath.Join(dir, spec.MainFile), []byte(text), 0o600); err != nil {
-		return err
-	}
-	if _, err := spec.Load(dir, to.Catalog, to.Variables); err != nil {
-		return fmt.Errorf("config.json makes no valid workspace, so nothing was written: %w", err)
-	}
-	return nil
-}
-
-func (out *Written) add(existing finder, file note) error {
-	path, err := existing.find(file.name)
-	if err != nil {
-		return err
-	}
-	if path != "" {
+	if exists {
 		if text, err := textfile.Read(path); err != nil || text != file.text {
 			out.Kept = append(out.Kept, path)
 		}
 		return nil
 	}
-	path = filepath.Join(existing.root, filepath.FromSlash(file.name))
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -122,19 +106,10 @@ func (h *Home) skipUndeclared(w *spec.Workspace) {
 
 // inside reports whether path, which need not exist, is a folder or lies in it.
 func inside(path, folder string) bool {
-	outer, err := os.Stat(folder)
-	if err != nil {
-		return false
-	}
-	for path = filepath.Clean(path); ; path = filepath.Dir(path) {
-		if target, err := filepath.EvalSymlinks(path); err == nil {
-			path = target
-		}
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, outer) {
-			return true
-		}
-		if filepath.Dir(path) == path {
+	for path = filepath.Clean(path); !home.SameFile(path, folder); path = filepath.Dir(path) {
+		if path = home.RealPath(path); filepath.Dir(path) == path {
 			return false
 		}
 	}
+	return true
 }

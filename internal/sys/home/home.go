@@ -46,7 +46,7 @@ func xdg(variable, fallback string) (string, error) {
 // Trusted reports whether the workspace in dir may be used without being named.
 func (d Dirs) Trusted(dir string) bool {
 	_, err := os.Stat(d.trustFile(dir))
-	return err == nil || resolve(dir) == resolve(d.Config)
+	return err == nil || RealPath(dir) == RealPath(d.Config)
 }
 
 // Trust makes Trusted true of dir from now on.
@@ -55,20 +55,21 @@ func (d Dirs) Trust(dir string) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return fmt.Errorf("remember that %s is trusted: %w", dir, err)
 	}
-	return os.WriteFile(file, []byte(resolve(dir)+"\n"), 0o600)
+	return os.WriteFile(file, []byte(RealPath(dir)+"\n"), 0o600)
 }
 
 func (d Dirs) trustFile(dir string) string {
-	dir = resolve(dir)
+	dir = RealPath(dir)
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d:%s", len(dir), dir)) // another name would lose the user's trust in it
 	return filepath.Join(d.State, "trusted", hex.EncodeToString(sum[:8]))
 }
 
-func resolve(dir string) string {
-	if target, err := filepath.EvalSymlinks(dir); err == nil {
+// RealPath resolves the links in a path. A path that does not exist stays as it is.
+func RealPath(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil && path != "" {
 		return target
 	}
-	return dir
+	return path
 }
 
 // SameFile reports whether two paths lead to one file or folder.

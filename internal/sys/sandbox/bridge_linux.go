@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/mergelens/mergelens/internal/sys/proc"
+	"github.com/mergelens/mergelens/internal/sys/sandbox/egress"
 )
 
 // Under bubblewrap, a command has a network namespace with nothing but a loopback.
@@ -67,7 +68,7 @@ func handOutListeners(addresses []string) error {
 
 // runBridged runs a process whose Argv is a shell's. The launcher starts a sandbox
 // that has this program at bridgePath.
-func runBridged(ctx context.Context, launcher []string, process proc.Command, n *network) error {
+func runBridged(ctx context.Context, launcher []string, process proc.Command, proxy *egress.Proxy) error {
 	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_SEQPACKET|syscall.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return fmt.Errorf("make a socket for the sandbox's proxy: %w", err)
@@ -77,11 +78,11 @@ func runBridged(ctx context.Context, launcher []string, process proc.Command, n 
 
 	serving, stop := context.WithCancel(ctx)
 	addresses := []string{bridgedProxy.String()}
-	servers := []func(net.Listener){func(l net.Listener) { n.proxy.Serve(serving, l) }}
-	for at, registry := range n.settings.LoopbackRegistries() {
+	servers := []func(net.Listener){func(l net.Listener) { proxy.Serve(serving, l) }}
+	for at, registry := range proxy.Settings.LoopbackRegistries() {
 		if at.Port() >= firstOpenPort && at != bridgedProxy {
 			addresses = append(addresses, at.String())
-			servers = append(servers, func(l net.Listener) { n.proxy.Forward(serving, l, registry) })
+			servers = append(servers, func(l net.Listener) { proxy.Forward(serving, l, registry) })
 		}
 	}
 	var group sync.WaitGroup
@@ -96,7 +97,7 @@ func runBridged(ctx context.Context, launcher []string, process proc.Command, n 
 	})
 
 	process.Argv = slices.Concat(launcher, []string{bridgePath, bridgeArgument, strings.Join(addresses, ",")}, process.Argv)
-	process.Env = append(process.Env, n.settings.Through(bridgedProxy.String())...)
+	process.Env = append(process.Env, proxy.Settings.Through(bridgedProxy.String())...)
 	process.ExtraFiles = []*os.File{theirs}
 	err = proc.Run(ctx, process)
 

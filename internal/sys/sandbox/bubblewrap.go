@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/sys/proc"
+	"github.com/mergelens/mergelens/internal/sys/sandbox/egress"
 )
 
 // memoryFolderSize bounds /tmp and /dev/shm, in bytes.
@@ -43,8 +44,6 @@ func newBubblewrap(ctx context.Context) (engine, error) {
 
 func (bubblewrap) String() string { return "bubblewrap (0.8 or later, with user namespaces)" }
 
-func (bubblewrap) workdir(dir string) string { return dir }
-
 func (bubblewrap) remedy(failure error) string {
 	if said := failure.Error(); strings.Contains(said, "setting up uid map: Permission denied") || strings.Contains(said, "Failed RTM_NEWADDR") {
 		return "on Ubuntu 24.04, AppArmor causes this: install apparmor-profiles, copy /usr/share/apparmor/extra-profiles/bwrap-userns-restrict " +
@@ -53,12 +52,12 @@ func (bubblewrap) remedy(failure error) string {
 	return "update bubblewrap and allow user namespaces, or " + useImage
 }
 
-func (b bubblewrap) run(ctx context.Context, c Command, process proc.Command, n *network) error {
+func (b bubblewrap) run(ctx context.Context, c Command, process proc.Command, proxy *egress.Proxy) error {
 	launcher := slices.Concat([]string{b.program}, b.arguments(c))
 	// Not --setenv: the command can read the environment of bubblewrap itself.
 	process.Env = slices.Concat(b.tools.environment(), []string{"HOME=" + c.Home, "LANG=C.UTF-8"}, c.Env)
 	seal := []string{"--remount-ro", "/", "--chdir", c.Dir, "--"}
-	if n == nil {
+	if proxy == nil {
 		process.Argv = slices.Concat(launcher, seal, process.Argv)
 		return proc.Run(ctx, process)
 	}
@@ -66,7 +65,7 @@ func (b bubblewrap) run(ctx context.Context, c Command, process proc.Command, n 
 	if err != nil {
 		return err
 	}
-	return runBridged(ctx, slices.Concat(launcher, []string{"--ro-bind", self, bridgePath}, seal), process, n)
+	return runBridged(ctx, slices.Concat(launcher, []string{"--ro-bind", self, bridgePath}, seal), process, proxy)
 }
 
 // arguments never mount at or from a path that an earlier command could have

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mergelens/mergelens/internal/sys/proc"
+	"github.com/mergelens/mergelens/internal/sys/sandbox/egress"
 )
 
 const (
@@ -46,15 +47,13 @@ func newContainer(image string) (engine, error) {
 
 func (e container) String() string { return e.program }
 
-func (container) workdir(string) string { return containerDir }
-
 func (e container) remedy(error) string {
 	return "check that " + e.program + " is running, and that the image exists and has /bin/sh"
 }
 
-func (e container) run(ctx context.Context, c Command, process proc.Command, n *network) error {
-	if n != nil {
-		c.Env = slices.Concat(n.settings.Unfiltered(), c.Env)
+func (e container) run(ctx context.Context, c Command, process proc.Command, proxy *egress.Proxy) error {
+	if proxy != nil {
+		c.Env = slices.Concat(proxy.Settings.Unfiltered(), c.Env)
 	}
 	name := "mergelens-" + strings.ToLower(rand.Text())
 	defer e.remove(ctx, name)

@@ -45,10 +45,9 @@ type Sandbox struct{ engine engine }
 
 // An engine is one of the programs that confine.
 type engine interface {
-	// run starts process, whose Argv is that of a shell, within c's bounds.
-	run(ctx context.Context, c Command, process proc.Command, n *network) error
-	// workdir returns the name that a command knows its folder by.
-	workdir(dir string) string
+	// run starts process, whose Argv is that of a shell, within c's bounds. The proxy
+	// is nil for a command without a network.
+	run(ctx context.Context, c Command, process proc.Command, proxy *egress.Proxy) error
 	// remedy tells the user what to do about a failed probe.
 	remedy(failure error) string
 }
@@ -88,8 +87,7 @@ func (s *Sandbox) probe(ctx context.Context) error {
 		return err
 	}
 	defer temp.Remove()
-	top := temp.Dir
-	dir, home, canary := filepath.Join(top, "dir"), filepath.Join(top, "home"), filepath.Join(top, "canary")
+	dir, home, canary := filepath.Join(temp.Dir, "dir"), filepath.Join(temp.Dir, "home"), filepath.Join(temp.Dir, "canary")
 	if err := errors.Join(os.Mkdir(dir, 0o700), os.Mkdir(home, 0o700), os.WriteFile(canary, nil, 0o600)); err != nil {
 		return err
 	}
@@ -129,10 +127,10 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (err error) {
 	defer lifeline.Close()
 	defer held.Close()
 
-	var n *network
+	var proxy *egress.Proxy
 	if c.Network {
-		n = newNetwork()
-		defer n.report(c)
+		proxy = egress.New(os.Environ())
+		defer reportRefusals(proxy, c)
 	} else {
 		c.Env = append(egress.Settings(os.Environ()).Offline(), c.Env...)
 	}
@@ -141,17 +139,20 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (err error) {
 	return s.engine.run(ctx, c, proc.Command{
 		Argv:  []string{"/bin/sh", "-c", supervisor, "sh", c.Line},
 		Stdin: lifeline, Stdout: c.Output, Stderr: c.Output,
-	}, n)
+	}, proxy)
 }
 
 // Workdir returns the path by which a command that runs in dir knows it.
 func (s *Sandbox) Workdir(dir string) string {
-	return s.engine.workdir(realPath(dir))
+	if _, isContainer := s.engine.(container); isContainer {
+		return containerDir
+	}
+	return home.RealPath(dir)
 }
 
 // writable returns the real path of a folder that a command may be given.
 func writable(dir string) (string, error) {
-	dir = realPath(dir)
+	dir = home.RealPath(dir)
 	if !filepath.IsAbs(dir) || within(userHome(), dir) {
 		return "", fmt.Errorf("%q cannot be given to a sandbox: it must be an absolute path that does not hold your home", dir)
 	}
@@ -166,20 +167,41 @@ func hasGit(dir string) bool {
 }
 
 func userHome() string {
-	home, _ := os.UserHomeDir() // without one there is none to hide
-	return realPath(home)
-}
-
-// realPath resolves the links in a path that exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil && path != "" {
-		return resolved
-	}
-	return path
+	dir, _ := os.UserHomeDir() // without one there is none to hide
+	return home.RealPath(dir)
 }
 
 // within reports whether path is dir or lies under it.
 func within(path, dir string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
+}
+
+// reportRefusals tells what the proxy refused, since a package manager may only print a status.
+func reportRefusals(proxy *egress.Proxy, c Command) {
+	refused := proxy.Refused()
+	if len(refused) == 0 {
+		return
+	}
+	if c.Output != nil {
+		fmt.Fprintf(c.Output, "\nmergelens refused %s: the sandbox reaches only public addresses and the registries that your environment names.\n",
+			strings.Join(refused, ", "))
+	}
+	if c.Refused != nil {
+		c.Refused(refused)
+	}
+}
+
+// FiltersNetwork reports whether a command's network is only the proxy. If not,
+// it can reach the user's local network too.
+func (s *Sandbox) FiltersNetwork() bool {
+	_, isContainer := s.engine.(container)
+	return !isContainer
+}
+
+// HasLoopback reports whether a command can listen on local ports, and connect to
+// them. On macOS they would be the user's own, so they are refused.
+func (s *Sandbox) HasLoopback() bool {
+	_, isSeatbelt := s.engine.(seatbelt)
+	return !isSeatbelt
 }

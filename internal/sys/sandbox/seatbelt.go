@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/sys/proc"
+	"github.com/mergelens/mergelens/internal/sys/sandbox/egress"
 )
 
 // seatbeltBase leaves out the keychain, the pasteboard, Launch Services, and the
@@ -46,23 +47,21 @@ type seatbelt struct{ tools toolchains }
 
 func (seatbelt) String() string { return "sandbox-exec" }
 
-func (seatbelt) workdir(dir string) string { return dir }
-
 func (seatbelt) remedy(error) string { return useImage }
 
-func (s seatbelt) run(ctx context.Context, c Command, process proc.Command, n *network) error {
+func (s seatbelt) run(ctx context.Context, c Command, process proc.Command, proxy *egress.Proxy) error {
 	var ports []uint16
-	if n != nil {
+	if proxy != nil {
 		serving, stop := context.WithCancel(ctx)
 		defer stop()
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 		if err != nil {
 			return fmt.Errorf("start the sandbox's proxy: %w", err)
 		}
-		go n.proxy.Serve(serving, listener)
-		c.Env = slices.Concat(c.Env, n.settings.Through(listener.Addr().String()))
+		go proxy.Serve(serving, listener)
+		c.Env = slices.Concat(c.Env, proxy.Settings.Through(listener.Addr().String()))
 		ports = append(ports, netip.MustParseAddrPort(listener.Addr().String()).Port())
-		for at := range n.settings.LoopbackRegistries() {
+		for at := range proxy.Settings.LoopbackRegistries() {
 			ports = append(ports, at.Port())
 		}
 	}
@@ -85,11 +84,11 @@ func (s seatbelt) profile(c Command, ports ...uint16) string {
 	if c.Network {
 		profile += seatbeltNetwork
 	}
-	var proxy strings.Builder
+	var outbound strings.Builder
 	for _, port := range ports {
-		fmt.Fprintf(&proxy, "(allow network-outbound (remote tcp \"localhost:%d\"))\n", port)
+		fmt.Fprintf(&outbound, "(allow network-outbound (remote tcp \"localhost:%d\"))\n", port)
 	}
-	return profile + proxy.String()
+	return profile + outbound.String()
 }
 
 // rule is empty for no paths, since a rule without any covers all.

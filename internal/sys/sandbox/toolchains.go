@@ -5,10 +5,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/mergelens/mergelens/internal/sys/home"
 	"github.com/mergelens/mergelens/internal/sys/proc"
 )
 
@@ -56,13 +58,13 @@ type toolchains struct {
 
 func findToolchains(ctx context.Context) toolchains {
 	t := toolchains{hidden: []string{"/usr/etc", "/usr/local/etc", "/usr/local/var", "/usr/src", "/usr/local/src"}}
-	home := userHome()
-	if isSystem(home) {
-		t.hidden = append(t.hidden, home)
+	homeDir := userHome()
+	if isSystem(homeDir) {
+		t.hidden = append(t.hidden, homeDir)
 	}
 	for _, known := range knownToolchains {
 		if program, err := exec.LookPath(known.program); err == nil {
-			t.add(known, realPath(program), known.prefix(ctx, program), home)
+			t.add(known, home.RealPath(program), known.prefix(ctx, program), homeDir)
 		}
 	}
 	return t
@@ -102,10 +104,10 @@ func (k toolchain) prefix(ctx context.Context, program string) string {
 		env := append(os.Environ(), "RUSTUP_AUTO_INSTALL=0")
 		out, err := proc.Output(ctx, proc.Command{Argv: append([]string{program}, k.ask...), Dir: "/", Env: env})
 		if dir := strings.TrimSpace(string(out)); err == nil && filepath.IsAbs(dir) {
-			return realPath(dir)
+			return home.RealPath(dir)
 		}
 	}
-	return filepath.Dir(filepath.Dir(realPath(program)))
+	return filepath.Dir(filepath.Dir(home.RealPath(program)))
 }
 
 var systemPath = []string{"/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin"}
@@ -116,4 +118,28 @@ func (t toolchains) environment() []string {
 
 func isSystem(path string) bool {
 	return slices.ContainsFunc(systemFolders, func(dir string) bool { return within(path, dir) })
+}
+
+// Needs are what [Open] takes from its caller's environment.
+type Needs struct {
+	Programs  []string // looked up on the PATH; any may be missing
+	Variables []string // that tell those programs where their files are, or which version to run
+}
+
+// NeedsOf returns the needs of the sandbox for an image, or of the system's own for none.
+func NeedsOf(image string) Needs {
+	if image != "" {
+		return Needs{containerPrograms, []string{"DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY", "CONTAINER_HOST"}}
+	}
+	needs := Needs{Variables: []string{
+		"GOROOT", "GOENV_ROOT", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_HOME", "PYENV_ROOT", "PYENV_VERSION", "NODENV_ROOT", "VOLTA_HOME",
+		"ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "MISE_CONFIG_DIR",
+	}}
+	for _, known := range knownToolchains {
+		needs.Programs = append(needs.Programs, known.program)
+	}
+	if runtime.GOOS == "linux" {
+		needs.Programs = append(needs.Programs, "bwrap")
+	}
+	return needs
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -77,4 +79,36 @@ func (s Source) read(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return textfile.Decode(bytes.NewReader(out))
+}
+
+// A Keyring fetches each credential when it is first needed, and knows all that
+// it has fetched, so that they can be kept out of text.
+type Keyring struct {
+	mu     sync.Mutex
+	values []Value
+}
+
+// Getter returns a Getter that calls fetch once.
+func (k *Keyring) Getter(fetch func(context.Context) (Value, error)) Getter {
+	var once sync.Once
+	var value Value
+	var err error
+	return func(ctx context.Context) (Value, error) {
+		once.Do(func() {
+			// One at a time, as each may ask something at the terminal.
+			k.mu.Lock()
+			defer k.mu.Unlock()
+			if value, err = fetch(ctx); err == nil {
+				k.values = append(k.values, value)
+			}
+		})
+		return value, err
+	}
+}
+
+// Values returns the credentials fetched so far.
+func (k *Keyring) Values() []Value {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.Clone(k.values)
 }

@@ -29,6 +29,8 @@ const (
 
 // A Proxy serves one command. It is safe for concurrent use.
 type Proxy struct {
+	Settings Settings // that it was made with
+
 	registries  []string // host:port
 	upstream    func(*url.URL) (*url.URL, error)
 	resolve     func(ctx context.Context, network, host string) ([]netip.Addr, error)
@@ -43,7 +45,7 @@ type Proxy struct {
 // user's own proxy stays here, outside the sandbox.
 func New(s Settings) *Proxy {
 	return &Proxy{
-		registries: s.registryHosts(), upstream: s.upstream(),
+		Settings: s, registries: s.registryHosts(), upstream: s.upstream(),
 		resolve: net.DefaultResolver.LookupNetIP, dial: new(net.Dialer).DialContext, ownNetworks: ownNetworks,
 	}
 }

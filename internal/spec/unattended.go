@@ -15,11 +15,9 @@ func (l *loader) loadSchedule() {
 	}
 	s := &Schedule{}
 	b := l.single("schedule")
-	if !read(b, "every", &s.Every, refine(ParseDuration)) {
-		b.missing("every", `Say how often to run, as in every = "15m".`)
-	}
+	need(b, "every", &s.Every, refine(ParseDuration), `Say how often to run, as in every = "15m".`)
 	read(b, "scheduler", &s.Scheduler, oneOf("cron", "systemd", "launchd", "schtasks"))
-	read(b, "machines", &s.Machines, listOf(folded(line)))
+	read(b, "machines", &s.Machines, listOf(foldedLine))
 	if check := l.catalog.CheckInterval; check != nil && s.Every > 0 {
 		if err := check(s.Scheduler, s.Every); err != nil {
 			b.errorf(b.at("every"), "Invalid every", "%s", sentence(err))
@@ -27,4 +25,16 @@ func (l *loader) loadSchedule() {
 	}
 	b.close()
 	l.workspace.Schedule = s
+}
+
+// Notify says how the user hears of what a run did.
+type Notify struct {
+	Desktop bool
+}
+
+func (l *loader) loadNotify() {
+	l.workspace.Notify.Desktop = true
+	b := l.single("notify")
+	read(b, "desktop", &l.workspace.Notify.Desktop, boolean)
+	b.close()
 }
