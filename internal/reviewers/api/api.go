@@ -23,6 +23,7 @@ type Reviewer struct {
 	declared  spec.Reviewer
 	vendor    Vendor
 	format    format
+	route     route
 	client    *http.Client
 	quirks    quirks
 	firstWait time.Duration // before a request is tried again
@@ -36,7 +37,7 @@ type Reviewer struct {
 
 // New prepares a reviewer from its block and os.Environ. It contacts nothing.
 func (v Vendor) New(declared *spec.Reviewer, env []string) (*Reviewer, error) {
-	format, err := v.format(declared)
+	format, err := v.formatFor(declared)
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +45,7 @@ func (v Vendor) New(declared *spec.Reviewer, env []string) (*Reviewer, error) {
 	if name := declared.Key.Env; name != "" {
 		r.inEnv = strings.TrimSpace(child.ParseEnv(env)[name])
 	}
+	r.route = format.route(declared.BaseURL.String(), declared.Model)
 	r.key = r.keyring.Getter(r.readKey)
 	return r, nil
 }
@@ -81,7 +83,7 @@ func (*Reviewer) Variables() []string { return nil }
 // Run runs one pass.
 func (r *Reviewer) Run(ctx context.Context, pass reviewers.Request) (reviewers.Result, error) {
 	if err := r.locate(ctx); err != nil {
-		return reviewers.Result{}, child.ReportCheck(ctx, r.Recipient(), err, r.Secrets()...)
+		return reviewers.Result{}, child.Report(ctx, r.Recipient(), child.Unavailable(err), r.Secrets()...)
 	}
 	result, err := r.run(ctx, pass)
 	return result, child.Report(ctx, r.Recipient(), err, append(r.Secrets(), pass.Tools.Token)...)
@@ -90,11 +92,10 @@ func (r *Reviewer) Run(ctx context.Context, pass reviewers.Request) (reviewers.R
 // locate makes sure that the code goes no further than the recipient: Ollama serves
 // models of other hosts under any name.
 func (r *Reviewer) locate(ctx context.Context) error {
-	f, forwards := r.format.(ollama)
-	if !forwards || r.located.Load() {
+	if r.format != (ollama{}) || r.located.Load() {
 		return nil
 	}
-	_, err := f.show(ctx, r.call)
+	_, err := r.showOllama(ctx)
 	if refusal, ok := errors.AsType[*statusError](err); ok {
 		return r.explain(refusal)
 	}
@@ -107,8 +108,9 @@ func (r *Reviewer) run(ctx context.Context, pass reviewers.Request) (reviewers.R
 	if err != nil {
 		return reviewers.Result{}, fmt.Errorf("connect to mergelens's tools: %w", err)
 	}
-	defer tools.close()
-	s := newSession(r, pass, tools)
+	defer tools.session.Close()
+	s := &session{reviewer: r, pass: pass, toolbox: tools}
+	s.window = newContextWindow(s.request(nil), r.replyLimit())
 	err = s.run(ctx)
 	return s.result, err
 }
@@ -119,13 +121,21 @@ func (r *Reviewer) Check(ctx context.Context) (reviewers.Status, error) {
 	if !r.declared.Key.IsZero() {
 		status.Login = "API key in " + r.declared.Key.String()
 	}
-	err := r.format.probe(ctx, r.call)
+	err := r.probe(ctx)
 	if refusal, ok := errors.AsType[*statusError](err); ok {
 		if err = r.explain(refusal); r.excuses(refusal) {
 			err = nil
 		}
 	}
-	return status, child.ReportCheck(ctx, r.Recipient(), err, r.Secrets()...)
+	return status, child.Report(ctx, r.Recipient(), child.Unavailable(err), r.Secrets()...)
+}
+
+func (r *Reviewer) probe(ctx context.Context) error {
+	if r.format == (ollama{}) {
+		return r.checkOllama(ctx)
+	}
+	_, err := r.call(ctx, r.route.probe, nil)
+	return err
 }
 
 // excuses reports whether a pass may work although a probe was refused: a gateway

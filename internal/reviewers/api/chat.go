@@ -3,7 +3,6 @@ package api
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"crypto/rand"
 	"encoding/json"
 	"strconv"
@@ -13,11 +12,7 @@ import (
 )
 
 // chat is the format of OpenAI's chat completions.
-type chat struct {
-	bearer
-
-	dialect dialect
-}
+type chat struct{ dialect dialect }
 
 // A dialect is a vendor's departure from chat completions, or zero for none.
 type dialect int
@@ -55,6 +50,13 @@ type chatCall struct {
 		Arguments string `json:"arguments"`
 	} `json:"function"`
 	Extra json.RawMessage `json:"extra_content,omitempty"` // where Gemini signs a call
+}
+
+func (f chat) route(baseURL, _ string) route {
+	if f.dialect == openRouter { // which lists its models to anyone
+		return route{root: baseURL, probe: "/key"}
+	}
+	return route{root: baseURL, probe: "/models"}
 }
 
 func (f chat) encode(r request) (string, object) {
@@ -219,13 +221,4 @@ func (chat) decode(body []byte) (reply, error) {
 	var err error
 	r.echo, err = json.Marshal(m)
 	return r, err
-}
-
-func (f chat) probe(ctx context.Context, call caller) error {
-	path := "/models"
-	if f.dialect == openRouter { // which lists its models to anyone
-		path = "/key"
-	}
-	_, err := call(ctx, path, nil)
-	return err
 }

@@ -9,7 +9,6 @@ import (
 // A chatStream collects the chunks of a chat completion.
 type chatStream struct {
 	model, finish string
-	ended         bool
 	usage         json.RawMessage
 	failure       json.RawMessage
 
@@ -41,10 +40,6 @@ func (chat) collector() collector {
 }
 
 func (s *chatStream) add(data []byte) (piece, error) {
-	if string(data) == endOfStream {
-		s.ended = true
-		return piece{last: true}, nil
-	}
 	var in struct {
 		Model   string
 		Usage   *json.RawMessage
@@ -141,7 +136,7 @@ func (s *chatStream) body() (object, bool) {
 		message["content"] = s.content[0]["text"]
 	}
 	choice := object{"message": message, "finish_reason": s.finish, "error": s.failure}
-	return object{"model": s.model, "usage": s.usage, "choices": []object{choice}}, s.ended || s.finish != ""
+	return object{"model": s.model, "usage": s.usage, "choices": []object{choice}}, s.finish != ""
 }
 
 // joinThinking joins the fragments within each of Mistral's chunks of thinking.

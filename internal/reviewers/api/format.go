@@ -1,19 +1,19 @@
 package api
 
 import (
-	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
 // A format is how one API words a conversation.
 type format interface {
-	// root returns the part of a base URL that paths are added to.
-	root(baseURL string) string
-	// headers returns those of every request. The key may be empty.
-	headers(key string) http.Header
+	// route says where its requests go.
+	route(baseURL, model string) route
 	// encode returns the path and the body of a request.
 	encode(request) (path string, body object)
 	// collector returns a new one, for a reply that is streamed.
@@ -21,12 +21,17 @@ type format interface {
 	// decode reads a reply that came in one piece, or that a collector has put together.
 	// The reply has its usage beside an error too.
 	decode(body []byte) (reply, error)
-	// probe asks the server something that costs nothing.
-	probe(context.Context, caller) error
 }
 
-// A caller makes one request: a POST, or a GET if there is no body.
-type caller func(ctx context.Context, path string, body object) ([]byte, error)
+// A route is where the requests of a format go, and what they all carry.
+type route struct {
+	root      string // the URL that paths are added to
+	probe     string // a path that costs nothing to get, and needs the key
+	keyHeader string // empty if the key is sent as a bearer token
+	header    http.Header
+}
+
+func modelPath(model string) string { return "/models/" + url.PathEscape(model) }
 
 // An object is JSON on its way out.
 type object map[string]any
@@ -35,20 +40,15 @@ type object map[string]any
 type request struct {
 	model, effort  string
 	system, prompt string
-	tools          []tool
+	tools          []*mcp.Tool
 	turns          []turn
+	contextTokens  int
 	replyTokens    int
 	wordsOnly      bool // the reply must call no tool
 	quirks         *quirks
 }
 
 func (r request) streams() bool { return !r.quirks.noStream.Load() }
-
-type tool struct {
-	name, description string
-	schema            json.RawMessage
-	readOnly          bool
-}
 
 // A turn is something that the model said, and all that it was answered.
 type turn struct {
@@ -94,23 +94,11 @@ const (
 	refused
 )
 
-// bearer is what the formats have in common that descend from OpenAI's.
-type bearer struct{}
-
-func (bearer) root(baseURL string) string { return baseURL }
-
-func (bearer) headers(key string) http.Header {
-	if key == "" {
-		return http.Header{}
-	}
-	return http.Header{"Authorization": {"Bearer " + key}}
-}
-
 // functions declares tools as chat completions do.
-func functions(tools []tool) []object {
+func functions(tools []*mcp.Tool) []object {
 	var list []object
 	for _, t := range tools {
-		list = append(list, object{"type": "function", "function": object{"name": t.name, "description": t.description, "parameters": t.schema}})
+		list = append(list, object{"type": "function", "function": object{"name": t.Name, "description": t.Description, "parameters": t.InputSchema}})
 	}
 	return list
 }

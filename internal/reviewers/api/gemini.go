@@ -2,28 +2,20 @@ package api
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
 // gemini is the format of Google's streamGenerateContent.
-type gemini struct{ model string }
+type gemini struct{}
 
-func (gemini) root(baseURL string) string { return baseURL }
-
-func (gemini) headers(key string) http.Header {
-	if key == "" {
-		return http.Header{}
-	}
-	return http.Header{"X-Goog-Api-Key": {key}}
+func (f gemini) route(baseURL, model string) route {
+	return route{root: baseURL, probe: f.path(model), keyHeader: "X-Goog-Api-Key"}
 }
 
-func (f gemini) path() string { return "/models/" + url.PathEscape(f.model) }
+func (gemini) path(model string) string { return modelPath(strings.TrimPrefix(model, "models/")) }
 
 func textParts(text string) []object { return []object{{"text": text}} }
 
@@ -44,7 +36,7 @@ func (f gemini) encode(r request) (string, object) {
 	}
 	var declarations []object
 	for _, t := range r.tools { // "parameters" takes only a part of JSON Schema
-		declarations = append(declarations, object{"name": t.name, "description": t.description, "parametersJsonSchema": t.schema})
+		declarations = append(declarations, object{"name": t.Name, "description": t.Description, "parametersJsonSchema": t.InputSchema})
 	}
 	config := object{"maxOutputTokens": r.replyTokens}
 	if r.effort != "" {
@@ -57,7 +49,7 @@ func (f gemini) encode(r request) (string, object) {
 	if r.wordsOnly {
 		body["toolConfig"] = object{"functionCallingConfig": object{"mode": "NONE"}}
 	}
-	return f.path() + ":streamGenerateContent?alt=sse", body
+	return f.path(r.model) + ":streamGenerateContent?alt=sse", body
 }
 
 func functionResponses(calls []call) []object {
@@ -125,9 +117,4 @@ func (gemini) decode(body []byte) (reply, error) {
 		}
 	}
 	return r, nil
-}
-
-func (f gemini) probe(ctx context.Context, call caller) error {
-	_, err := call(ctx, f.path(), nil)
-	return err
 }

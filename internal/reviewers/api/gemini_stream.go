@@ -15,9 +15,6 @@ type geminiStream struct {
 func (gemini) collector() collector { return &geminiStream{usage: fields{}} }
 
 func (s *geminiStream) add(data []byte) (p piece, err error) {
-	if string(data) == endOfStream {
-		return piece{last: true}, nil
-	}
 	var in struct {
 		ModelVersion   string
 		PromptFeedback struct{ BlockReason string }

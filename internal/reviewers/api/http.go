@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"time"
 
@@ -27,7 +28,7 @@ func tooLarge(limit int) error {
 	return child.NeedsUser("the response is larger than %d MiB; check base_url", limit>>20)
 }
 
-// call is the reviewer's caller.
+// call makes one request: a POST, or a GET if there is no body.
 func (r *Reviewer) call(ctx context.Context, path string, body object) ([]byte, error) {
 	response, err := r.send(ctx, path, body)
 	if err != nil {
@@ -40,11 +41,7 @@ func (r *Reviewer) call(ctx context.Context, path string, body object) ([]byte, 
 // send returns a response with status 200. Any other is a *statusError, and so is a
 // connection that fails.
 func (r *Reviewer) send(ctx context.Context, path string, body object) (*http.Response, error) {
-	key, err := r.key(ctx)
-	if err != nil {
-		return nil, err
-	}
-	request, err := newRequest(ctx, r.format.root(r.declared.BaseURL.String())+path, r.format.headers(key.Reveal()), body)
+	request, err := r.newRequest(ctx, path, body)
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +74,18 @@ func readAll(body io.Reader) ([]byte, error) {
 	return data, nil
 }
 
-func newRequest(ctx context.Context, url string, header http.Header, body object) (*http.Request, error) {
-	method, data := http.MethodGet, new(bytes.Buffer)
+func (r *Reviewer) newRequest(ctx context.Context, path string, body object) (*http.Request, error) {
+	method, header, data := http.MethodGet, http.Header{"User-Agent": {"mergelens"}}, new(bytes.Buffer)
+	maps.Copy(header, r.route.header)
+	switch key, err := r.key(ctx); {
+	case err != nil:
+		return nil, err
+	case key.IsZero():
+	case r.route.keyHeader != "":
+		header.Set(r.route.keyHeader, key.Reveal())
+	default:
+		header.Set("Authorization", "Bearer "+key.Reveal())
+	}
 	if body != nil {
 		method = http.MethodPost
 		header.Set("Content-Type", "application/json")
@@ -86,11 +93,9 @@ func newRequest(ctx context.Context, url string, header http.Header, body object
 			return nil, fmt.Errorf("encode the request: %w", err)
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, url, data)
-	if err != nil {
-		return nil, err
+	request, err := http.NewRequestWithContext(ctx, method, r.route.root+path, data)
+	if err == nil {
+		request.Header = header
 	}
-	header.Set("User-Agent", "mergelens")
-	request.Header = header
-	return request, nil
+	return request, err
 }

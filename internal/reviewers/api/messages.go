@@ -1,27 +1,22 @@
 package api
 
 import (
-	"context"
 	"encoding/json"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/reviewers/child"
 )
 
 // messages is the format of Anthropic's Messages API.
-type messages struct{ model string }
+type messages struct{}
 
-func (messages) root(baseURL string) string { return strings.TrimSuffix(baseURL, "/v1") + "/v1" }
-
-func (messages) headers(key string) http.Header {
-	header := http.Header{"Anthropic-Version": {"2023-06-01"}}
-	if key != "" {
-		header.Set("X-Api-Key", key)
+func (messages) route(baseURL, model string) route {
+	return route{
+		root: strings.TrimSuffix(baseURL, "/v1") + "/v1", probe: modelPath(model),
+		keyHeader: "X-Api-Key", header: http.Header{"Anthropic-Version": {"2023-06-01"}},
 	}
-	return header
 }
 
 func ephemeral() object { return object{"type": "ephemeral"} }
@@ -54,7 +49,7 @@ func (messages) encode(r request) (string, object) {
 	}
 	var tools []object
 	for _, t := range r.tools {
-		tools = append(tools, object{"name": t.name, "description": t.description, "input_schema": t.schema})
+		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": t.InputSchema})
 	}
 	body := object{"model": r.model, "max_tokens": r.replyTokens, "system": []object{system}, "messages": list, "tools": tools}
 	if r.streams() {
@@ -83,18 +78,12 @@ func (messages) decode(body []byte) (reply, error) {
 		Model   string
 		Content json.RawMessage
 		Stop    string `json:"stop_reason"`
-		Usage   struct {
-			Input      int64 `json:"input_tokens"`
-			CacheWrite int64 `json:"cache_creation_input_tokens"`
-			CacheRead  int64 `json:"cache_read_input_tokens"`
-			Output     int64 `json:"output_tokens"`
-		}
+		Usage   child.AnthropicUsage
 	}
 	if err := json.Unmarshal(body, &in); err != nil {
 		return reply{}, err
 	}
-	u := in.Usage
-	r := reply{model: in.Model, usage: pr.Usage{InputTokens: u.Input + u.CacheWrite + u.CacheRead, CachedTokens: u.CacheRead, OutputTokens: u.Output}}
+	r := reply{model: in.Model, usage: in.Usage.Tokens()}
 	switch in.Stop {
 	case "end_turn", "tool_use":
 	case "refusal":
@@ -119,9 +108,4 @@ func (messages) decode(body []byte) (reply, error) {
 		}
 	}
 	return r, nil
-}
-
-func (f messages) probe(ctx context.Context, call caller) error {
-	_, err := call(ctx, "/models/"+url.PathEscape(f.model), nil)
-	return err
 }

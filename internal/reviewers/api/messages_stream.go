@@ -18,9 +18,6 @@ func (messages) collector() collector {
 }
 
 func (s *messagesStream) add(data []byte) (piece, error) {
-	if string(data) == endOfStream {
-		return piece{last: true}, nil
-	}
 	var in struct {
 		Type    string
 		Index   int

@@ -14,20 +14,14 @@ import (
 )
 
 // ollama is the format of Ollama's /api/chat.
-type ollama struct {
-	bearer
+type ollama struct{}
 
-	host    string // that consent names
-	model   string
-	context int
+// route forgives the URLs that other tools ask for. It has no probe, as checkOllama asks more.
+func (ollama) route(baseURL, _ string) route {
+	return route{root: strings.TrimSuffix(strings.TrimSuffix(baseURL, "/v1"), "/api") + "/api"}
 }
 
-// root forgives the URLs that other tools ask for.
-func (ollama) root(baseURL string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(baseURL, "/v1"), "/api") + "/api"
-}
-
-func (f ollama) encode(r request) (string, object) {
+func (ollama) encode(r request) (string, object) {
 	list := []any{object{"role": "system", "content": r.system}, object{"role": "user", "content": r.prompt}}
 	for _, t := range r.turns {
 		if t.echo == nil {
@@ -45,7 +39,7 @@ func (f ollama) encode(r request) (string, object) {
 	body := object{
 		"model": r.model, "messages": list, "stream": r.streams(),
 		// Left to itself it has a small context, and silently drops what does not fit.
-		"options": object{"num_ctx": f.context, "num_predict": r.replyTokens}, "truncate": false, "shift": false,
+		"options": object{"num_ctx": r.contextTokens, "num_predict": r.replyTokens}, "truncate": false, "shift": false,
 	}
 	if !r.wordsOnly {
 		body["tools"] = functions(r.tools)
@@ -100,14 +94,14 @@ type ollamaModel struct {
 	RemoteHost   string                     `json:"remote_host"` // a URL
 }
 
-// show describes the model, and fails unless it is known to run on the server itself.
-func (f ollama) show(ctx context.Context, call caller) (model ollamaModel, err error) {
+// showOllama describes the model, and fails unless it is known to run on the server itself.
+func (r *Reviewer) showOllama(ctx context.Context) (model ollamaModel, err error) {
 	const notOllama = "the server does not say where the model runs, as Ollama does; check base_url"
-	body, err := call(ctx, "/show", object{"model": f.model})
+	body, err := r.call(ctx, "/show", object{"model": r.declared.Model})
 	refusal, refused := errors.AsType[*statusError](err)
 	switch {
 	case refused && refusal.status == http.StatusNotFound:
-		return model, fmt.Errorf("no such model (%s); run `ollama pull %s`", refusal.message, f.model)
+		return model, fmt.Errorf("no such model (%s); run `ollama pull %s`", refusal.message, r.declared.Model)
 	case refused && refusal.unknownPath():
 		return model, errors.New(notOllama)
 	case err != nil:
@@ -119,8 +113,8 @@ func (f ollama) show(ctx context.Context, call caller) (model ollamaModel, err e
 	if u, err := url.Parse(host); err == nil && u.Host != "" {
 		host = strings.TrimSuffix(u.Host, ":443")
 	}
-	if model.RemoteHost != "" && host != f.host {
-		return model, passedOn(f.host, host)
+	if model.RemoteHost != "" && host != r.declared.BaseURL.Host {
+		return model, passedOn(r.declared.BaseURL.Host, host)
 	}
 	return model, nil
 }
@@ -129,19 +123,19 @@ func passedOn(from, to string) error {
 	return fmt.Errorf("%s would pass the code on to %s; choose a local model, or set base_url = %q so that consent names it", from, to, "https://"+to)
 }
 
-func (f ollama) probe(ctx context.Context, call caller) error {
-	model, err := f.show(ctx, call)
+func (r *Reviewer) checkOllama(ctx context.Context) error {
+	model, err := r.showOllama(ctx)
 	if err != nil {
 		return err
 	}
 	if len(model.Capabilities) > 0 && !slices.Contains(model.Capabilities, "tools") {
-		return fmt.Errorf("%s cannot call tools; choose a model that can", f.model)
+		return fmt.Errorf("%s cannot call tools; choose a model that can", r.declared.Model)
 	}
 	var architecture string
 	var most int
 	if json.Unmarshal(model.Info["general.architecture"], &architecture) == nil &&
-		json.Unmarshal(model.Info[architecture+".context_length"], &most) == nil && most < f.context {
-		return fmt.Errorf("%s has a context of only %d tokens; lower context_tokens, or choose another model", f.model, most)
+		json.Unmarshal(model.Info[architecture+".context_length"], &most) == nil && most < r.declared.ContextTokens {
+		return fmt.Errorf("%s has a context of only %d tokens; lower context_tokens, or choose another model", r.declared.Model, most)
 	}
 	return nil
 }

@@ -2,9 +2,7 @@ package api
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"net/url"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -13,13 +11,11 @@ import (
 const responsesPath = "/responses"
 
 // responses is the format of OpenAI's Responses API.
-type responses struct {
-	bearer
+type responses struct{}
 
-	model string
+func (responses) route(baseURL, model string) route {
+	return route{root: strings.TrimSuffix(baseURL, responsesPath), probe: modelPath(model)}
 }
-
-func (responses) root(baseURL string) string { return strings.TrimSuffix(baseURL, responsesPath) }
 
 func (responses) encode(r request) (string, object) {
 	input := []any{object{"role": "user", "content": r.prompt}}
@@ -39,7 +35,7 @@ func (responses) encode(r request) (string, object) {
 	}
 	var tools []object
 	for _, t := range r.tools { // strict, the default, would make every argument required
-		tools = append(tools, object{"type": "function", "name": t.name, "description": t.description, "parameters": t.schema, "strict": false})
+		tools = append(tools, object{"type": "function", "name": t.Name, "description": t.Description, "parameters": t.InputSchema, "strict": false})
 	}
 	body := object{"model": r.model, "instructions": r.system, "input": input, "tools": tools, "max_output_tokens": r.replyTokens, "store": false}
 	// As the server stores nothing, reasoning travels with the conversation. Models without any refuse this.
@@ -119,9 +115,4 @@ func (responses) decode(body []byte) (reply, error) {
 		}
 	}
 	return r, nil
-}
-
-func (f responses) probe(ctx context.Context, call caller) error {
-	_, err := call(ctx, "/models/"+url.PathEscape(f.model), nil)
-	return err
 }

@@ -16,9 +16,6 @@ type responsesStream struct {
 func (responses) collector() collector { return &responsesStream{response: fields{}} }
 
 func (s *responsesStream) add(data []byte) (piece, error) {
-	if string(data) == endOfStream {
-		return piece{last: true}, nil
-	}
 	var in struct {
 		Type        string
 		Delta, Item json.RawMessage

@@ -40,17 +40,11 @@ type session struct {
 	result    reviewers.Result
 }
 
-func newSession(r *Reviewer, pass reviewers.Request, tools *toolbox) *session {
-	s := &session{reviewer: r, pass: pass, toolbox: tools}
-	s.window = newContextWindow(s.request(nil), r.declared.ContextTokens, r.replyLimit())
-	return s
-}
-
 func (s *session) request(turns []turn) request {
 	return request{
 		model: s.reviewer.declared.Model, effort: s.reviewer.declared.Effort,
 		system: s.pass.System, prompt: s.pass.Prompt, tools: s.toolbox.tools,
-		turns: turns, quirks: &s.reviewer.quirks,
+		turns: turns, contextTokens: s.reviewer.declared.ContextTokens, quirks: &s.reviewer.quirks,
 	}
 }
 
@@ -140,21 +134,21 @@ func (s *session) answer(ctx context.Context, calls []call) (ran bool, err error
 	room, unseen := s.window.room()/4, false
 	for i := range calls {
 		c := &calls[i]
-		t, err := s.toolbox.lookUp(*c)
+		readOnly, err := s.toolbox.lookUp(*c)
 		switch {
 		case err != nil:
 			c.result, c.failed = err.Error(), true
-		case unseen && !t.readOnly:
+		case unseen && !readOnly:
 			c.result, c.failed = tooEarly, true
 		case ran && room <= 0:
 			c.result, c.failed = noRoom, true
 		default:
-			s.progress("calling " + t.name)
+			s.progress("calling " + c.name)
 			if err := s.toolbox.run(ctx, c); err != nil {
 				return false, err
 			}
 			c.result = cmp.Or(c.result, "(no output)")
-			ran, unseen, room = true, unseen || t.readOnly, room-s.window.added(estimate(c.result))
+			ran, unseen, room = true, unseen || readOnly, room-s.window.added(estimate(c.result))
 		}
 	}
 	return ran, nil

@@ -42,7 +42,8 @@ type receiver struct {
 
 	bare   []byte // the reply, if it came in one piece
 	events int
-	size   int // bytes that the model has thought and written
+	ended  bool // endOfStream has come
+	size   int  // bytes that the model has thought and written
 	shown  string
 }
 
@@ -112,8 +113,12 @@ func (in *receiver) read(body io.Reader) error {
 }
 
 func (in *receiver) add(e event) (last bool, err error) {
+	in.events++
+	if in.ended = string(e.data) == endOfStream; in.ended {
+		return true, nil
+	}
 	p, err := in.collector.add(e.data)
-	in.events, in.size = in.events+1, in.size+p.thought+p.written
+	in.size += p.thought + p.written
 	_, described := errors.AsType[*statusError](err)
 	switch fault := faultIn(e.data); {
 	case fault != nil:
@@ -181,7 +186,8 @@ func (in *receiver) collected() (data []byte, complete bool, err error) {
 	}
 	body, complete := in.collector.body()
 	data, err = json.Marshal(body)
-	return data, complete, err
+	_, isChat := in.format.(chat) // which may end without giving a reason
+	return data, complete || isChat && in.ended, err
 }
 
 func brokeOff(cause error) error {

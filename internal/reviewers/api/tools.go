@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -18,7 +17,8 @@ import (
 // A toolbox is a client of a pass's MCP server.
 type toolbox struct {
 	session *mcp.ClientSession
-	tools   []tool
+	tools   []*mcp.Tool
+	names   []string // of the tools
 }
 
 // withToken is a transport that adds a bearer token.
@@ -37,43 +37,27 @@ func openTools(ctx context.Context, endpoint reviewers.Endpoint) (*toolbox, erro
 		return nil, err
 	}
 	box := &toolbox{session: session}
-	if err := box.list(ctx); err != nil {
-		box.close()
-		return nil, err
+	for t, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			_ = session.Close()
+			return nil, err
+		}
+		box.tools, box.names = append(box.tools, t), append(box.names, t.Name)
 	}
 	return box, nil
 }
 
-func (b *toolbox) list(ctx context.Context) error {
-	for t, err := range b.session.Tools(ctx, nil) {
-		if err != nil {
-			return err
-		}
-		schema, err := json.Marshal(t.InputSchema)
-		if err != nil {
-			return err
-		}
-		b.tools = append(b.tools, tool{t.Name, t.Description, schema, t.Annotations != nil && t.Annotations.ReadOnlyHint})
-	}
-	return nil
-}
-
-func (b *toolbox) close() { _ = b.session.Close() }
-
-// lookUp returns the tool that a call is for, or what the model got wrong.
-func (b *toolbox) lookUp(c call) (tool, error) {
-	i := slices.IndexFunc(b.tools, func(t tool) bool { return t.name == c.name })
+// lookUp reports whether a call is for a tool that only reads. Its error says what the model got wrong.
+func (b *toolbox) lookUp(c call) (readOnly bool, err error) {
+	i := slices.Index(b.names, c.name)
 	if i < 0 {
-		var names []string
-		for _, t := range b.tools {
-			names = append(names, t.name)
-		}
-		return tool{}, fmt.Errorf("there is no tool %.100q; the tools are %s", c.name, strings.Join(names, ", "))
+		return false, fmt.Errorf("there is no tool %.100q; the tools are %s", c.name, strings.Join(b.names, ", "))
 	}
 	if len(c.arguments) > 0 && !isObject(c.arguments) {
-		return tool{}, errors.New("the arguments are not a valid JSON object; make the call again")
+		return false, errors.New("the arguments are not a valid JSON object; make the call again")
 	}
-	return b.tools[i], nil
+	hints := b.tools[i].Annotations
+	return hints != nil && hints.ReadOnlyHint, nil
 }
 
 // run fills in a call's result. An error means that the tools are out of order.

@@ -7,12 +7,17 @@ import (
 	"github.com/mergelens/mergelens/internal/spec"
 )
 
+const (
+	openAIHost  = "api.openai.com"
+	ollamaCloud = "ollama.com"
+)
+
 // A Vendor is a type of API reviewer.
 type Vendor struct {
 	Type spec.ReviewerType
 
 	name, title string
-	format      func(*spec.Reviewer) (format, error)
+	format      format
 	replyTokens int  // a length of reply that its current models all allow
 	mayTruncate bool // some servers of this type drop what does not fit, and say nothing
 }
@@ -26,26 +31,27 @@ func newType(api spec.API, efforts ...string) spec.ReviewerType {
 	return spec.ReviewerType{Model: true, Efforts: efforts, API: &api}
 }
 
-func always(f format) func(*spec.Reviewer) (format, error) {
-	return func(*spec.Reviewer) (format, error) { return f, nil }
+// formatFor returns the format in which to ask the model of a block.
+func (v Vendor) formatFor(r *spec.Reviewer) (format, error) {
+	_, tag, _ := strings.Cut(strings.ToLower(r.Model), ":")
+	switch host := r.BaseURL.Host; {
+	case v.format == chat{} && (strings.HasSuffix("."+host, "."+openAIHost) || strings.HasSuffix(r.BaseURL.Path, responsesPath)):
+		return responses{}, nil // OpenAI's own reasoning models refuse tools in chat completions
+	case v.format == ollama{} && strings.HasSuffix(tag, "cloud") && host != ollamaCloud:
+		return nil, passedOn(host, ollamaCloud)
+	}
+	return v.format, nil
 }
 
 // OpenAI is OpenAI's API, or any server that is compatible with it.
 func OpenAI() Vendor {
-	const host = "api.openai.com"
 	return Vendor{
 		name: "openai", title: "OpenAI's API, or a compatible one",
-		Type: newType(spec.API{BaseURL: "https://" + host + "/v1", KeyVariable: "OPENAI_API_KEY", KeyHost: host, ContextTokens: 128_000},
+		Type: newType(spec.API{BaseURL: "https://" + openAIHost + "/v1", KeyVariable: "OPENAI_API_KEY", KeyHost: openAIHost, ContextTokens: 128_000},
 			"none", "minimal", "low", "medium", "high", "xhigh", "max"),
 		replyTokens: 16_384,
 		mayTruncate: true,
-		format: func(r *spec.Reviewer) (format, error) {
-			// OpenAI's own reasoning models refuse tools in chat completions.
-			if strings.HasSuffix("."+r.BaseURL.Host, "."+host) || strings.HasSuffix(r.BaseURL.Path, responsesPath) {
-				return responses{model: r.Model}, nil
-			}
-			return chat{}, nil
-		},
+		format:      chat{},
 	}
 }
 
@@ -57,7 +63,7 @@ func Anthropic() Vendor {
 		Type: newType(spec.API{BaseURL: "https://" + host, KeyVariable: "ANTHROPIC_API_KEY", KeyHost: host, ContextTokens: 200_000},
 			"low", "medium", "high", "xhigh", "max"),
 		replyTokens: 32_000,
-		format:      func(r *spec.Reviewer) (format, error) { return messages{model: r.Model}, nil },
+		format:      messages{},
 	}
 }
 
@@ -69,9 +75,7 @@ func Gemini() Vendor {
 		Type: newType(spec.API{BaseURL: "https://" + host + "/v1beta", KeyVariable: "GEMINI_API_KEY", KeyHost: host, ContextTokens: 200_000},
 			"minimal", "low", "medium", "high"),
 		replyTokens: 32_000,
-		format: func(r *spec.Reviewer) (format, error) {
-			return gemini{model: strings.TrimPrefix(r.Model, "models/")}, nil
-		},
+		format:      gemini{},
 	}
 }
 
@@ -83,7 +87,7 @@ func Groq() Vendor {
 		Type: newType(spec.API{BaseURL: "https://" + host + "/openai/v1", KeyVariable: "GROQ_API_KEY", KeyHost: host, ContextTokens: 128_000},
 			"none", "low", "medium", "high"),
 		replyTokens: 8_192,
-		format:      always(chat{dialect: groq}),
+		format:      chat{dialect: groq},
 	}
 }
 
@@ -95,26 +99,19 @@ func OpenRouter() Vendor {
 	t.Cost = true
 	return Vendor{
 		name: "openrouter", title: "OpenRouter's API",
-		Type: t, replyTokens: 16_384, format: always(chat{dialect: openRouter}),
+		Type: t, replyTokens: 16_384, format: chat{dialect: openRouter},
 	}
 }
 
 // Ollama is Ollama's own API. The one that mimics OpenAI's cannot set the size of
 // the context.
 func Ollama() Vendor {
-	const cloud = "ollama.com"
 	return Vendor{
 		name: "ollama", title: "a local model, through Ollama",
-		Type: newType(spec.API{BaseURL: "http://localhost:11434", KeyVariable: "OLLAMA_API_KEY", KeyHost: cloud, ContextTokens: 32_768},
+		Type: newType(spec.API{BaseURL: "http://localhost:11434", KeyVariable: "OLLAMA_API_KEY", KeyHost: ollamaCloud, ContextTokens: 32_768},
 			"none", "low", "medium", "high"),
 		replyTokens: 16_384,
 		mayTruncate: true,
-		format: func(r *spec.Reviewer) (format, error) {
-			_, tag, _ := strings.Cut(strings.ToLower(r.Model), ":")
-			if strings.HasSuffix(tag, "cloud") && r.BaseURL.Host != cloud {
-				return nil, passedOn(r.BaseURL.Host, cloud)
-			}
-			return ollama{host: r.BaseURL.Host, model: r.Model, context: r.ContextTokens}, nil
-		},
+		format:      ollama{},
 	}
 }

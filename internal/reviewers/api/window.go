@@ -1,6 +1,9 @@
 package api
 
-import "fmt"
+import (
+	"encoding/json"
+	"fmt"
+)
 
 const (
 	// framing is about what a server adds to each message and tool, in tokens.
@@ -52,13 +55,14 @@ type contextWindow struct {
 	counted   int64   // by the server, for that request
 }
 
-func newContextWindow(opening request, context int, reply replyLimit) contextWindow {
-	w := contextWindow{context: context, reply: reply, scale: 1}
+func newContextWindow(opening request, reply replyLimit) contextWindow {
+	w := contextWindow{context: opening.contextTokens, reply: reply, scale: 1}
 	// The request for notes must fit on top of any other.
-	w.limit = context - reply.kept - estimate(afterResults+notesRequest) - 2*framing
+	w.limit = w.context - reply.kept - estimate(afterResults+notesRequest) - 2*framing
 	w.opening = estimate(opening.system) + estimate(opening.prompt) + 2*framing
 	for _, t := range opening.tools {
-		w.opening += framing + estimate(t.name+t.description+string(t.schema))
+		schema, _ := json.Marshal(t.InputSchema) // it was read from JSON
+		w.opening += framing + estimate(t.Name+t.Description+string(schema))
 	}
 	return w
 }

@@ -2,7 +2,10 @@ package child
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/json"
+	"strings"
 )
 
 // maxLine is the longest line that is read as an event.
@@ -29,4 +32,17 @@ func (w *Events[E]) Write(p []byte) (int, error) {
 		w.line = w.line[:0]
 	}
 	return len(p), nil
+}
+
+// Follow runs the folder's program on a prompt, and hands each event to handle. The
+// first error of handle stops the program, and is returned as stopped.
+func Follow[E any](ctx context.Context, f *Folder, args []string, env Env, prompt string, handle func(E) error) (stopped, exit error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	exit = f.Run(ctx, args, env, strings.NewReader(prompt), &Events[E]{Handle: func(event E) {
+		if stopped = cmp.Or(stopped, handle(event)); stopped != nil {
+			stop()
+		}
+	}})
+	return stopped, exit
 }

@@ -57,6 +57,15 @@ func NeedsUser(format string, args ...any) *reviewers.UnavailableError {
 	return &reviewers.UnavailableError{Reason: fmt.Sprintf(format, args...), NeedsUser: true}
 }
 
+// Unavailable is for the error of Reviewer.Check, whose every failure leaves the
+// reviewer unavailable.
+func Unavailable(err error) error {
+	if _, ok := errors.AsType[*reviewers.UnavailableError](err); err != nil && !ok {
+		return NeedsUser("%v", err)
+	}
+	return err
+}
+
 // Later says that the reviewer is unavailable for a while.
 func Later(format string, args ...any) *reviewers.UnavailableError {
 	return &reviewers.UnavailableError{Reason: fmt.Sprintf(format, args...) + "; try again later"}

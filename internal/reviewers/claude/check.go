@@ -17,32 +17,20 @@ const subscription = "Claude subscription"
 
 // Check asks Claude Code for its version and its login.
 func (r *Reviewer) Check(ctx context.Context) (reviewers.Status, error) {
-	status, err := r.check(ctx)
-	return status, child.ReportCheck(ctx, program, err, r.secrets...)
+	return r.CheckLogin(ctx, tried, r.check)
 }
 
-func (r *Reviewer) check(ctx context.Context) (status reviewers.Status, err error) {
-	status.Tried = tried
-	if status.Path, err = r.find(); err != nil {
-		return status, err
-	}
-	folder, err := child.NewFolder()
+func (r *Reviewer) check(ctx context.Context, folder *child.Folder) (version, login string, err error) {
+	env, err := r.writeSettings(folder, secret.Value{})
 	if err != nil {
-		return status, err
+		return "", "", err
 	}
-	defer folder.Remove()
-	env := r.user.env.With(lockedEnv(secret.Value{}))
-	settings, commands := r.user.settingsFor(env)
-	if err := folder.WriteJSON(settingsFile, settings); err != nil {
-		return status, err
-	}
-	if status.Version, err = folder.Version(ctx, env, status.Path); err != nil {
-		return status, err
+	if version, err = folder.Version(ctx, env); err != nil {
+		return "", "", err
 	}
 	// Without the flags it would count a login that a review does not get.
-	status.Login, err = readLogin(folder.Ask(ctx, env.With(commands), status.Path,
-		"--restricted", "--setting-sources", "", "--settings", folder.Path(settingsFile), "auth", "status"))
-	return status, err
+	login, err = readLogin(folder.Ask(ctx, env, "--restricted", "--setting-sources", "", "--settings", folder.Path(settingsFile), "auth", "status"))
+	return version, login, err
 }
 
 // readLogin names the kind of login in the reply to `claude auth status`.

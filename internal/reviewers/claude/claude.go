@@ -4,7 +4,6 @@ package claude
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -23,13 +22,27 @@ const (
 	systemFile   = "system.md"
 )
 
+// Kind describes Claude Code.
+func Kind() reviewers.Kind {
+	return reviewers.Kind{
+		Name:      "claude",
+		Title:     "Claude Code",
+		Type:      spec.ReviewerType{Model: true, Efforts: []string{"low", "medium", "high", "xhigh", "max"}, Process: true, Cost: true},
+		Models:    []string{"opus", "sonnet", "haiku"},
+		Program:   program,
+		LoginHint: "unset it and run `claude auth login`, or put it under env in Claude Code's settings.json",
+		New:       reviewers.Constructor(New),
+	}
+}
+
 // A Reviewer runs Claude Code with the user's login, model and provider.
 type Reviewer struct {
+	child.Program
+
 	recipient string
 	model     string
 	price     *pr.Price
 	user      user
-	secrets   []secret.Value
 }
 
 // New prepares a reviewer from its block, os.Environ and the user's settings.
@@ -50,11 +63,11 @@ func New(r *spec.Reviewer, env []string) (*Reviewer, error) {
 		return nil, err
 	}
 	return &Reviewer{
+		Program:   child.Program{Name: program, Advice: "install Claude Code, or add its folder to PATH", Env: user.env, Credentials: secrets},
 		recipient: recipient,
 		model:     cmp.Or(r.Model, user.env["ANTHROPIC_MODEL"], user.settings.Model),
 		price:     r.Price,
 		user:      user,
-		secrets:   secrets,
 	}, nil
 }
 
@@ -64,60 +77,39 @@ func (r *Reviewer) Recipient() string { return r.recipient }
 // Model is the model of the workspace, or else of the user's settings.
 func (r *Reviewer) Model() string { return r.model }
 
-// Secrets are the credentials in the environment and the login file.
-func (r *Reviewer) Secrets() []secret.Value { return slices.Clone(r.secrets) }
-
 // Run runs one pass.
 func (r *Reviewer) Run(ctx context.Context, pass reviewers.Request) (reviewers.Result, error) {
-	result, err := r.run(ctx, pass)
-	return result, child.Report(ctx, program, err, append(r.Secrets(), pass.Tools.Token)...)
+	return r.RunPass(ctx, pass, r.run)
 }
 
-func (r *Reviewer) run(ctx context.Context, pass reviewers.Request) (reviewers.Result, error) {
-	path, err := r.find()
-	if err != nil {
-		return reviewers.Result{}, err
-	}
-	folder, err := child.NewFolder()
-	if err != nil {
-		return reviewers.Result{}, err
-	}
-	defer folder.Remove()
-	env := r.user.env.With(lockedEnv(pass.Tools.Token))
-	settings, commands := r.user.settingsFor(env)
+func (r *Reviewer) run(ctx context.Context, folder *child.Folder, pass reviewers.Request) (reviewers.Result, error) {
+	env, err := r.writeSettings(folder, pass.Tools.Token)
 	if err := cmp.Or(
+		err,
 		folder.WriteMCPConfig(mcpFile, pass.Tools.URL, "${"+child.TokenVariable+"}"),
-		folder.WriteJSON(settingsFile, settings),
 		folder.Write(systemFile, pass.System),
 	); err != nil {
 		return reviewers.Result{}, err
 	}
-
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	s := newSession(pass, r.price, stop)
-	err = folder.Run(ctx, r.argv(path, folder, pass.MaxUSD), env.With(commands), pass.Prompt, &child.Events[event]{Handle: s.handle})
-	if s.foundNoLogin() && r.hasSubscription(ctx) { // as with --bare, which is to become the default
+	s := &session{pass: pass, price: r.price, messages: map[string]child.AnthropicUsage{}}
+	stopped, exit := child.Follow(ctx, folder, r.args(folder, pass.MaxUSD), env, pass.Prompt, s.handle)
+	if stopped == nil && s.foundNoLogin() && r.hasSubscription(ctx) { // as with --bare, which is to become the default
 		return s.result(), child.NeedsUser("this version of Claude Code does not use your subscription when mergelens runs it; "+
 			"update mergelens, install Claude Code %s, or set ANTHROPIC_API_KEY", tried)
 	}
-	return s.result(), s.failure(err)
+	return s.result(), cmp.Or(stopped, s.failure(exit))
 }
 
 func (r *Reviewer) hasSubscription(ctx context.Context) bool {
-	status, err := r.check(ctx)
+	status, err := r.Check(ctx)
 	return err == nil && status.Login == subscription
 }
 
-func (r *Reviewer) find() (string, error) {
-	return child.Find(program, r.user.env, "install Claude Code, or add its folder to PATH")
-}
-
-// argv locks Claude Code down. --bare would lose a subscription login, and
+// args locks Claude Code down. --bare would lose a subscription login, and
 // --safe-mode the tools.
-func (r *Reviewer) argv(path string, folder child.Folder, maxUSD float64) []string {
-	argv := []string{
-		path, "--print", "--output-format", "stream-json", "--verbose",
+func (r *Reviewer) args(folder *child.Folder, maxUSD float64) []string {
+	args := []string{
+		"--print", "--output-format", "stream-json", "--verbose",
 		"--restricted", "--setting-sources", "", "--tools", "",
 		"--strict-mcp-config", "--mcp-config", folder.Path(mcpFile),
 		"--allowedTools", child.AllTools, "--permission-mode", "dontAsk",
@@ -126,12 +118,12 @@ func (r *Reviewer) argv(path string, folder child.Folder, maxUSD float64) []stri
 		"--system-prompt-file", folder.Path(systemFile),
 	}
 	if r.model != "" {
-		argv = append(argv, "--model="+r.model)
+		args = append(args, "--model="+r.model)
 	}
 	if maxUSD > 0 && r.price == nil {
-		argv = append(argv, "--max-budget-usd="+strconv.FormatFloat(maxUSD, 'f', -1, 64))
+		args = append(args, "--max-budget-usd="+strconv.FormatFloat(maxUSD, 'f', -1, 64))
 	}
-	return argv
+	return args
 }
 
 func lockedEnv(token secret.Value) child.Env {

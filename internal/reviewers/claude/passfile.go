@@ -10,18 +10,19 @@ import (
 	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
-// settingsFor returns the settings file of a run with env. The file outlives a
-// mergelens that is killed, so it must hold no credential. A command may be no
-// more than "echo KEY": each therefore travels in one of the returned variables.
-func (u user) settingsFor(env child.Env) (file, child.Env) {
-	f, commands := file{u.settings, u.overrides(env)}, child.Env{}
+// writeSettings writes the settings file of a run, and returns its environment. The file
+// outlives a mergelens that is killed, so it must hold no credential. A command may be
+// no more than "echo KEY": each therefore travels in a variable.
+func (r *Reviewer) writeSettings(folder *child.Folder, token secret.Value) (child.Env, error) {
+	env := r.Env.With(lockedEnv(token))
+	f := file{r.user.settings, r.user.overrides(env)}
 	for i, command := range []*string{&f.APIKeyHelper, &f.AWSAuthRefresh, &f.AWSCredentialExport, &f.GCPAuthRefresh} {
 		if *command != "" {
 			name := fmt.Sprint("MERGELENS_COMMAND_", i)
-			commands[name], *command = *command, runVariable(name)
+			env[name], *command = *command, runVariable(name)
 		}
 	}
-	return f, commands
+	return env, folder.WriteJSON(settingsFile, f)
 }
 
 // runVariable returns the line with which the system's shell runs a variable's value.

@@ -28,7 +28,7 @@ type event struct {
 	Error   string // the kind of failure that the message describes
 	Message struct {
 		ID, Model string
-		Usage     usage
+		Usage     child.AnthropicUsage
 		Content   json.RawMessage // one block of it
 	}
 
@@ -49,14 +49,7 @@ type event struct {
 
 type server struct{ Name, Status string }
 
-type usage struct {
-	Input      int64 `json:"input_tokens"`
-	CacheWrite int64 `json:"cache_creation_input_tokens"`
-	CacheRead  int64 `json:"cache_read_input_tokens"`
-	Output     int64 `json:"output_tokens"`
-}
-
-// A modelUsage is a usage under the names that the result event gives it.
+// A modelUsage is an AnthropicUsage under the names that the result event gives it.
 type modelUsage struct {
 	Input      int64 `json:"inputTokens"`
 	CacheWrite int64 `json:"cacheCreationInputTokens"`
@@ -64,39 +57,25 @@ type modelUsage struct {
 	Output     int64 `json:"outputTokens"`
 }
 
-func (u usage) tokens() pr.Usage {
-	return pr.Usage{InputTokens: u.Input + u.CacheWrite + u.CacheRead, CachedTokens: u.CacheRead, OutputTokens: u.Output}
-}
-
 // A session follows the events of one run.
 type session struct {
 	pass  reviewers.Request
 	price *pr.Price // the workspace's, which wins over Claude Code's own
-	tools []string  // that must be offered, sorted
-	stop  func()
 
 	started   bool
-	refusal   error // why the run was stopped
 	model     string
-	messages  map[string]usage // by id, since each block of a message repeats it
+	messages  map[string]child.AnthropicUsage // by id, since each block of a message repeats it
 	errorKind string
 	resets    time.Time // when a quota that is used up resets
 	final     *event
 }
 
-func newSession(pass reviewers.Request, price *pr.Price, stop func()) *session {
-	s := &session{pass: pass, price: price, stop: stop, messages: map[string]usage{}}
-	for _, name := range slices.Sorted(slices.Values(pass.Tools.Names)) {
-		s.tools = append(s.tools, child.AllTools+"__"+name)
-	}
-	return s
-}
-
-func (s *session) handle(e event) {
+// handle returns an error if the run must stop.
+func (s *session) handle(e event) error {
 	switch {
 	case e.Type == "system" && e.Subtype == "init":
 		s.started = true
-		s.stopOn(s.checkLockDown(e))
+		return s.checkLockDown(e)
 	case e.Type == "assistant" && e.Error != "":
 		s.errorKind = e.Error
 	case e.Type == "assistant":
@@ -104,9 +83,9 @@ func (s *session) handle(e event) {
 		counted := e.Message.Usage
 		counted.Output = max(counted.Output, s.messages[e.Message.ID].Output+int64(len(e.Message.Content))/reviewers.BytesPerToken)
 		s.model, s.messages[e.Message.ID] = e.Message.Model, counted
-		s.stopOn(s.pass.Report(s.usage()))
+		return s.pass.Report(s.usage())
 	case e.Type == "user" && s.price != nil: // a tool has answered, so the next request is due
-		s.stopOn(s.pass.CheckBudget(s.usage()))
+		return s.pass.CheckBudget(s.usage())
 	case e.Type == "rate_limit_event":
 		s.resets = time.Time{}
 		if e.RateLimit.Status == "rejected" && e.RateLimit.ResetsAt > 0 {
@@ -115,13 +94,7 @@ func (s *session) handle(e event) {
 	case e.Type == "result":
 		s.final = &e
 	}
-}
-
-func (s *session) stopOn(err error) {
-	if err != nil && s.refusal == nil {
-		s.refusal = err
-		s.stop()
-	}
+	return nil
 }
 
 // checkLockDown is needed because Claude Code carries on without a server that failed.
@@ -129,7 +102,8 @@ func (s *session) checkLockDown(init event) error {
 	if !slices.Contains(init.Servers, server{reviewers.ServerName, "connected"}) {
 		return child.NeedsUser("could not connect to mergelens's tools; check that no firewall or managed setting blocks an MCP server on 127.0.0.1")
 	}
-	if offered := slices.Sorted(slices.Values(init.Tools)); !slices.Equal(offered, s.tools) {
+	offered, wanted := slices.Sorted(slices.Values(init.Tools)), slices.Sorted(slices.Values(s.pass.Tools.Names))
+	if !slices.EqualFunc(offered, wanted, func(tool, name string) bool { return tool == child.AllTools+"__"+name }) {
 		return child.NeedsUser("stopped, since the model would get other tools than exactly mergelens's (%s); check its managed settings, or update mergelens",
 			strings.Join(offered, ", "))
 	}
@@ -149,13 +123,13 @@ func (s *session) result() reviewers.Result {
 func (s *session) usage() (total pr.Usage) {
 	if s.final != nil {
 		for _, u := range s.final.ModelUsage {
-			total = total.Plus(usage(u).tokens())
+			total = total.Plus(child.AnthropicUsage(u).Tokens())
 		}
 		total.USD = s.final.USD
 		return s.price.Apply(total)
 	}
 	for _, u := range s.messages {
-		total = total.Plus(u.tokens())
+		total = total.Plus(u.Tokens())
 	}
 	total = cmp.Or(s.price, child.AssumedPrice()).Apply(total)
 	total.Estimated = total.USD > 0
@@ -165,8 +139,6 @@ func (s *session) usage() (total pr.Usage) {
 // failure explains a run that ended with exit, which alone says little.
 func (s *session) failure(exit error) error {
 	switch {
-	case s.refusal != nil:
-		return s.refusal
 	case s.final != nil && s.final.Subtype == "error_max_budget_usd":
 		return reviewers.ErrOverBudget
 	case s.final != nil && s.final.IsError:

@@ -23,12 +23,12 @@ type loan struct {
 }
 
 // borrow gets a token from Codex. It starts no conversation, so no instruction file is read.
-func (r *Reviewer) borrow(ctx context.Context, path string, folder child.Folder) (loan, error) {
+func (r *Reviewer) borrow(ctx context.Context, folder *child.Folder) (loan, error) {
 	r.borrowing.Lock() // a refresh token works once
 	defer r.borrowing.Unlock()
-	l, err := r.askForToken(ctx, path, folder, false)
+	l, err := r.askForToken(ctx, folder, false)
 	if expiry := l.claims().Expiry; err == nil && expiry != 0 && time.Until(time.Unix(expiry, 0)) < minTokenLife {
-		l, err = r.askForToken(ctx, path, folder, true)
+		l, err = r.askForToken(ctx, folder, true)
 	}
 	switch {
 	case err != nil:
@@ -42,7 +42,7 @@ func (r *Reviewer) borrow(ctx context.Context, path string, folder child.Folder)
 	return l, nil
 }
 
-func (r *Reviewer) askForToken(ctx context.Context, path string, folder child.Folder, refresh bool) (loan, error) {
+func (r *Reviewer) askForToken(ctx context.Context, folder *child.Folder, refresh bool) (loan, error) {
 	flags, err := configFlags(r.config.carried(), featuresOff(), table{"analytics": table{"enabled": false}})
 	if err != nil {
 		return loan{}, err
@@ -71,8 +71,8 @@ func (r *Reviewer) askForToken(ctx context.Context, path string, folder child.Fo
 			_ = requests.Close() // which ends the server, so it must not come sooner
 		}
 	}}
-	env := r.env.With(child.Env{"CODEX_HOME": r.config.dir})
-	if err := folder.Converse(ctx, append([]string{path, "app-server"}, flags...), env, stdin, responses); err != nil {
+	env := r.Env.With(child.Env{"CODEX_HOME": r.config.dir})
+	if err := folder.Run(ctx, append([]string{"app-server"}, flags...), env, stdin, responses); err != nil {
 		return loan{}, err
 	}
 	if answer.Error != nil {
@@ -100,8 +100,9 @@ func (l loan) variable() string {
 }
 
 // lend gives the token to a Codex that runs in h.
-func (l loan) lend(h *home, folder child.Folder) error {
-	h.token = secret.New(l.Token)
+func (l loan) lend(h *home, folder *child.Folder) error {
+	h.borrowed = true
+	folder.Mask(secret.New(l.Token))
 	if name := l.variable(); name != "" {
 		h.env[name] = l.Token
 		return nil

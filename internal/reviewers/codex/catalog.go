@@ -19,7 +19,7 @@ type catalog struct {
 }
 
 // readCatalog asks Codex for the models of the user's account and provider.
-func (r *Reviewer) readCatalog(ctx context.Context, path string, folder child.Folder, env child.Env) (catalog, error) {
+func (r *Reviewer) readCatalog(ctx context.Context, folder *child.Folder, env child.Env) (catalog, error) {
 	settings := r.config.settings()
 	if r.config.Catalog != "" {
 		settings["model_catalog_json"] = r.config.Catalog
@@ -30,7 +30,7 @@ func (r *Reviewer) readCatalog(ctx context.Context, path string, folder child.Fo
 	}
 	stdout := proc.Tail{Limit: maxCatalog}
 	var c catalog
-	err = folder.Run(ctx, append([]string{path, "debug", "models"}, flags...), env, "", &stdout)
+	err = folder.Run(ctx, append([]string{"debug", "models"}, flags...), env, nil, &stdout)
 	if err == nil {
 		err = json.Unmarshal([]byte(stdout.String()), &c)
 	}

@@ -15,36 +15,25 @@ const storedLogin = "stored login"
 
 // Check asks Codex for its version and its login.
 func (r *Reviewer) Check(ctx context.Context) (reviewers.Status, error) {
-	status, err := r.check(ctx)
-	return status, child.ReportCheck(ctx, program, err, r.secrets...)
+	return r.CheckLogin(ctx, tried, r.check)
 }
 
-func (r *Reviewer) check(ctx context.Context) (status reviewers.Status, err error) {
-	status.Tried = tried
-	if status.Path, err = r.find(); err != nil {
-		return status, err
+func (r *Reviewer) check(ctx context.Context, folder *child.Folder) (version, login string, err error) {
+	if version, err = folder.Version(ctx, r.Env.With(child.Env{"CODEX_HOME": folder.Path("")})); err != nil {
+		return "", "", err
 	}
-	folder, err := child.NewFolder()
-	if err != nil {
-		return status, err
-	}
-	defer folder.Remove()
-	if status.Version, err = folder.Version(ctx, r.env.With(child.Env{"CODEX_HOME": folder.Path("")}), status.Path); err != nil {
-		return status, err
-	}
-	h, err := r.makeHome(ctx, status.Path, folder)
+	h, err := r.makeHome(ctx, folder)
 	if err == nil {
-		status.Login, err = r.login(ctx, status.Path, folder, h)
+		login, err = r.login(ctx, folder, h)
 	}
-	return status, err
+	return version, login, err
 }
 
 // login names the credential that a pass would use. `codex login status` knows
 // only of a stored one, so it is asked last.
-func (r *Reviewer) login(ctx context.Context, path string, folder child.Folder, h home) (string, error) {
-	env := h.env
-	if p := r.config.provider; p != nil && p.TokenVariable != "" {
-		if strings.TrimSpace(env[p.TokenVariable]) == "" {
+func (r *Reviewer) login(ctx context.Context, folder *child.Folder, h home) (string, error) {
+	if p := r.config.provider; p.TokenVariable != "" {
+		if strings.TrimSpace(h.env[p.TokenVariable]) == "" {
 			return "", child.NeedsUser("its provider %s takes its key from %s, which is not set; set it", r.config.ProviderName, p.TokenVariable)
 		}
 		return "API key", nil
@@ -52,17 +41,17 @@ func (r *Reviewer) login(ctx context.Context, path string, folder child.Folder, 
 	if !r.config.usesLogin() {
 		return "provider " + r.config.ProviderName, nil
 	}
-	if h.token.Reveal() != "" {
+	if h.borrowed {
 		return storedLogin, nil
 	}
-	if name := loginVariable(env); name != "" {
+	if name := loginVariable(h.env); name != "" {
 		return name, nil
 	}
 	flags, err := configFlags(r.config.settings())
 	if err != nil {
 		return "", err
 	}
-	switch _, err := folder.Ask(ctx, env, append([]string{path, "login", "status"}, flags...)...); {
+	switch _, err := folder.Ask(ctx, h.env, append([]string{"login", "status"}, flags...)...); {
 	case err == nil:
 		return storedLogin, nil
 	case strings.Contains(err.Error(), "Not logged in"):

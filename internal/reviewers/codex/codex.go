@@ -12,7 +12,6 @@ import (
 	"github.com/mergelens/mergelens/internal/reviewers"
 	"github.com/mergelens/mergelens/internal/reviewers/child"
 	"github.com/mergelens/mergelens/internal/spec"
-	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 const program = "codex"
@@ -23,13 +22,25 @@ const (
 	systemFile  = "system.md"
 )
 
+// Kind describes Codex. Not every model takes every effort.
+func Kind() reviewers.Kind {
+	return reviewers.Kind{
+		Name:      "codex",
+		Title:     "Codex",
+		Type:      spec.ReviewerType{Model: true, Efforts: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}, Process: true},
+		Program:   program,
+		LoginHint: "unset it, and run `codex login` or give the provider an auth command in config.toml",
+		New:       reviewers.Constructor(New),
+	}
+}
+
 // A Reviewer runs Codex with the user's login, model and provider.
 type Reviewer struct {
+	child.Program
+
 	recipient string
 	config    config
 	price     *pr.Price
-	env       child.Env
-	secrets   []secret.Value
 	borrowing sync.Mutex
 	symlink   func(target, link string) error
 }
@@ -49,13 +60,13 @@ func New(r *spec.Reviewer, env []string) (*Reviewer, error) {
 		return nil, err
 	}
 	allowed = allowed.With(c.provider.moveSecrets())
+	secrets := allowed.Secrets(append(c.provider.secrets(allowed), c.loginSecrets()...)...)
 	return &Reviewer{
+		Program:   child.Program{Name: program, Advice: "install the Codex CLI, or add its folder to PATH", Env: allowed, Credentials: secrets},
 		recipient: recipient,
 		config:    c,
 		price:     r.Price,
 		symlink:   os.Symlink,
-		env:       allowed,
-		secrets:   allowed.Secrets(append(c.provider.secrets(allowed), c.loginSecrets()...)...),
 	}, nil
 }
 
@@ -65,32 +76,20 @@ func (r *Reviewer) Recipient() string { return r.recipient }
 // Model is the model of the workspace, or else of the user's config.toml.
 func (r *Reviewer) Model() string { return r.config.Model }
 
-// Secrets are the credentials in the environment, the provider and the login file.
-func (r *Reviewer) Secrets() []secret.Value { return slices.Clone(r.secrets) }
+// Variables names those that decide how the reviewer runs.
+func (r *Reviewer) Variables() []string { return append(r.Program.Variables(), "CODEX_HOME") }
 
 // Run runs one pass.
 func (r *Reviewer) Run(ctx context.Context, pass reviewers.Request) (reviewers.Result, error) {
-	var h home
-	result, err := r.run(ctx, pass, &h)
-	return result, child.Report(ctx, program, err, append(r.Secrets(), pass.Tools.Token, h.token)...)
+	return r.RunPass(ctx, pass, r.run)
 }
 
-// run fills in h, whose token an error may quote.
-func (r *Reviewer) run(ctx context.Context, pass reviewers.Request, h *home) (reviewers.Result, error) {
-	path, err := r.find()
+func (r *Reviewer) run(ctx context.Context, folder *child.Folder, pass reviewers.Request) (reviewers.Result, error) {
+	h, err := r.makeHome(ctx, folder)
 	if err != nil {
 		return reviewers.Result{}, err
 	}
-	folder, err := child.NewFolder()
-	if err != nil {
-		return reviewers.Result{}, err
-	}
-	defer folder.Remove()
-	if *h, err = r.makeHome(ctx, path, folder); err != nil {
-		return reviewers.Result{}, err
-	}
-	env := h.env
-	models, err := r.readCatalog(ctx, path, folder, env)
+	models, err := r.readCatalog(ctx, folder, h.env)
 	if err != nil {
 		return reviewers.Result{}, err
 	}
@@ -101,22 +100,16 @@ func (r *Reviewer) run(ctx context.Context, pass reviewers.Request, h *home) (re
 		return reviewers.Result{}, err
 	}
 
-	argv := slices.Concat([]string{
-		path, "exec", "--json", "--skip-git-repo-check", "--ephemeral",
+	args := slices.Concat([]string{
+		"exec", "--json", "--skip-git-repo-check", "--ephemeral",
 		"--ignore-user-config", "--ignore-rules",
 		"--strict-config", // a renamed key then stops the run, where it would leave a tool on
 	}, flags, []string{"-"})
-	env[child.TokenVariable] = pass.Tools.Token.Reveal()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	s := newSession(pass, r.price, stop)
-	err = folder.Run(ctx, argv, env, pass.Prompt, &child.Events[event]{Handle: func(e event) {
+	h.env[child.TokenVariable] = pass.Tools.Token.Reveal()
+	s := &session{pass: pass, price: r.price, context: int64(len(pass.System)+len(pass.Prompt)) / reviewers.BytesPerToken}
+	stopped, exit := child.Follow(ctx, folder, args, h.env, pass.Prompt, func(e event) error {
 		h.withdraw()
-		s.handle(e)
-	}})
-	return reviewers.Result{Model: model, Usage: s.usage, Reply: s.reply}, s.failure(err)
-}
-
-func (r *Reviewer) find() (string, error) {
-	return child.Find(program, r.env, "install the Codex CLI, or add its folder to PATH")
+		return s.handle(e)
+	})
+	return reviewers.Result{Model: model, Usage: s.usage, Reply: s.reply}, cmp.Or(stopped, s.failure(exit))
 }

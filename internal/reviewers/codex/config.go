@@ -36,10 +36,11 @@ type config struct {
 	ChatGPTURL    string `toml:"chatgpt_base_url"`
 	LoginStore    string `toml:"cli_auth_credentials_store"`
 
-	Providers map[string]*provider `toml:"model_providers"`
+	Providers map[string]provider `toml:"model_providers"`
 
-	dir      string    // the user's CODEX_HOME
-	provider *provider // the one in use; nil if it has no table
+	dir      string   // the user's CODEX_HOME
+	provider provider // the one in use
+	hasTable bool     // it has one in config.toml
 }
 
 func loadConfig(env child.Env) (config, error) {
@@ -62,7 +63,7 @@ func loadConfig(env child.Env) (config, error) {
 	c.ProviderName = cmp.Or(c.ProviderName, openAI)
 	// Codex lets no table replace these.
 	if c.ProviderName != openAI && c.ProviderName != ollama && c.ProviderName != lmStudio {
-		c.provider = c.Providers[c.ProviderName]
+		c.provider, c.hasTable = c.Providers[c.ProviderName]
 	}
 	if rest, ok := strings.CutPrefix(c.Catalog, "~/"); ok {
 		c.Catalog = filepath.Join(env.Home(), rest)
@@ -94,11 +95,11 @@ func (c config) recipient(env child.Env) (string, error) {
 		setting, address = "CODEX_OSS_BASE_URL", localURL(env, "11434")
 	case c.ProviderName == lmStudio:
 		setting, address = "CODEX_OSS_BASE_URL", localURL(env, "1234")
-	case c.provider != nil && c.provider.BaseURL != "":
+	case c.provider.BaseURL != "":
 		setting, address = "model_providers."+c.ProviderName+".base_url", c.provider.BaseURL
 	case c.ProviderName == bedrock:
 		return program + "@bedrock", nil
-	case c.provider == nil:
+	case !c.hasTable:
 		return "", fmt.Errorf("cannot tell where code would go: %s has no [model_providers.%s]; add it",
 			filepath.Join(c.dir, "config.toml"), c.ProviderName)
 	}
@@ -131,8 +132,7 @@ func (c config) carried() table {
 		// Alone, the second would redirect traffic without showing in the recipient.
 		t["openai_base_url"], t["chatgpt_base_url"] = c.BaseURL, c.ChatGPTURL
 	}
-	if c.provider != nil {
-		p := *c.provider
+	if p := c.provider; c.hasTable {
 		if c.ProviderName != bedrock { // which takes no such settings
 			p.RequestRetries, p.StreamRetries = 1, 3
 		}

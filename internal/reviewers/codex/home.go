@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/mergelens/mergelens/internal/reviewers/child"
-	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 const (
@@ -18,7 +17,7 @@ const (
 )
 
 func (c config) usesLogin() bool {
-	return c.ProviderName == openAI || c.provider != nil && c.provider.UsesLogin
+	return c.ProviderName == openAI || c.provider.UsesLogin
 }
 
 // loginVariable names the variable that takes the place of a stored login, if one is set.
@@ -36,8 +35,8 @@ func loginVariable(env child.Env) string {
 type home struct {
 	env child.Env // all that Codex runs with
 
-	token    secret.Value // set if the login is borrowed
-	lentFile string       // set if that token is in a file
+	borrowed bool   // the login is a token from the user's own Codex
+	lentFile string // set if that token is in a file
 }
 
 // settings returns what to pass on to a Codex in a home of ours, which has no keyring.
@@ -47,10 +46,10 @@ func (c config) settings() table {
 	return t
 }
 
-func (r *Reviewer) makeHome(ctx context.Context, path string, folder child.Folder) (home, error) {
+func (r *Reviewer) makeHome(ctx context.Context, folder *child.Folder) (home, error) {
 	c, dir := r.config, folder.Path(homeDir)
-	h := home{env: r.env.With(child.Env{"CODEX_HOME": dir})}
-	if c.ProviderName != bedrock && (c.provider == nil || c.provider.TokenCommand == nil) { // those find credentials through HOME
+	h := home{env: r.Env.With(child.Env{"CODEX_HOME": dir})}
+	if c.ProviderName != bedrock && c.provider.TokenCommand == nil { // those find credentials through HOME
 		h.env["HOME"] = dir
 	}
 	if err := os.Mkdir(dir, 0o700); err != nil {
@@ -65,10 +64,10 @@ func (r *Reviewer) makeHome(ctx context.Context, path string, folder child.Folde
 		// reach the user's file. On Windows a symbolic link needs a privilege.
 		outOfReach = r.symlink(login, folder.Path(homeLogin)) != nil
 	}
-	if !outOfReach || !c.usesLogin() || loginVariable(r.env) != "" {
+	if !outOfReach || !c.usesLogin() || loginVariable(r.Env) != "" {
 		return h, nil
 	}
-	borrowed, err := r.borrow(ctx, path, folder)
+	borrowed, err := r.borrow(ctx, folder)
 	if err == nil {
 		err = borrowed.lend(&h, folder)
 	}

@@ -22,21 +22,19 @@ func TestLoginIsBorrowedWhereItCannotBeLinked(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	r, err := New(&spec.Reviewer{}, []string{"HOME=" + user})
+	r, err := New(&spec.Reviewer{}, []string{"HOME=" + user, "PATH=" + user})
 	if err != nil {
 		t.Fatal(err)
 	}
 	r.symlink = func(string, string) error { return os.ErrPermission } // as on Windows without Developer Mode
-	folder, err := child.NewFolder()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer folder.Remove()
-	h, err := r.makeHome(t.Context(), filepath.Join(user, "codex"), folder)
-	if err != nil {
-		t.Fatal(err)
-	}
-	login, err := os.ReadFile(filepath.Join(h.env["CODEX_HOME"], loginFile))
+	var login []byte
+	err = r.InFolder(t.Context(), func(folder *child.Folder) error {
+		h, err := r.makeHome(t.Context(), folder)
+		if err == nil {
+			login, err = os.ReadFile(filepath.Join(h.env["CODEX_HOME"], loginFile))
+		}
+		return err
+	})
 	if err != nil || !strings.Contains(string(login), "borrowed") || strings.Contains(string(login), "works-once") {
 		t.Errorf("the pass has the login %s, %v", login, err)
 	}

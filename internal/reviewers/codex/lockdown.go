@@ -16,7 +16,7 @@ import (
 type table = map[string]any
 
 // lockDown lists all that must be off: Codex has no allow-list of tools.
-func lockDown(folder child.Folder, tools reviewers.Endpoint) table {
+func lockDown(folder *child.Folder, tools reviewers.Endpoint) table {
 	return table{
 		"approval_policy":                  "never",
 		"web_search":                       "disabled",

@@ -8,7 +8,7 @@ import (
 	"github.com/mergelens/mergelens/internal/reviewers/child"
 )
 
-// A provider is a table of model_providers. A nil one has no settings.
+// A provider is a table of model_providers.
 type provider struct {
 	Name           string            `toml:"name,omitempty"`
 	BaseURL        string            `toml:"base_url,omitempty"`
@@ -28,18 +28,12 @@ type provider struct {
 
 // variables returns those that the provider reads its credentials from.
 func (p *provider) variables() []string {
-	if p == nil {
-		return nil
-	}
 	return append(slices.Collect(maps.Values(p.HeaderVariable)), p.TokenVariable)
 }
 
 // moveSecrets turns the token and the headers into variables, which it returns.
 // The table travels in an argument, where other users could read them.
 func (p *provider) moveSecrets() child.Env {
-	if p == nil {
-		return nil
-	}
 	env, headers := child.Env{}, map[string]string{}
 	if p.Token != "" && p.TokenVariable == "" {
 		p.TokenVariable = "MERGELENS_PROVIDER_TOKEN"
@@ -56,9 +50,6 @@ func (p *provider) moveSecrets() child.Env {
 
 // secrets returns the provider's credentials, whatever their variables are called.
 func (p *provider) secrets(env child.Env) []string {
-	if p == nil {
-		return nil
-	}
 	secrets := []string{env[p.TokenVariable]}
 	for header, variable := range p.HeaderVariable {
 		secrets = append(secrets, child.HeaderSecret(header, env[variable]))

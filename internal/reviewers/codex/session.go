@@ -35,11 +35,9 @@ type event struct {
 type session struct {
 	pass  reviewers.Request
 	price *pr.Price
-	stop  func()
 
 	context   int64 // tokens in the conversation, by estimate
 	cached    int64 // those of them that were sent before
-	refusal   error // why the run was stopped
 	started   bool
 	replied   bool // the model has said or called something
 	completed bool
@@ -48,12 +46,9 @@ type session struct {
 	reply     string
 }
 
-func newSession(pass reviewers.Request, price *pr.Price, stop func()) *session {
-	return &session{pass: pass, price: price, stop: stop, context: int64(len(pass.System)+len(pass.Prompt)) / reviewers.BytesPerToken}
-}
-
-// handle ignores "error" events, which also occur in runs that succeed.
-func (s *session) handle(e event) {
+// handle returns an error if the run must stop. It ignores "error" events, which
+// also occur in runs that succeed.
+func (s *session) handle(e event) error {
 	switch e.Type {
 	case "turn.started":
 		s.started = true
@@ -63,7 +58,7 @@ func (s *session) handle(e event) {
 			s.replied, s.reply = true, e.Item.Text
 		case "mcp_tool_call":
 			s.replied = true
-			s.estimateCall(int64(len(e.Item.Arguments))/reviewers.BytesPerToken, int64(len(e.Item.Result))/reviewers.BytesPerToken)
+			return s.estimateCall(int64(len(e.Item.Arguments))/reviewers.BytesPerToken, int64(len(e.Item.Result))/reviewers.BytesPerToken)
 		}
 	case "turn.completed":
 		s.completed = true
@@ -74,24 +69,21 @@ func (s *session) handle(e event) {
 			s.failed = child.RefusedOpening(s.failed, "check the account, and the reviewer's model and effort")
 		}
 	}
+	return nil
 }
 
 // estimateCall counts the request that led to a tool call. Codex gives its token
 // counts only when it ends well, and a run that it does not end must count too.
-func (s *session) estimateCall(written, read int64) {
+func (s *session) estimateCall(written, read int64) error {
 	request := pr.Usage{InputTokens: s.context, CachedTokens: s.cached, OutputTokens: written, Estimated: true}
 	s.usage = s.usage.Plus(s.price.Apply(request))
 	s.cached, s.context = s.context, s.context+written+read
-	if s.refusal = cmp.Or(s.refusal, s.pass.Report(s.usage), s.pass.CheckBudget(s.usage)); s.refusal != nil {
-		s.stop()
-	}
+	return cmp.Or(s.pass.Report(s.usage), s.pass.CheckBudget(s.usage))
 }
 
 // failure explains a run that ended with exit, which alone says little.
 func (s *session) failure(exit error) error {
 	switch {
-	case s.refusal != nil:
-		return s.refusal
 	case s.failed != nil:
 		return s.failed
 	case !s.started:

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/mergelens/mergelens/internal/reviewers/child"
 	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/sys/proc"
-	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 // maxAnswer is how much of the end of the program's output is kept. An agent may
@@ -25,29 +23,40 @@ const configFile = "mcp.json"
 
 const printNote = "If you cannot call submit_review, read the diff and then print that tool's JSON arguments as your final output."
 
-// A Reviewer runs a program, which keeps whatever tools it has.
-type Reviewer struct {
-	argv  []string
-	model string
-	env   child.Env
-
-	introduce introduction
+// Kind describes a reviewer that is a program of the user's choice.
+func Kind() reviewers.Kind {
+	return reviewers.Kind{
+		Name:      "command",
+		Title:     "another program that speaks MCP",
+		Type:      spec.ReviewerType{Command: true, Process: true},
+		LoginHint: "take it out of env, and let the program read it from a file or a keychain",
+		New:       reviewers.Constructor(New),
+	}
 }
 
-// An introduction writes the MCP config of a pass into its folder, and returns
-// the value of {{mcp_tool}} and the prompt.
-type introduction func(child.Folder, reviewers.Request) (tool, prompt string, err error)
+// A Reviewer runs a program, which keeps whatever tools it has.
+type Reviewer struct {
+	child.Program
+
+	argv  []string
+	model string
+	// introduce writes the MCP config of a pass into its folder, and returns the value
+	// of {{mcp_tool}} and the prompt.
+	introduce func(*child.Folder, reviewers.Request) (tool, prompt string, err error)
+}
 
 // New prepares a reviewer from its block and os.Environ.
 func New(r *spec.Reviewer, env []string) (*Reviewer, error) {
 	if len(r.Command) == 0 || r.Command[0] == "" {
 		return nil, errors.New(`the command names no program; write it as ["my-cli", "--mcp", "{{mcp_config}}"]`)
 	}
-	reviewer := &Reviewer{argv: r.Command, model: r.Model, env: child.ParseEnv(env).Allow(r.Env...), introduce: introduce}
+	allowed, introduce := child.ParseEnv(env).Allow(r.Env...), introduceTools
 	if r.Protocol == spec.OpenMergeLens {
-		reviewer.env, reviewer.introduce = oldEnvironment(r, env), introduceOldTool
+		allowed, introduce = oldEnvironment(r, env), introduceOldTool
 	}
-	return reviewer, nil
+	const advice = "install it, or give its full path in the reviewer's command"
+	program := child.Program{Name: r.Command[0], Advice: advice, Env: allowed, Credentials: allowed.Secrets()}
+	return &Reviewer{Program: program, argv: r.Command, model: r.Model, introduce: introduce}, nil
 }
 
 // Recipient changes with any change to the command, which then needs new consent.
@@ -56,41 +65,33 @@ func (r *Reviewer) Recipient() string { return "command@" + string(pr.DigestOf(r
 // Model is what the workspace says that the program uses.
 func (r *Reviewer) Model() string { return r.model }
 
-// Secrets are the credentials in the program's environment.
-func (r *Reviewer) Secrets() []secret.Value { return r.env.Secrets() }
+// Check only looks for the program, since running it may cost money.
+func (r *Reviewer) Check(context.Context) (reviewers.Status, error) {
+	path, err := r.Find()
+	return reviewers.Status{Path: path}, err
+}
 
 // Run returns what the program printed as the Answer.
 func (r *Reviewer) Run(ctx context.Context, pass reviewers.Request) (reviewers.Result, error) {
+	return r.RunPass(ctx, pass, r.run)
+}
+
+func (r *Reviewer) run(ctx context.Context, folder *child.Folder, pass reviewers.Request) (reviewers.Result, error) {
+	tool, prompt, err := r.introduce(folder, pass)
+	if err != nil {
+		return reviewers.Result{}, err
+	}
+	placeholders := strings.NewReplacer("{{mcp_config}}", folder.Path(configFile), "{{mcp_tool}}", tool)
+	var args []string
+	for _, arg := range r.argv[1:] {
+		args = append(args, placeholders.Replace(arg))
+	}
 	stdout := proc.Tail{Limit: maxAnswer}
-	err := r.run(ctx, pass, &stdout)
-	err = child.Report(ctx, filepath.Base(r.argv[0]), err, append(r.Secrets(), pass.Tools.Token)...)
+	err = folder.Run(ctx, args, r.Env, strings.NewReader(prompt), &stdout)
 	return reviewers.Result{Answer: stdout.String()}, err
 }
 
-func (r *Reviewer) run(ctx context.Context, pass reviewers.Request, stdout *proc.Tail) error {
-	program, err := child.Find(r.argv[0], r.env, "install it, or give its full path in the reviewer's command")
-	if err != nil {
-		return err
-	}
-	folder, err := child.NewFolder()
-	if err != nil {
-		return err
-	}
-	defer folder.Remove()
-	tool, prompt, err := r.introduce(folder, pass)
-	if err != nil {
-		return err
-	}
-	placeholders := strings.NewReplacer("{{mcp_config}}", folder.Path(configFile), "{{mcp_tool}}", tool)
-	argv := slices.Clone(r.argv)
-	for i, arg := range argv {
-		argv[i] = placeholders.Replace(arg)
-	}
-	argv[0] = program
-	return folder.Run(ctx, argv, r.env, prompt, stdout)
-}
-
-func introduce(folder child.Folder, pass reviewers.Request) (tool, prompt string, err error) {
+func introduceTools(folder *child.Folder, pass reviewers.Request) (tool, prompt string, err error) {
 	prompt = fmt.Sprintf("%s\n\n%s\n", pass.System, pass.Prompt)
 	if slices.Contains(pass.Tools.Names, "submit_review") {
 		prompt += "\n" + printNote + "\n"

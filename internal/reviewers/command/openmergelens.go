@@ -38,7 +38,7 @@ func oldEnvironment(r *spec.Reviewer, env []string) child.Env {
 
 // introduceOldTool names this program as the MCP server. The token goes in a
 // file, since arguments can be seen by other users.
-func introduceOldTool(folder child.Folder, pass reviewers.Request) (tool, prompt string, err error) {
+func introduceOldTool(folder *child.Folder, pass reviewers.Request) (tool, prompt string, err error) {
 	const server, endpointFile = "openmergelens", "endpoint.json"
 	self, err := os.Executable()
 	if err != nil {
