@@ -2,13 +2,9 @@ package api
 
 import (
 	"bytes"
-	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"strconv"
 	"strings"
-
-	"github.com/mergelens/mergelens/internal/pr"
 )
 
 // chat is the format of OpenAI's chat completions.
@@ -128,13 +124,13 @@ func (f chat) tune(body object, r request) {
 
 func withoutReasoning(echo json.RawMessage) chatMessage {
 	var m chatMessage
-	_ = json.Unmarshal(echo, &m) // decode made it of one
+	_ = json.Unmarshal(echo, &m) // reply made it of one
 	return chatMessage{Role: m.Role, Content: m.Content, Calls: m.Calls}
 }
 
 func withReasoning(echo json.RawMessage) chatMessage {
 	var m chatMessage
-	if _ = json.Unmarshal(echo, &m); !m.hasReasoningContent() { // decode made it of one
+	if _ = json.Unmarshal(echo, &m); !m.hasReasoningContent() { // reply made it of one
 		m.ReasoningContent = json.RawMessage(strconv.Quote(noReasoning))
 	}
 	return m
@@ -153,72 +149,4 @@ func chunkText(content json.RawMessage) string {
 		text += chunk.Text
 	}
 	return text
-}
-
-type chatUsage struct {
-	Input   int64 `json:"prompt_tokens"`
-	Output  int64 `json:"completion_tokens"`
-	Details struct {
-		Cached int64 `json:"cached_tokens"`
-	} `json:"prompt_tokens_details"`
-
-	// These are OpenRouter's. With the user's own key to a provider, Cost is only its fee.
-	Cost   float64
-	OwnKey bool `json:"is_byok"`
-	Costs  struct {
-		Upstream float64 `json:"upstream_inference_cost"`
-	} `json:"cost_details"`
-}
-
-func (u chatUsage) total() pr.Usage {
-	if u.OwnKey {
-		u.Cost += u.Costs.Upstream
-	}
-	return pr.Usage{InputTokens: u.Input, CachedTokens: u.Details.Cached, OutputTokens: u.Output, USD: u.Cost}
-}
-
-func (chat) decode(body []byte) (reply, error) {
-	var in struct {
-		Model   string
-		Usage   chatUsage
-		Error   *fault
-		Choices []struct {
-			Message chatMessage
-			Finish  string `json:"finish_reason"`
-			Error   *fault
-		}
-	}
-	if err := json.Unmarshal(body, &in); err != nil {
-		return reply{}, err
-	}
-	r := reply{model: in.Model, usage: in.Usage.total()}
-	if len(in.Choices) == 0 { // OpenRouter has sent its status before the model fails
-		return r, cmp.Or(in.Error, &fault{Message: "the reply has no choices"}).late()
-	}
-	choice := in.Choices[0]
-	switch choice.Finish {
-	case "error":
-		return r, cmp.Or(choice.Error, in.Error, &fault{Message: "the model failed while it answered"}).late()
-	case "length", "model_length", "abort":
-		r.ending = cutOff
-	case "content_filter":
-		r.ending, r.reason = refused, choice.Finish
-	}
-	m := choice.Message
-	m.Role, r.text, r.hasReasoningContent = "assistant", chunkText(m.Content), m.hasReasoningContent()
-	if len(m.Content) == 0 || string(m.Content) == "null" {
-		m.Content = json.RawMessage(`""`)
-	}
-	for i := range m.Calls {
-		c := &m.Calls[i]
-		c.ID, c.Type = cmp.Or(c.ID, rand.Text()), "function"
-		arguments := json.RawMessage(cmp.Or(c.Function.Arguments, "{}"))
-		r.calls = append(r.calls, call{id: c.ID, name: c.Function.Name, arguments: arguments})
-		if !isObject([]byte(c.Function.Arguments)) { // servers parse the calls of earlier turns, and would fail
-			c.Function.Arguments = "{}"
-		}
-	}
-	var err error
-	r.echo, err = json.Marshal(m)
-	return r, err
 }

@@ -3,14 +3,18 @@ package api
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
+
+	"github.com/mergelens/mergelens/internal/pr"
 )
 
 // A chatStream collects the chunks of a chat completion.
 type chatStream struct {
 	model, finish string
-	usage         json.RawMessage
-	failure       json.RawMessage
+	usage         chatUsage
+	failure       *fault
+	whole         json.RawMessage // the message, if it was not streamed
 
 	message fields // its reasoning
 	content runs   // chunks, of which plain text is one
@@ -35,33 +39,65 @@ type chatDelta struct {
 	Details          []fields        `json:"reasoning_details"`
 }
 
+type chatUsage struct {
+	Input   int64 `json:"prompt_tokens"`
+	Output  int64 `json:"completion_tokens"`
+	Details struct {
+		Cached int64 `json:"cached_tokens"`
+	} `json:"prompt_tokens_details"`
+
+	// These are OpenRouter's. With the user's own key to a provider, Cost is only its fee.
+	Cost   float64
+	OwnKey bool `json:"is_byok"`
+	Costs  struct {
+		Upstream float64 `json:"upstream_inference_cost"`
+	} `json:"cost_details"`
+}
+
+func (u chatUsage) total() pr.Usage {
+	if u.OwnKey {
+		u.Cost += u.Costs.Upstream
+	}
+	return pr.Usage{InputTokens: u.Input, CachedTokens: u.Details.Cached, OutputTokens: u.Output, USD: u.Cost}
+}
+
 func (chat) collector() collector {
 	return &chatStream{message: fields{}, byIndex: map[int]*streamedCall{}}
 }
 
-func (s *chatStream) add(data []byte) (piece, error) {
+func (s *chatStream) add(data []byte, isBody bool) (piece, error) {
 	var in struct {
 		Model   string
-		Usage   *json.RawMessage
-		Groq    struct{ Usage *json.RawMessage } `json:"x_groq"`
+		Usage   *chatUsage
+		Groq    struct{ Usage *chatUsage } `json:"x_groq"`
 		Choices []struct {
-			Delta  chatDelta
-			Finish string `json:"finish_reason"`
-			Error  json.RawMessage
+			Delta   chatDelta
+			Finish  string `json:"finish_reason"`
+			Message json.RawMessage
+			Error   *fault
 		}
 	}
 	if err := json.Unmarshal(data, &in); err != nil {
 		return piece{}, err
 	}
+	if isBody {
+		in.Groq.Usage = nil // which has the counts only in a stream
+	}
 	if usage := cmp.Or(in.Groq.Usage, in.Usage); usage != nil {
 		s.usage = *usage
 	}
 	if s.model = cmp.Or(in.Model, s.model); len(in.Choices) == 0 {
+		if isBody { // OpenRouter has sent its status before the model fails
+			s.finish, s.failure = "error", &fault{Message: "the reply has no choices"}
+		}
 		return piece{}, nil
 	}
 	choice := in.Choices[0]
 	if choice.Finish != "" && (s.finish == "" || choice.Finish == "error") {
 		s.finish, s.failure = choice.Finish, choice.Error
+	}
+	if isBody {
+		s.whole = choice.Message
 	}
 	return s.addDelta(choice.Delta)
 }
@@ -124,9 +160,17 @@ func (c *streamedCall) endsBefore(next streamedCall) bool {
 	return next.Function.text("arguments") != "" && isObject([]byte(c.Function.text("arguments")))
 }
 
-func (s *chatStream) body() (object, bool) {
-	message := s.message.object()
-	message["tool_calls"] = s.calls
+func (s *chatStream) complete() bool { return s.finish != "" }
+
+// collected returns the message as a server words one that it does not stream.
+func (s *chatStream) collected() any {
+	if s.whole != nil {
+		return s.whole
+	}
+	message := object{"tool_calls": s.calls}
+	for name, text := range s.message {
+		message[name] = text
+	}
 	if len(s.details) > 0 {
 		message["reasoning_details"] = s.details
 	}
@@ -135,8 +179,38 @@ func (s *chatStream) body() (object, bool) {
 	} else if len(s.content) > 0 {
 		message["content"] = s.content[0]["text"]
 	}
-	choice := object{"message": message, "finish_reason": s.finish, "error": s.failure}
-	return object{"model": s.model, "usage": s.usage, "choices": []object{choice}}, s.finish != ""
+	return message
+}
+
+func (s *chatStream) reply() (reply, error) {
+	r := reply{model: s.model, usage: s.usage.total()}
+	switch s.finish {
+	case "error":
+		return r, cmp.Or(s.failure, &fault{Message: "the model failed while it answered"}).late()
+	case "length", "model_length", "abort":
+		r.ending = cutOff
+	case "content_filter":
+		r.ending, r.reason = refused, s.finish
+	}
+	var m chatMessage
+	if err := recode(s.collected(), &m); err != nil {
+		return r, err
+	}
+	m.Role, r.text, r.hasReasoningContent = "assistant", chunkText(m.Content), m.hasReasoningContent()
+	if len(m.Content) == 0 || string(m.Content) == "null" {
+		m.Content = json.RawMessage(`""`)
+	}
+	for i := range m.Calls {
+		c := &m.Calls[i]
+		c.ID, c.Type = cmp.Or(c.ID, rand.Text()), "function"
+		arguments := json.RawMessage(cmp.Or(c.Function.Arguments, "{}"))
+		r.calls = append(r.calls, call{id: c.ID, name: c.Function.Name, arguments: arguments})
+		if !isObject([]byte(c.Function.Arguments)) { // servers parse the calls of earlier turns, and would fail
+			c.Function.Arguments = "{}"
+		}
+	}
+	err := recode(m, &r.echo)
+	return r, err
 }
 
 // joinThinking joins the fragments within each of Mistral's chunks of thinking.

@@ -47,13 +47,13 @@ func (f fields) text(name string) string {
 	return text
 }
 
-// object returns a copy to which any value can be added.
-func (f fields) object() object {
-	o := object{}
-	for name, value := range f {
-		o[name] = value
+// recode reads what was collected in pieces into a struct.
+func recode(from, into any) error {
+	data, err := json.Marshal(from)
+	if err != nil {
+		return err
 	}
-	return o
+	return json.Unmarshal(data, into)
 }
 
 // runs is a list of objects, each of which may arrive in pieces.

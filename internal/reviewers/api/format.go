@@ -16,11 +16,8 @@ type format interface {
 	route(baseURL, model string) route
 	// encode returns the path and the body of a request.
 	encode(request) (path string, body object)
-	// collector returns a new one, for a reply that is streamed.
+	// collector returns a new one, for one reply.
 	collector() collector
-	// decode reads a reply that came in one piece, or that a collector has put together.
-	// The reply has its usage beside an error too.
-	decode(body []byte) (reply, error)
 }
 
 // A route is where the requests of a format go, and what they all carry.

@@ -1,12 +1,6 @@
 package api
 
-import (
-	"cmp"
-	"encoding/json"
-	"strings"
-
-	"github.com/mergelens/mergelens/internal/pr"
-)
+import "strings"
 
 // gemini is the format of Google's streamGenerateContent.
 type gemini struct{}
@@ -65,56 +59,4 @@ func functionResponses(calls []call) []object {
 		parts = append(parts, object{"functionResponse": response})
 	}
 	return parts
-}
-
-func (gemini) decode(body []byte) (reply, error) {
-	var in struct {
-		ModelVersion   string
-		PromptFeedback struct{ BlockReason string }
-		Candidates     []struct {
-			Content      struct{ Parts json.RawMessage }
-			FinishReason string
-		}
-		UsageMetadata struct{ PromptTokenCount, CachedContentTokenCount, CandidatesTokenCount, ThoughtsTokenCount int64 }
-	}
-	if err := json.Unmarshal(body, &in); err != nil {
-		return reply{}, err
-	}
-	u := in.UsageMetadata
-	r := reply{model: in.ModelVersion, usage: pr.Usage{
-		InputTokens: u.PromptTokenCount, CachedTokens: u.CachedContentTokenCount, OutputTokens: u.CandidatesTokenCount + u.ThoughtsTokenCount,
-	}}
-	if len(in.Candidates) == 0 {
-		r.ending, r.reason = refused, cmp.Or(in.PromptFeedback.BlockReason, "no candidates")
-		return r, nil
-	}
-	switch reason := in.Candidates[0].FinishReason; reason {
-	case "STOP":
-	case "MAX_TOKENS", "":
-		r.ending = cutOff
-	case "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "MALFORMED_RESPONSE":
-		r.ending = malformed
-	default:
-		r.ending, r.reason = refused, reason
-	}
-	r.echo = in.Candidates[0].Content.Parts
-	for _, raw := range elements(r.echo) {
-		var part struct {
-			Text         string
-			Thought      bool
-			FunctionCall *struct {
-				ID, Name string
-				Args     json.RawMessage
-			}
-		}
-		if err := json.Unmarshal(raw, &part); err != nil {
-			return r, err
-		}
-		if c := part.FunctionCall; c != nil {
-			r.calls = append(r.calls, call{id: c.ID, name: c.Name, arguments: c.Args})
-		} else if !part.Thought {
-			r.text += part.Text
-		}
-	}
-	return r, nil
 }

@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-
-	"github.com/mergelens/mergelens/internal/reviewers/child"
 )
 
 // messages is the format of Anthropic's Messages API.
@@ -71,41 +69,4 @@ func unsigned(echo json.RawMessage) []json.RawMessage {
 		var block struct{ Type string }
 		return json.Unmarshal(raw, &block) == nil && strings.HasSuffix(block.Type, "thinking")
 	})
-}
-
-func (messages) decode(body []byte) (reply, error) {
-	var in struct {
-		Model   string
-		Content json.RawMessage
-		Stop    string `json:"stop_reason"`
-		Usage   child.AnthropicUsage
-	}
-	if err := json.Unmarshal(body, &in); err != nil {
-		return reply{}, err
-	}
-	r := reply{model: in.Model, usage: in.Usage.Tokens()}
-	switch in.Stop {
-	case "end_turn", "tool_use":
-	case "refusal":
-		r.ending, r.reason = refused, in.Stop
-	default:
-		r.ending = cutOff
-	}
-	var blocks []struct {
-		Type, Text, ID, Name string
-		Input                json.RawMessage
-	}
-	if err := json.Unmarshal(in.Content, &blocks); err != nil {
-		return r, err
-	}
-	r.echo = in.Content
-	for _, block := range blocks {
-		if r.text += block.Text; block.Type == "tool_use" {
-			r.calls = append(r.calls, call{id: block.ID, name: block.Name, arguments: block.Input})
-		}
-		if block.Type == "tool_use" && r.ending == whole && !isObject(block.Input) { // it could not go back
-			r.ending = malformed
-		}
-	}
-	return r, nil
 }

@@ -9,8 +9,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/mergelens/mergelens/internal/pr"
 )
 
 // ollama is the format of Ollama's /api/chat.
@@ -50,41 +48,6 @@ func (ollama) encode(r request) (string, object) {
 		body["think"] = r.effort
 	}
 	return "/chat", body
-}
-
-func (ollama) decode(body []byte) (reply, error) {
-	var in struct {
-		Model   string
-		Message json.RawMessage
-		Reason  string `json:"done_reason"`
-		Input   int64  `json:"prompt_eval_count"`
-		Output  int64  `json:"eval_count"`
-	}
-	if err := json.Unmarshal(body, &in); err != nil {
-		return reply{}, err
-	}
-	r := reply{model: in.Model, usage: pr.Usage{InputTokens: in.Input, OutputTokens: in.Output}}
-	if in.Reason != "stop" {
-		r.ending = cutOff
-	}
-	var message struct {
-		Content string
-		Calls   []struct {
-			ID       string
-			Function struct {
-				Name      string
-				Arguments json.RawMessage
-			}
-		} `json:"tool_calls"`
-	}
-	if err := json.Unmarshal(in.Message, &message); err != nil {
-		return r, err
-	}
-	r.text, r.echo = message.Content, in.Message
-	for _, c := range message.Calls {
-		r.calls = append(r.calls, call{id: c.ID, name: c.Function.Name, arguments: c.Function.Arguments})
-	}
-	return r, nil
 }
 
 // An ollamaModel is what /api/show says.

@@ -19,13 +19,17 @@ const maxStream = 128 << 20
 // endOfStream is the last event of chat completions. Gateways add it to other formats.
 const endOfStream = "[DONE]"
 
-// A collector puts the events of one streamed reply together.
+var errNoMessage = errors.New("it has no message")
+
+// A collector puts one reply together.
 type collector interface {
-	// add takes the data of the next event.
-	add(data []byte) (piece, error)
-	// body returns the reply so far as the API words one that is not streamed, and
-	// whether the server has said that it is complete.
-	body() (body object, complete bool)
+	// add takes the data of the next event or, if isBody is set, the whole body that a
+	// server sends if it does not stream.
+	add(data []byte, isBody bool) (piece, error)
+	// complete reports whether the server has said that a streamed reply is complete.
+	complete() bool
+	// reply returns what has come so far. It has its usage beside an error too.
+	reply() (reply, error)
 }
 
 // A piece is what one event added to a reply.
@@ -117,7 +121,7 @@ func (in *receiver) add(e event) (last bool, err error) {
 	if in.ended = string(e.data) == endOfStream; in.ended {
 		return true, nil
 	}
-	p, err := in.collector.add(e.data)
+	p, err := in.collector.add(e.data, false)
 	in.size += p.thought + p.written
 	_, described := errors.AsType[*statusError](err)
 	switch fault := faultIn(e.data); {
@@ -152,11 +156,18 @@ func (in *receiver) show(activity string) {
 
 // reply decodes what has come, given the failure that ended the reading, if any.
 func (in *receiver) reply(failure error) (reply, error) {
-	data, complete, err := in.collected()
-	if err != nil {
-		return reply{size: in.size, broken: true}, cmp.Or(failure, notOfThisAPI(err))
+	if in.bare == nil && in.events == 0 {
+		return reply{broken: true}, cmp.Or(failure, notOfThisAPI(errors.New("it has no events")))
 	}
-	r, err := in.format.decode(data)
+	_, isChat := in.format.(chat) // which may end without giving a reason
+	complete := in.collector.complete() || isChat && in.ended
+	var unreadable error
+	if in.bare != nil {
+		_, unreadable = in.collector.add(in.bare, true)
+		complete = json.Valid(in.bare)
+	}
+	r, err := in.collector.reply()
+	err = cmp.Or(unreadable, err)
 	if fault := faultIn(in.bare); fault != nil {
 		err = fault.late()
 	}
@@ -170,24 +181,11 @@ func (in *receiver) reply(failure error) (reply, error) {
 	case !complete: // the model was at work, even if it showed nothing of its reasoning
 		r.size, r.broken, err = max(1, in.size), true, cmp.Or(failure, brokeOff(io.ErrUnexpectedEOF))
 	case err == nil:
-		r.size = cmp.Or(in.size, len(data))
+		r.size = max(1, in.size)
 	case in.bare == nil:
 		r.size = in.size
 	}
 	return r, err
-}
-
-func (in *receiver) collected() (data []byte, complete bool, err error) {
-	if in.bare != nil {
-		return in.bare, json.Valid(in.bare), nil
-	}
-	if in.events == 0 {
-		return nil, false, errors.New("it has no events")
-	}
-	body, complete := in.collector.body()
-	data, err = json.Marshal(body)
-	_, isChat := in.format.(chat) // which may end without giving a reason
-	return data, complete || isChat && in.ended, err
 }
 
 func brokeOff(cause error) error {
