@@ -2,30 +2,24 @@ package analysis
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mergelens/mergelens/internal/agent/secrets"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
-// pattern compiles a regular expression on first use.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	dataPath = pattern(`(?i)(?:^|/)_*(?:test[-_]?(?:data|files|cases|resources)|(?:\w+[-_])?fixtures?|snapshots|golden|(?:\w+_)?cassettes|recordings)_*/` +
+	dataPath = lazy.Regexp(`(?i)(?:^|/)_*(?:test[-_]?(?:data|files|cases|resources)|(?:\w+[-_])?fixtures?|snapshots|golden|(?:\w+_)?cassettes|recordings)_*/` +
 		`|\.(?:snap|golden|txtar|patch|diff|rej)$`)
-	testPath = pattern(`(?i:(?:^|[/._-])(?:tests?|testing|testutils?|testkit|conftest|specs?|e2e|mocks?|fixtures?|stories|bench(?:marks?|es)?)(?:[/._-]|$))` +
+	testPath = lazy.Regexp(`(?i:(?:^|[/._-])(?:tests?|testing|testutils?|testkit|conftest|specs?|e2e|mocks?|fixtures?|stories|bench(?:marks?|es)?)(?:[/._-]|$))` +
 		`|[a-z](?:Tests?|Spec)[/.]|(?:^|/)t/`)
 	// A folder such as com/example is a Java package, and holds no sample.
-	samplePath  = pattern(`(?i)(?:^|/)_?(?:examples|samples|demos?)/|^_?(?:example|sample)/`)
-	docsPath    = pattern(`(?i)(?:^|/)(?:docs?|documentation|man)/|openapi|swagger|(?:^|/)(?:readme|changelog|changes|news)$|\.(?:example|sample|template|dist)(?:\.\w+)?$`)
-	environment = pattern(`(?:^|/)\.env(?:\.local|\.prod\w*)?$`)
+	samplePath  = lazy.Regexp(`(?i)(?:^|/)_?(?:examples|samples|demos?)/|^_?(?:example|sample)/`)
+	docsPath    = lazy.Regexp(`(?i)(?:^|/)(?:docs?|documentation|man)/|openapi|swagger|(?:^|/)(?:readme|changelog|changes|news)$|\.(?:example|sample|template|dist)(?:\.\w+)?$`)
+	environment = lazy.Regexp(`(?:^|/)\.env(?:\.local|\.prod\w*)?$`)
 	// exampleLine matches a line of a documentation comment, and one that says that it gives an example.
-	exampleLine = pattern(`^\s*(?:\* |/\*\*|///|//!|//\t|>>> )|(?i:\be\.g\.|\b(?:examples?|placeholder)["']?\s*[:=(])`)
+	exampleLine = lazy.Regexp(`^\s*(?:\* |/\*\*|///|//!|//\t|>>> )|(?i:\be\.g\.|\b(?:examples?|placeholder)["']?\s*[:=(])`)
 )
 
 func extension(file string) string { return strings.ToLower(path.Ext(file)) }

@@ -3,6 +3,8 @@ package analysis
 import (
 	"regexp"
 	"strings"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // The parts of a language's syntax that decide where a string starts and ends. One
@@ -17,14 +19,14 @@ const (
 )
 
 var (
-	goSyntax     = pattern(slashComments + "|`[^`]*`?|" + lineStrings)
-	scriptSyntax = pattern(slashComments + "|`(?s:\\\\.|[^`\\\\])*`?|" + `[(=,]\s?/(?:\\.|[^/*\\\n])(?:\\.|[^/\\\n])*/|` + lineStrings)
-	cSyntax      = pattern(slashComments + `|` + tripleQuotes + `|R"\w*\((?s:.*?)(?:\)\w*"|\z)|@"(?:""|[^"])*"?|` + lineStrings)
-	rustSyntax   = pattern(slashComments + `|r##+"(?s:.*?)(?:"##|\z)|r#"(?s:.*?)(?:"#|\z)|\br"[^"]*"?|'\\?.'|` + longString)
-	pythonSyntax = pattern(`#.*|` + tripleQuotes + `|` + lineStrings)
-	shellSyntax  = pattern(hashComment + `|(?m:^|\s)// .*|` + hereDocument + `|\\.|` + longString + `|'[^']*'?`)
-	luaSyntax    = pattern(`(?:--)?\[=*\[(?s:.*?)(?:\]=*\]|\z)|--.*|` + lineStrings)
-	lispSyntax   = pattern(`;.*|\\.|` + longString)
+	goSyntax     = lazy.Regexp(slashComments + "|`[^`]*`?|" + lineStrings)
+	scriptSyntax = lazy.Regexp(slashComments + "|`(?s:\\\\.|[^`\\\\])*`?|" + `[(=,]\s?/(?:\\.|[^/*\\\n])(?:\\.|[^/\\\n])*/|` + lineStrings)
+	cSyntax      = lazy.Regexp(slashComments + `|` + tripleQuotes + `|R"\w*\((?s:.*?)(?:\)\w*"|\z)|@"(?:""|[^"])*"?|` + lineStrings)
+	rustSyntax   = lazy.Regexp(slashComments + `|r##+"(?s:.*?)(?:"##|\z)|r#"(?s:.*?)(?:"#|\z)|\br"[^"]*"?|'\\?.'|` + longString)
+	pythonSyntax = lazy.Regexp(`#.*|` + tripleQuotes + `|` + lineStrings)
+	shellSyntax  = lazy.Regexp(hashComment + `|(?m:^|\s)// .*|` + hereDocument + `|\\.|` + longString + `|'[^']*'?`)
+	luaSyntax    = lazy.Regexp(`(?:--)?\[=*\[(?s:.*?)(?:\]=*\]|\z)|--.*|` + lineStrings)
+	lispSyntax   = lazy.Regexp(`;.*|\\.|` + longString)
 )
 
 // syntaxOf returns what matches the strings and comments of a source file, or nil for any other file.
@@ -74,10 +76,10 @@ func quotedLines(file string, lines []string) []bool {
 }
 
 var (
-	fence         = pattern("^(?:[-*+] +|\\d+[.)] +)?(?:(```+)[^`]*$|(~~~+))")
-	asciidocBlock = pattern(`^(?:-{4,}|\.{4,}|\+{4,})$`)
-	namedBlock    = pattern(`(?i)^(?:#\+begin_(?:src|example)|\\begin\{(?:verbatim|lstlisting|minted)|\{%-? *highlight)|<pre[ >]`)
-	namedBlockEnd = pattern(`(?i)^(?:#\+end_|\\end\{|\{%-? *endhighlight)|</pre>`)
+	fence         = lazy.Regexp("^(?:[-*+] +|\\d+[.)] +)?(?:(```+)[^`]*$|(~~~+))")
+	asciidocBlock = lazy.Regexp(`^(?:-{4,}|\.{4,}|\+{4,})$`)
+	namedBlock    = lazy.Regexp(`(?i)^(?:#\+begin_(?:src|example)|\\begin\{(?:verbatim|lstlisting|minted)|\{%-? *highlight)|<pre[ >]`)
+	namedBlockEnd = lazy.Regexp(`(?i)^(?:#\+end_|\\end\{|\{%-? *endhighlight)|</pre>`)
 )
 
 // blockEnd returns the test for the last line of the code block that starts at

@@ -121,25 +121,22 @@ func (r *Reviewer) Check(ctx context.Context) (reviewers.Status, error) {
 	if !r.declared.Key.IsZero() {
 		status.Login = "API key in " + r.declared.Key.String()
 	}
-	err := r.probe(ctx)
+	var err error
+	if r.format == (ollama{}) {
+		err = r.checkOllama(ctx)
+	} else {
+		_, err = r.call(ctx, r.route.probe, nil)
+	}
 	if refusal, ok := errors.AsType[*statusError](err); ok {
-		if err = r.explain(refusal); r.excuses(refusal) {
+		if err = r.explain(refusal); r.mayStillWork(refusal) {
 			err = nil
 		}
 	}
 	return status, child.Report(ctx, r.Recipient(), child.Unavailable(err), r.Secrets()...)
 }
 
-func (r *Reviewer) probe(ctx context.Context) error {
-	if r.format == (ollama{}) {
-		return r.checkOllama(ctx)
-	}
-	_, err := r.call(ctx, r.route.probe, nil)
-	return err
-}
-
-// excuses reports whether a pass may work although a probe was refused: a gateway
+// mayStillWork reports whether a pass may work although a probe was refused: a gateway
 // need not list its models, and a key may be good for nothing but asking them.
-func (r *Reviewer) excuses(e *statusError) bool {
+func (r *Reviewer) mayStillWork(e *statusError) bool {
 	return e.unknownPath() && r.declared.BaseURL.Host != r.vendor.Type.API.KeyHost || e.says(`missing scopes`)
 }

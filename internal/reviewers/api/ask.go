@@ -66,8 +66,8 @@ func (s *session) wait(ctx context.Context, e *statusError, tries int) error {
 	if !e.retryAt.IsZero() {
 		wait = max(0, time.Until(e.retryAt))
 	}
-	if !e.passing() || tries == maxTries || wait > maxWait {
-		return s.blame(e)
+	if !e.temporary() || tries == maxTries || wait > maxWait {
+		return s.finalError(e)
 	}
 	s.progress(fmt.Sprintf("a request failed, trying again in %s", wait.Round(time.Second)))
 	select {
@@ -132,9 +132,9 @@ func averagePrice(u pr.Usage) *pr.Price {
 	return &pr.Price{Input: each, CachedInput: each, Output: each}
 }
 
-// blame puts a refusal of the opening down to the settings, as it holds nothing
-// that the tools have served.
-func (s *session) blame(e *statusError) error {
+// finalError blames the settings for a refusal of the first request, as that holds
+// nothing that the tools have served.
+func (s *session) finalError(e *statusError) error {
 	err := s.reviewer.explain(e)
 	if len(s.turns) == 0 {
 		return child.RefusedOpening(err, "check the reviewer's model, effort, reply_tokens and base_url")

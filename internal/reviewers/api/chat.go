@@ -77,7 +77,7 @@ func (f chat) encode(r request) (string, object) {
 			list = append(list, t.echo)
 		}
 		for _, c := range t.calls {
-			list = append(list, object{"role": "tool", "tool_call_id": c.id, "content": c.marked()})
+			list = append(list, object{"role": "tool", "tool_call_id": c.id, "content": c.resultText()})
 		}
 		if t.note != "" && len(t.calls) > 0 {
 			list = append(list, said(afterResults))

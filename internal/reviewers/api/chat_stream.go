@@ -186,7 +186,7 @@ func (s *chatStream) reply() (reply, error) {
 	r := reply{model: s.model, usage: s.usage.total()}
 	switch s.finish {
 	case "error":
-		return r, cmp.Or(s.failure, &fault{Message: "the model failed while it answered"}).late()
+		return r, cmp.Or(s.failure, &fault{Message: "the model failed while it answered"}).asError()
 	case "length", "model_length", "abort":
 		r.ending = cutOff
 	case "content_filter":

@@ -61,7 +61,7 @@ func (s *session) takeNotes(ctx context.Context, seen []turn) (string, error) {
 	turns := slices.Clone(seen)
 	last := &turns[len(turns)-1]
 	last.note = strings.TrimSpace(last.note + "\n\n" + notesRequest)
-	for try := range maxSlips {
+	for try := range maxBadReplies {
 		q := s.request(turns)
 		q.wordsOnly = try > 0 // not at first, as it would miss the cache
 		r, err := s.ask(ctx, q)

@@ -28,10 +28,12 @@ func (e *statusError) Error() string { return e.message }
 // A fault is the object in which most servers describe an error.
 type fault struct {
 	Message, Type string
-	Status        int                           `json:"status_code"` // Groq's, in a stream
-	Details       json.RawMessage               // where Anthropic has a code
-	Code          json.RawMessage               // a word or a number
-	Metadata      struct{ Raw json.RawMessage } // where OpenRouter quotes its provider
+	Status        int `json:"status_code"` // Groq's, in a stream
+	Details       struct {
+		Code string `json:"error_code"`
+	} // where Anthropic has a code; Gemini has a list there
+	Code     json.RawMessage               // a word or a number
+	Metadata struct{ Raw json.RawMessage } // where OpenRouter quotes its provider
 }
 
 // UnmarshalJSON also takes a message alone, as Ollama sends.
@@ -53,16 +55,10 @@ func faultIn(data []byte) *fault {
 	return in.Error
 }
 
-func (f *fault) codes() string {
-	var details struct {
-		Code string `json:"error_code"`
-	}
-	_ = json.Unmarshal(f.Details, &details) // Gemini has a list there
-	return f.Type + " " + details.Code
-}
+func (f *fault) codes() string { return f.Type + " " + f.Details.Code }
 
-// late returns the error for a fault that came with status 200.
-func (f *fault) late() error {
+// asError returns the error for a fault that came with status 200.
+func (f *fault) asError() error {
 	status := cmp.Or(f.Status, map[string]int{
 		"invalid_request_error": http.StatusBadRequest,
 		"authentication_error":  http.StatusUnauthorized,
@@ -144,8 +140,8 @@ func (e *statusError) unknownPath() bool {
 	return e.status == http.StatusNotFound || e.status == http.StatusMethodNotAllowed
 }
 
-// passing reports whether the same request may soon succeed.
-func (e *statusError) passing() bool {
+// temporary reports whether the same request may soon succeed.
+func (e *statusError) temporary() bool {
 	return !e.outOfCredit() && (e.status == 0 || e.status == http.StatusRequestTimeout ||
 		e.status == http.StatusTooManyRequests || e.status >= http.StatusInternalServerError)
 }
@@ -167,7 +163,7 @@ func (r *Reviewer) explain(e *statusError) error {
 		status = http.StatusUnauthorized
 	}
 	err := child.APIError(status, e.message, advice)
-	if unavailable, ok := errors.AsType[*reviewers.UnavailableError](err); ok && e.passing() {
+	if unavailable, ok := errors.AsType[*reviewers.UnavailableError](err); ok && e.temporary() {
 		unavailable.Until = e.retryAt
 	}
 	return err

@@ -100,8 +100,8 @@ func functions(tools []*mcp.Tool) []object {
 	return list
 }
 
-// marked is a call's result for a format that has no flag for a failure.
-func (c call) marked() string {
+// resultText is a call's result for a format that has no flag for a failure.
+func (c call) resultText() string {
 	if c.failed {
 		return "Error: " + c.result
 	}

@@ -28,7 +28,7 @@ func (ollama) encode(r request) (string, object) {
 			list = append(list, t.echo)
 		}
 		for _, c := range t.calls {
-			list = append(list, object{"role": "tool", "tool_name": c.name, "tool_call_id": c.id, "content": c.marked()})
+			list = append(list, object{"role": "tool", "tool_name": c.name, "tool_call_id": c.id, "content": c.resultText()})
 		}
 		if t.note != "" {
 			list = append(list, object{"role": "user", "content": t.note})

@@ -24,7 +24,7 @@ func (responses) encode(r request) (string, object) {
 			input = append(input, item)
 		}
 		for _, c := range t.calls {
-			input = append(input, object{"type": "function_call_output", "call_id": c.id, "output": c.marked()})
+			input = append(input, object{"type": "function_call_output", "call_id": c.id, "output": c.resultText()})
 		}
 		if t.note != "" {
 			input = append(input, object{"role": "user", "content": t.note})

@@ -36,7 +36,7 @@ func (s *responsesStream) add(data []byte, isBody bool) (piece, error) {
 	case in.Type == "error":
 		var f fault
 		_ = json.Unmarshal(data, &f) // its fields are those of the event, or else faultIn finds them
-		return piece{}, f.late()
+		return piece{}, f.asError()
 	case kind == "completed", kind == "incomplete", kind == "failed":
 		s.ended, s.response["status"] = true, json.RawMessage(strconv.Quote(kind))
 		return piece{last: true}, nil
@@ -76,7 +76,7 @@ func (s *responsesStream) reply() (reply, error) {
 	case in.Status == "incomplete":
 		r.ending = cutOff
 	case in.Status != "completed":
-		return r, cmp.Or(in.Error, &fault{Message: "the response is not complete"}).late()
+		return r, cmp.Or(in.Error, &fault{Message: "the response is not complete"}).asError()
 	}
 	var items []struct {
 		Type, Name, Arguments string

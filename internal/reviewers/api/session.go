@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	maxRequests  = 400 // in one pass
-	maxSlips     = 4   // replies in a row that cannot be acted on
-	maxReminders = 3   // in one pass, for a model that stops before it is done
+	maxRequests   = 400 // in one pass
+	maxBadReplies = 4   // replies in a row that cannot be acted on
+	maxReminders  = 3   // in one pass, for a model that stops before it is done
 )
 
 // What the model is told in place of a reply that was thrown away, or of a result.
@@ -53,7 +53,7 @@ func (s *session) run(ctx context.Context) error {
 	if err := s.window.checkRoom(); err != nil {
 		return err
 	}
-	for slips := 0; slips < maxSlips; slips++ {
+	for bad := 0; bad < maxBadReplies; bad++ {
 		r, err := s.next(ctx)
 		switch {
 		case err != nil:
@@ -66,18 +66,18 @@ func (s *session) run(ctx context.Context) error {
 			if s.finish(r.text) {
 				return nil
 			}
-			slips = -1
+			bad = -1
 		default:
 			ran, err := s.answer(ctx, r.calls)
 			if err != nil {
 				return err
 			}
 			if s.turns = append(s.turns, r.turn); ran {
-				slips = -1
+				bad = -1
 			}
 		}
 	}
-	return fmt.Errorf("%d replies in a row were cut off or had malformed tool calls; lower effort, raise reply_tokens or context_tokens, or choose another model", maxSlips)
+	return fmt.Errorf("%d replies in a row were cut off or had malformed tool calls; lower effort, raise reply_tokens or context_tokens, or choose another model", maxBadReplies)
 }
 
 // finish takes the model's last words, or else tells it to go on. A model sometimes

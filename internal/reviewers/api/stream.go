@@ -126,7 +126,7 @@ func (in *receiver) add(e event) (last bool, err error) {
 	_, described := errors.AsType[*statusError](err)
 	switch fault := faultIn(e.data); {
 	case fault != nil:
-		return true, fault.late()
+		return true, fault.asError()
 	case described:
 		return true, err
 	case err != nil && e.bare: // a line of JSON that was cut
@@ -169,7 +169,7 @@ func (in *receiver) reply(failure error) (reply, error) {
 	r, err := in.collector.reply()
 	err = cmp.Or(unreadable, err)
 	if fault := faultIn(in.bare); fault != nil {
-		err = fault.late()
+		err = fault.asError()
 	}
 	if _, described := errors.AsType[*statusError](err); err != nil && !described {
 		err = notOfThisAPI(err)

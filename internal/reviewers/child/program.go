@@ -48,19 +48,19 @@ func (p Program) Find() (string, error) {
 
 // InFolder finds the program, and calls use with a folder that is removed afterwards.
 // It words the error as Report does.
-func (p Program) InFolder(ctx context.Context, use func(*Folder) error) error {
-	path, err := p.Find()
-	if err != nil {
-		return Report(ctx, filepath.Base(p.Name), err, p.Credentials...)
+func (p Program) InFolder(ctx context.Context, use func(*Folder) error) (err error) {
+	folder := &Folder{secrets: p.Secrets()}
+	defer func() { err = Report(ctx, filepath.Base(p.Name), err, folder.secrets...) }()
+	if folder.Program, err = p.Find(); err != nil {
+		return err
 	}
 	temp, err := home.NewTemp("pass")
 	if err != nil {
-		return Report(ctx, filepath.Base(p.Name), fmt.Errorf("make a folder for the reviewer: %w", err))
+		return fmt.Errorf("make a folder for the reviewer: %w", err)
 	}
 	defer func() { _ = temp.Remove() }()
-	folder := &Folder{Program: path, dir: temp.Dir, secrets: p.Secrets()}
-	err = use(folder)
-	return Report(ctx, filepath.Base(p.Name), err, folder.secrets...)
+	folder.dir = temp.Dir
+	return use(folder)
 }
 
 // RunPass does the work of Reviewer.Run around run.

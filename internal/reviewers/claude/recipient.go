@@ -49,7 +49,7 @@ func cloudVariables(env child.Env) []string {
 }
 
 // recipientOf says where Claude Code sends code when it runs with env.
-func recipientOf(env child.Env) (string, error) {
+func recipientOf(env child.Env) (_ string, err error) {
 	if env["ANTHROPIC_UNIX_SOCKET"] != "" {
 		return "", errors.New("cannot tell where code would go through ANTHROPIC_UNIX_SOCKET; unset it")
 	}
@@ -59,9 +59,11 @@ func recipientOf(env child.Env) (string, error) {
 	}
 	var place string
 	for _, c := range active {
-		next, err := c.place(env)
-		if err != nil {
-			return "", err
+		next := c.name
+		if address := env[c.endpoint]; address != "" {
+			if next, err = child.Host(c.endpoint, address); err != nil {
+				return "", err
+			}
 		}
 		if place != "" && next != place {
 			return "", fmt.Errorf("cannot tell where code would go: both %s and %s are on; unset one", active[0].toggle, c.toggle)
@@ -72,11 +74,4 @@ func recipientOf(env child.Env) (string, error) {
 		return program, nil
 	}
 	return program + "@" + place, nil
-}
-
-func (c cloud) place(env child.Env) (string, error) {
-	if address := env[c.endpoint]; address != "" {
-		return child.Host(c.endpoint, address)
-	}
-	return c.name, nil
 }

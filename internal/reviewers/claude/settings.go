@@ -64,22 +64,22 @@ func loadUser(env child.Env, extra []string, managedDir string) (user, error) {
 	if !filepath.IsAbs(dir) { // the current folder may be a stranger's checkout
 		return user{}, errors.New("cannot find Claude Code's settings: set HOME, or CLAUDE_CONFIG_DIR, to an absolute path")
 	}
-	// The global and the managed ones apply however Claude Code is started, and may redirect it.
-	var global, own file
-	managed, err := readManaged(managedDir)
-	if err := cmp.Or(
-		readJSON(globalPath(dir, env), &global),
-		readJSON(filepath.Join(dir, "settings.json"), &own),
-		err,
-	); err != nil {
+	managed, err := managedPaths(managedDir)
+	if err != nil {
 		return user{}, err
 	}
-	declared := child.Env{}
-	for _, f := range append([]file{global, own}, managed...) {
-		for name, value := range f.Env {
+	// The global and the managed ones apply however Claude Code is started, and may redirect it.
+	paths := append([]string{globalPath(dir, env), filepath.Join(dir, "settings.json")}, managed...)
+	files, declared := make([]file, len(paths)), child.Env{}
+	for i, path := range paths {
+		if err := readJSON(path, &files[i]); err != nil {
+			return user{}, err
+		}
+		for name, value := range files[i].Env {
 			declared[name] = string(value)
 		}
 	}
+	global, own := files[0], files[1]
 	delete(declared, dirVariable) // it would lead to files that were not read
 	patterns := slices.Concat(variables, child.Network, cloudVariables(env.With(declared)), extra)
 	allowed := env.With(declared.Pick(patterns...)).Allow(patterns...)
@@ -95,9 +95,9 @@ func globalPath(dir string, env child.Env) string {
 	return filepath.Join(cmp.Or(env[dirVariable], env.Home()), ".claude.json")
 }
 
-// readManaged reads an organisation's settings in the order in which Claude Code merges
+// managedPaths lists an organisation's settings in the order in which Claude Code merges
 // them: the main file, and then the files of managed-settings.d by name.
-func readManaged(dir string) ([]file, error) {
+func managedPaths(dir string) ([]string, error) {
 	dropIns := filepath.Join(dir, "managed-settings.d")
 	entries, err := os.ReadDir(dropIns)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -109,13 +109,7 @@ func readManaged(dir string) ([]file, error) {
 			paths = append(paths, filepath.Join(dropIns, name))
 		}
 	}
-	files := make([]file, len(paths))
-	for i, path := range paths {
-		if err := readJSON(path, &files[i]); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
+	return paths, nil
 }
 
 func managedDir() string {

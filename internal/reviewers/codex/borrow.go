@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"os"
 	"strings"
 	"time"
@@ -64,7 +65,7 @@ func (r *Reviewer) askForToken(ctx context.Context, folder *child.Folder, refres
 		}
 	}
 
-	answer := response{Error: &responseError{"it gave no answer"}}
+	answer := response{Error: &struct{ Message string }{"it gave no answer"}}
 	responses := &child.Events[response]{Handle: func(got response) {
 		if got.ID == questionID || got.Error != nil {
 			answer = got
@@ -76,23 +77,17 @@ func (r *Reviewer) askForToken(ctx context.Context, folder *child.Folder, refres
 		return loan{}, err
 	}
 	if answer.Error != nil {
-		return loan{}, answer.Error
+		return loan{}, errors.New(answer.Error.Message)
 	}
 	return answer.Result, nil
 }
 
 // A response is one from `codex app-server`.
 type response struct {
-	ID     int            `json:"id"`
-	Result loan           `json:"result"`
-	Error  *responseError `json:"error"`
+	ID     int
+	Result loan
+	Error  *struct{ Message string }
 }
-
-type responseError struct {
-	Message string `json:"message"`
-}
-
-func (e *responseError) Error() string { return e.Message }
 
 // variable names the one in which Codex takes this kind of token, if there is one.
 func (l loan) variable() string {

@@ -19,6 +19,7 @@ type change struct {
 }
 
 func loadChange(ctx context.Context, snap *snapshot.Snapshot) (c *change, err error) {
+	c = &change{moved: map[imports.Unit]imports.Unit{}}
 	var files []*snapshot.File
 	var before, after []imports.Unit
 	for _, f := range snap.Files {
@@ -26,18 +27,15 @@ func loadChange(ctx context.Context, snap *snapshot.Snapshot) (c *change, err er
 			files = append(files, f)
 			before, after = append(before, imports.UnitOf(oldPath(f))), append(after, imports.UnitOf(f.Path))
 		}
-	}
-	c = &change{moved: map[imports.Unit]imports.Unit{}}
-	if c.base, err = loadGraph(ctx, snap, pr.BaseSide, before); err != nil {
-		return nil, err
-	}
-	if c.head, err = loadGraph(ctx, snap, pr.HeadSide, after); err != nil {
-		return nil, err
-	}
-	for _, f := range snap.Files {
 		if f.Status == snapshot.Renamed {
 			c.moved[imports.UnitOf(f.OldPath)] = imports.UnitOf(f.Path)
 		}
+	}
+	if c.base, err = imports.Load(ctx, snap, pr.BaseSide, before); err != nil {
+		return nil, err
+	}
+	if c.head, err = imports.Load(ctx, snap, pr.HeadSide, after); err != nil {
+		return nil, err
 	}
 	for _, f := range files {
 		_, knownBefore := c.base.Of(oldPath(f))
@@ -50,14 +48,6 @@ func loadChange(ctx context.Context, snap *snapshot.Snapshot) (c *change, err er
 		}
 	}
 	return c, nil
-}
-
-func loadGraph(ctx context.Context, snap *snapshot.Snapshot, side pr.Side, units []imports.Unit) (*imports.Graph, error) {
-	g, err := imports.New(ctx, snap, side)
-	if err != nil {
-		return nil, err
-	}
-	return g, g.Load(ctx, units)
 }
 
 func oldPath(f *snapshot.File) string { return cmp.Or(f.OldPath, f.Path) }

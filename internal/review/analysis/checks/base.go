@@ -32,7 +32,7 @@ type baseResult struct {
 	Failures []mark         `json:"failures,omitempty"`
 	Cut      bool           `json:"cut,omitempty"`      // as in attempt
 	MayStop  bool           `json:"may_stop,omitempty"` // as in script
-	Missing  []pr.Digest    `json:"missing,omitempty"`  // what its command names in vain
+	Missing  []pr.Digest    `json:"missing,omitempty"`  // what its command names, but the base lacks
 }
 
 func (b baseResult) namesTests() bool { return len(b.Failures) > 0 && b.Failures[0].Test }
@@ -111,7 +111,7 @@ func (b *base) run(ctx context.Context, s step) (_ baseResult, err error) {
 
 // file names a result by all that shapes it.
 func (b *base) file(index int, extension string) string {
-	parts := []string{string(b.Snapshot.MergeBase), b.Settings.Image, b.whyOffline(b.box)}
+	parts := []string{string(b.Snapshot.MergeBase), b.Settings.Image, b.whyOffline()}
 	for _, s := range b.steps[:index+1] {
 		parts = append(parts, string(s.name), s.Command, fmt.Sprint(s.detected, s.Timeout))
 	}
@@ -146,9 +146,9 @@ func (b *base) remember(index int, result baseResult) {
 	}
 }
 
-// doubt forgets that a step failed on the base, once it has passed on a head. That
-// failure may have been a flaky one, and would hide a real one.
-func (b *base) doubt(index int) {
+// forgetFailure forgets that a step failed on the base, once it has passed on a head.
+// That failure may have been a flaky one, and would hide a real one.
+func (b *base) forgetFailure(index int) {
 	if result, ok := b.recall(index, maxAge); ok && result.Status != pr.CheckPassed && !result.Absent {
 		_ = os.Remove(b.file(index, ".json"))
 	}

@@ -96,7 +96,7 @@ func (s *session) run(ctx context.Context, head *runner) (Report, error) {
 		if err != nil {
 			return Report{}, err
 		}
-		check.Output = end(check.Output)
+		check.Output = reportedPart(check.Output)
 		report.Checks = append(report.Checks, check)
 		report.Findings = append(report.Findings, step.findings(j, check.Status, s.diff)...)
 	}
@@ -111,7 +111,7 @@ func (s *session) check(ctx context.Context, head *runner, mergeBase *base, inde
 		return first.Check, judgement{}, err
 	}
 	if first.Status == pr.CheckPassed {
-		mergeBase.doubt(index)
+		mergeBase.forgetFailure(index)
 		return first.Check, s.warnings(first), nil
 	}
 	second, err := head.attempt(ctx, step, " again")
@@ -124,7 +124,7 @@ func (s *session) check(ctx context.Context, head *runner, mergeBase *base, inde
 		return second.Check, judgement{}, err
 	}
 	if second.Status == pr.CheckPassed {
-		mergeBase.doubt(index)
+		mergeBase.forgetFailure(index)
 		_, once := persistent(first, second)
 		return judgement{failures: once}.conclude(first.Check, baseResult{}), s.warnings(second), nil
 	}

@@ -217,7 +217,7 @@ func (j judgement) conclude(check pr.Check, base baseResult) pr.Check {
 	order := []pr.Cause{pr.CauseChange, pr.CauseUnknown, pr.CauseSandbox, pr.CauseFlaky, pr.CauseBase}
 	slices.SortStableFunc(j.failures, func(a, b failure) int { return slices.Index(order, a.cause) - slices.Index(order, b.cause) })
 	for _, f := range j.failures[:min(len(j.failures), maxFailures)] {
-		check.Failures = append(check.Failures, pr.Failure{Name: start(f.name, maxMessage), Cause: f.cause})
+		check.Failures = append(check.Failures, pr.Failure{Name: shorten(f.name, maxMessage), Cause: f.cause})
 	}
 	check.Omitted = len(j.failures) - len(check.Failures)
 	return check

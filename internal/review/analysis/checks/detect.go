@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io/fs"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -31,13 +30,18 @@ type source struct {
 	installed func(program string) bool
 }
 
-// has reports whether a file matches one of the patterns.
-func (s source) has(patterns ...string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matches, _ := fs.Glob(s.files, pattern) // the patterns are valid
-		return len(matches) > 0
-	})
+// glob returns the files that match each of the patterns. A bad pattern matches none.
+func (s source) glob(patterns ...string) []string {
+	var names []string
+	for _, pattern := range patterns {
+		matches, _ := fs.Glob(s.files, pattern)
+		names = append(names, matches...)
+	}
+	return names
 }
+
+// has reports whether a file matches one of the patterns.
+func (s source) has(patterns ...string) bool { return len(s.glob(patterns...)) > 0 }
 
 // read joins the text of those files that exist and are readable.
 func (s source) read(names ...string) string {

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -64,7 +65,8 @@ func (r *runner) environmentCause(ctx context.Context, check pr.Check, status in
 	says := func(line string) bool { return regexp.MustCompile(`(?m)^(?:` + line + `)`).MatchString(check.Output) }
 	switch {
 	case r.refused != nil:
-		return whyRefused(r.refused)
+		return plain(fmt.Sprintf("the install step was refused %s; it reaches only public addresses and the registries that your environment names, as in MERGELENS_REGISTRIES",
+			strings.Join(r.refused, ", ")))
 	case r.uninstalled:
 		return "its dependencies could not be installed"
 	case status == notFound, says(lacksProgram):
@@ -88,7 +90,7 @@ func (r *runner) environmentCause(ctx context.Context, check pr.Check, status in
 		}
 		return ""
 	case !network:
-		return r.whyOffline(r.box)
+		return r.whyOffline()
 	case says(brokenManifest):
 		return ""
 	default: // a private registry or an outage is likelier than a fault in the change
@@ -130,4 +132,16 @@ func (r *runner) lacksModule(ctx context.Context, output string) bool {
 	}
 	missing := regexp.MustCompile(`(?m)^(?:(?:E +)?ModuleNotFoundError: No module named|\S+ E0401: Unable to import) '(\w+)`)
 	return slices.ContainsFunc(missing.FindAllStringSubmatch(output, -1), func(m []string) bool { return !own[m[1]] })
+}
+
+// whyOffline says why the install step gets no network. It is empty if it gets one.
+func (s *session) whyOffline() string {
+	switch {
+	case s.Fork && !s.Settings.ForkNetwork:
+		return "a fork's pull request gets no network to install from; fork_network in a checks block allows it"
+	case !s.box.FiltersNetwork() && !s.Settings.ImageNetwork:
+		return "a container gets no network to install from, since it could reach your local network; image_network in a checks block allows it"
+	default:
+		return ""
+	}
 }

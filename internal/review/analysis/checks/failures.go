@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // An attempt is one run of a step.
@@ -53,16 +54,16 @@ type identity struct{ suite, name pr.Digest }
 func (m mark) identity() identity { return identity{m.Suite, m.Name} }
 
 // numbers match what differs between runs of the same code: lines, times, ports and addresses.
-var numbers = regexp.MustCompile(`\b(?:0x[[:xdigit:]]+|\d+)`)
+var numbers = lazy.Regexp(`\b(?:0x[[:xdigit:]]+|\d+)`)
 
 // readFailures finds the failures in a step's output, and the files that they mean.
 func readFailures(t *tree, s step, sc script, output string) []failure {
-	lines, p := splitLines(output), newParser()
+	lines := splitLines(output)
 	var failures []failure
 	if s.runsTests {
 		lacks, refused := regexp.MustCompile(beyondSandbox), regexp.MustCompile(refusedConnection)
 		for _, test := range failedTests(lines) {
-			f := testFailure(test, t.locate(p.parse(test.lines), test.suite, sc))
+			f := testFailure(test, t.locate(parseDiagnostics(test.lines), test.suite, sc))
 			details := test.lines[min(1, len(test.lines)):]
 			f.sandboxed, f.Refused = find(details, lacks) != nil, find(details, refused) != nil
 			failures = append(failures, f)
@@ -71,13 +72,13 @@ func readFailures(t *tree, s step, sc script, output string) []failure {
 	if len(failures) > 0 {
 		return failures
 	}
-	for _, d := range t.locate(p.parse(lines), "", sc) {
+	for _, d := range t.locate(parseDiagnostics(lines), "", sc) {
 		file := cmp.Or(d.path, d.printed)
 		name := fmt.Sprintf("%s:%d: %s", file, d.line, d.message)
 		if changed := t.snap.File(file); changed != nil && t.side == pr.HeadSide {
 			file = cmp.Or(changed.OldPath, file)
 		}
-		message := numbers.ReplaceAllString(strings.Join(strings.Fields(d.message), " "), "0")
+		message := numbers().ReplaceAllString(strings.Join(strings.Fields(d.message), " "), "0")
 		failures = append(failures, failure{
 			mark: mark{Suite: pr.DigestOf(path.Base(file)), Name: pr.DigestOf(message), Line: d.line},
 			name: name, diagnostics: []diagnostic{d},

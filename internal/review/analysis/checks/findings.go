@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 const (
@@ -16,7 +17,7 @@ const (
 )
 
 // goLog matches a line that go test prints just as it does an error.
-var goLog = regexp.MustCompile(`^\w+\.Logf?\(`)
+var goLog = lazy.Regexp(`^\w+\.Logf?\(`)
 
 // wording is how the findings of a step read.
 type wording struct {
@@ -82,7 +83,7 @@ func (s step) inline(d diagnostic) pr.Finding {
 func quote(messages ...string) string {
 	var lines []string
 	for _, message := range messages {
-		lines = append(lines, start(strings.Join(strings.Fields(message), " "), maxMessage))
+		lines = append(lines, shorten(strings.Join(strings.Fields(message), " "), maxMessage))
 	}
 	text, fence := strings.Join(lines, "\n"), "```"
 	for strings.Contains(text, fence) {

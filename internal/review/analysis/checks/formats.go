@@ -2,10 +2,11 @@ package checks
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // A diagnostic is what a tool said about a line.
@@ -17,35 +18,28 @@ type diagnostic struct {
 	announced string // of its line in the output
 }
 
+var (
+	// One line holds the place and the message: Go, ruff, pylint, clippy, pytest, tsc, javac, Maven.
+	wholeLine = lazy.Regexp(`^\s*(?:vet: |\[(?:ERROR|WARN|WARNING)\] )?([^\s:(][^:]*?\.\w+)(?::\[?|\()(\d+)(?:[:,]\d+)?(?:\]:?|\)?:) +(\S.*)`)
+	// ESLint's rows, under a line that names their file.
+	rowLine = lazy.Regexp(`^\s+(\d+):\d+\s+((?:error|warning)\s.*)`)
+	// A message and then its place: rustc, Jest, Vitest, node --test.
+	headLine  = lazy.Regexp(`^\s*(?:not ok \d+ - |[●✖] )(.+)|^\s*((?:\w*Error|error|warning)(?: ?\[\w+\])?: [^|].*|[A-Z]+\d+ .*)`)
+	frameLine = lazy.Regexp(`^\s*(?:--> |❯ (?:\S+ )?|location: '|at .*\(|(?:test )?at )([^:()]+):(\d+):\d+`)
+	// A place and then its message: Python's tracebacks and Rust's panics.
+	leadLine = lazy.Regexp(`^  File "(.+)", line (\d+)|^thread .* panicked at ([^:]+):(\d+):\d+:$`)
+)
+
 // A parser reads the output of any tool, since a script may run several.
 type parser struct {
-	// One line holds the place and the message: Go, ruff, pylint, clippy, pytest, tsc, javac, Maven.
-	whole *regexp.Regexp
-	// ESLint's rows, under a line that names their file.
-	row *regexp.Regexp
-	// A message and then its place: rustc, Jest, Vitest, node --test.
-	headline, frame *regexp.Regexp
-	// A place and then its message: Python's tracebacks and Rust's panics.
-	lead *regexp.Regexp
-
 	found   []diagnostic
 	file    string       // of the rows that follow
 	message string       // of the frames that follow
 	leads   []diagnostic // that wait for their message
 }
 
-func newParser() parser {
-	return parser{
-		whole:    regexp.MustCompile(`^\s*(?:vet: |\[(?:ERROR|WARN|WARNING)\] )?([^\s:(][^:]*?\.\w+)(?::\[?|\()(\d+)(?:[:,]\d+)?(?:\]:?|\)?:) +(\S.*)`),
-		row:      regexp.MustCompile(`^\s+(\d+):\d+\s+((?:error|warning)\s.*)`),
-		headline: regexp.MustCompile(`^\s*(?:not ok \d+ - |[●✖] )(.+)|^\s*((?:\w*Error|error|warning)(?: ?\[\w+\])?: [^|].*|[A-Z]+\d+ .*)`),
-		frame:    regexp.MustCompile(`^\s*(?:--> |❯ (?:\S+ )?|location: '|at .*\(|(?:test )?at )([^:()]+):(\d+):\d+`),
-		lead:     regexp.MustCompile(`^  File "(.+)", line (\d+)|^thread .* panicked at ([^:]+):(\d+):\d+:$`),
-	}
-}
-
-// parse works on a copy of p, so that one parser serves many texts.
-func (p parser) parse(lines []line) []diagnostic {
+func parseDiagnostics(lines []line) []diagnostic {
+	var p parser
 	for _, l := range lines {
 		before := len(p.found)
 		p.read(l.text)
@@ -57,7 +51,7 @@ func (p parser) parse(lines []line) []diagnostic {
 }
 
 func (p *parser) read(line string) {
-	if m := p.lead.FindStringSubmatch(line); m != nil {
+	if m := leadLine().FindStringSubmatch(line); m != nil {
 		p.leads = append(p.leads, newDiagnostic(m[1]+m[3], m[2]+m[4], ""))
 		return
 	}
@@ -68,15 +62,15 @@ func (p *parser) read(line string) {
 		}
 		p.file, p.leads = line, nil
 	}
-	if m := p.row.FindStringSubmatch(line); m != nil {
+	if m := rowLine().FindStringSubmatch(line); m != nil {
 		p.found = append(p.found, newDiagnostic(p.file, m[1], m[2]))
-	} else if m := p.frame.FindStringSubmatch(line); m != nil {
+	} else if m := frameLine().FindStringSubmatch(line); m != nil {
 		if p.message != "" && !strings.Contains(m[1], "node_modules/") { // the innermost frame is the first
 			p.found, p.message = append(p.found, newDiagnostic(m[1], m[2], p.message)), ""
 		}
-	} else if m := p.whole.FindStringSubmatch(line); m != nil {
+	} else if m := wholeLine().FindStringSubmatch(line); m != nil {
 		p.found = append(p.found, newDiagnostic(m[1], m[2], m[3]))
-	} else if m := p.headline.FindStringSubmatch(line); m != nil {
+	} else if m := headLine().FindStringSubmatch(line); m != nil {
 		p.message = cmp.Or(m[1], m[2])
 	}
 }

@@ -41,7 +41,7 @@ func splitLines(output string) []line {
 	var lines, labelled []line
 	var announced string
 	for text := range strings.Lines(output) {
-		text = strings.TrimRight(start(text, maxMessage+maxPath), " \n")
+		text = strings.TrimRight(shorten(text, maxMessage+maxPath), " \n")
 		if m := label.FindStringSubmatch(text); m != nil {
 			labelled = append(labelled, line{text[len(m[0]):], m[1] + m[2]})
 			continue
@@ -71,14 +71,14 @@ func plain(text string) string {
 	}, text)
 }
 
-func end(output string) string {
+func reportedPart(output string) string {
 	tail := proc.Tail{Limit: maxReported}
 	_, _ = tail.Write([]byte(output)) // never fails
 	return strings.TrimSpace(tail.String())
 }
 
-// start cuts between words, since half a credential would escape masking.
-func start(text string, limit int) string {
+// shorten cuts between words, since half a credential would escape masking.
+func shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // A packageTable has, for each package, a version or a table that says more.
@@ -64,21 +66,21 @@ type localPackage struct {
 }
 
 var (
-	packageName = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`)
-	separators  = regexp.MustCompile(`[-_.]+`)
-	release     = regexp.MustCompile(`^\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?$`)
-	entryPoint  = regexp.MustCompile(`^\w[\w.-]* = [\w.]+(:[\w.]+)?$`)
+	packageName = lazy.Regexp(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`)
+	separators  = lazy.Regexp(`[-_.]+`)
+	release     = lazy.Regexp(`^\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?$`)
+	entryPoint  = lazy.Regexp(`^\w[\w.-]* = [\w.]+(:[\w.]+)?$`)
 
-	setupName    = regexp.MustCompile(`(?ms)(?:\bsetup\(.*?\b|^\[metadata\].*?^)name *= *["']?([\w.-]+)(?:["']|\s*$)`)
-	setupVersion = regexp.MustCompile(`\bversion *= *["']?(\d[\w.]*)`)
+	setupName    = lazy.Regexp(`(?ms)(?:\bsetup\(.*?\b|^\[metadata\].*?^)name *= *["']?([\w.-]+)(?:["']|\s*$)`)
+	setupVersion = lazy.Regexp(`\bversion *= *["']?(\d[\w.]*)`)
 	// rootSetting matches how setuptools, PDM, uv and maturin name the folder that holds the packages.
-	rootSetting = regexp.MustCompile(`(?m)(?:^ *(?:where|package-dir|module-root|python-source) *= *\[? *["']?` +
+	rootSetting = lazy.Regexp(`(?m)(?:^ *(?:where|package-dir|module-root|python-source) *= *\[? *["']?` +
 		`|package[-_]dir(?: *=|\])\s*\{?\s*(?:""|'')? *[:=] *["']?)([\w./-]+)`)
 )
 
 // canonical spells the name of a package as the file of a wheel does.
 func canonical(name string) string {
-	return separators.ReplaceAllString(strings.ToLower(name), "_")
+	return separators().ReplaceAllString(strings.ToLower(name), "_")
 }
 
 // readPackage reads what the package in a folder says of itself.
@@ -89,14 +91,14 @@ func readPackage(s source, dir string) (*localPackage, pyproject) {
 	project, poetry := file.Project, file.Tool.Poetry
 	p := &localPackage{dir: dir, version: "0", extras: maps.Clone(project.Extras), entryPoints: map[string]entryPoints{"console_scripts": project.Scripts}}
 	maps.Copy(p.entryPoints, project.EntryPoints)
-	if name := cmp.Or(project.Name, poetry.Name, firstGroup(setupName, setup)); packageName.MatchString(name) {
+	if name := cmp.Or(project.Name, poetry.Name, firstGroup(setupName(), setup)); packageName().MatchString(name) {
 		p.name = canonical(name)
 	}
-	if version := cmp.Or(project.Version, poetry.Version, firstGroup(setupVersion, setup)); release.MatchString(version) {
+	if version := cmp.Or(project.Version, poetry.Version, firstGroup(setupVersion(), setup)); release().MatchString(version) {
 		p.version = version
 	}
 
-	roots := []string{firstGroup(rootSetting, text+"\n"+setup), "src"}
+	roots := []string{firstGroup(rootSetting(), text+"\n"+setup), "src"}
 	for _, included := range poetry.Packages {
 		roots = append(roots, included.From)
 	}
@@ -129,32 +131,28 @@ func (s source) isFolder(name string) bool {
 func (p *localPackage) wheel() (name, content string) {
 	var points strings.Builder
 	for _, group := range slices.Sorted(maps.Keys(p.entryPoints)) {
-		if !packageName.MatchString(group) {
+		if !packageName().MatchString(group) {
 			continue
 		}
 		fmt.Fprintf(&points, "[%s]\n", group)
 		for _, name := range slices.Sorted(maps.Keys(p.entryPoints[group])) {
-			if line := name + " = " + p.entryPoints[group][name]; entryPoint.MatchString(line) {
+			if line := name + " = " + p.entryPoints[group][name]; entryPoint().MatchString(line) {
 				fmt.Fprintln(&points, line)
 			}
 		}
 	}
 	stem := p.name + "-" + p.version
-	files := [][2]string{
-		{"METADATA", fmt.Sprintf("Metadata-Version: 2.1\nName: %s\nVersion: %s\n", p.name, p.version)},
-		{"WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"},
-		{"entry_points.txt", points.String()},
-	}
-	var record strings.Builder
-	for _, file := range append(files, [2]string{"RECORD"}) {
-		fmt.Fprintf(&record, "%s.dist-info/%s,,\n", stem, file[0])
-	}
-	var out strings.Builder
+	var out, record strings.Builder
 	archive := zip.NewWriter(&out)
-	for _, file := range append(files, [2]string{"RECORD", record.String()}) {
-		w, _ := archive.Create(stem + ".dist-info/" + file[0]) // writing to memory does not fail
-		fmt.Fprint(w, file[1])
+	add := func(name, text string) {
+		w, _ := archive.Create(stem + ".dist-info/" + name) // writing to memory does not fail
+		fmt.Fprint(w, text)
+		fmt.Fprintf(&record, "%s.dist-info/%s,,\n", stem, name)
 	}
+	add("METADATA", fmt.Sprintf("Metadata-Version: 2.1\nName: %s\nVersion: %s\n", p.name, p.version))
+	add("WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+	add("entry_points.txt", points.String())
+	add("RECORD", record.String()+stem+".dist-info/RECORD,,\n")
 	archive.Close()
 	return stem + "-py3-none-any.whl", out.String()
 }

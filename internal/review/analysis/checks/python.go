@@ -1,9 +1,6 @@
 package checks
 
-import (
-	"io/fs"
-	"strings"
-)
+import "strings"
 
 const (
 	pip = `venv/bin/python -I -m pip install -q`
@@ -29,7 +26,8 @@ func pythonProject(s source) project {
 	requirements := declared.lines
 	configuration := s.read("pyproject.toml", "setup.cfg", "tox.ini") + strings.Join(requirements, "\n")
 	mentions := func(tool string) bool { return strings.Contains(configuration, tool) }
-	switch tests := pythonTests(s); {
+	testFiles := s.glob("test*.py", "*/test_*.py", "*/*/test_*.py")
+	switch tests := s.read(testFiles[:min(len(testFiles), 5)]...); { // a few show the framework
 	case mentions("pytest"), s.has("pytest.ini", "conftest.py", "*/conftest.py"), tests != "" && !strings.Contains(tests, "unittest"):
 		p.test, requirements = "python3 -m pytest -q", append(requirements, "pytest")
 	case tests == "":
@@ -72,14 +70,4 @@ func importRoots(packages []*localPackage) string {
 		}
 	}
 	return lines.String()
-}
-
-// pythonTests returns the text of a few test files.
-func pythonTests(s source) string {
-	var names []string
-	for _, pattern := range []string{"test*.py", "*/test_*.py", "*/*/test_*.py"} {
-		matches, _ := fs.Glob(s.files, pattern) // the patterns are valid
-		names = append(names, matches...)
-	}
-	return s.read(names[:min(len(names), 5)]...)
 }

@@ -9,10 +9,18 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // maxRequirementFiles bounds a chain of -r lines, which links can make endless.
 const maxRequirementFiles = 50
+
+var (
+	namedRequirement = lazy.Regexp(`^[A-Za-z0-9][\w.-]*(\[[\w., -]*\])? *([<>=!~(][\w.*+<>=!~,() ]*)?(;[\w.<>=!~'"() ]*)?$`)
+	includedFile     = lazy.Regexp(`^(?:-r|--requirement)[ =]*(\S+)$`)
+	versionBound     = lazy.Regexp(`^\^((?:0\.)*\d+)[\d.]*$|^~(\d+(?:\.\d+)?)[\d.]*$`)
+)
 
 // requirements are those of a Python project that name a package in an index. An
 // option, a path or a URL could make pip build something, which runs its code.
@@ -21,24 +29,18 @@ type requirements struct {
 	local   []*localPackage // the project itself, and the packages of the export that it uses
 	partial bool            // the project declares more than these
 
-	source                source
-	named, include, bound *regexp.Regexp
-	followed              map[string]bool // by file
-	byFolder              map[string]*localPackage
-	notFromIndex          map[string]bool // by canonical name
+	source       source
+	followed     map[string]bool // by file
+	byFolder     map[string]*localPackage
+	notFromIndex map[string]bool // by canonical name
 }
 
 func readRequirements(s source) *requirements {
-	r := &requirements{
-		named:   regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(\[[\w., -]*\])? *([<>=!~(][\w.*+<>=!~,() ]*)?(;[\w.<>=!~'"() ]*)?$`),
-		include: regexp.MustCompile(`^(?:-r|--requirement)[ =]*(\S+)$`),
-		bound:   regexp.MustCompile(`^\^((?:0\.)*\d+)[\d.]*$|^~(\d+(?:\.\d+)?)[\d.]*$`),
-		source:  s, followed: map[string]bool{}, byFolder: map[string]*localPackage{}, notFromIndex: map[string]bool{},
-	}
+	r := &requirements{source: s, followed: map[string]bool{}, byFolder: map[string]*localPackage{}, notFromIndex: map[string]bool{}}
 	r.readProject(".", true)
 	r.readPipfile()
 	for _, pattern := range []string{"*requirements*.txt", "requirements/*.txt"} {
-		names, _ := fs.Glob(s.files, pattern) // the patterns are valid
+		names := s.glob(pattern)
 		for _, name := range names {
 			group := strings.Trim(strings.Replace(strings.TrimSuffix(name, ".txt"), "requirements", "", 1), "-_/")
 			if isForChecks(group) {
@@ -59,7 +61,7 @@ func isForChecks(group string) bool {
 // add takes the requirements of the project in dir, to which their paths are relative.
 func (r *requirements) add(dir string, lines ...string) {
 	for _, line := range lines {
-		if line = strings.TrimSpace(line); r.named.MatchString(line) {
+		if line = strings.TrimSpace(line); namedRequirement().MatchString(line) {
 			r.lines = append(r.lines, line)
 		} else if line != "" {
 			r.addPath(dir, line)
@@ -81,7 +83,7 @@ func (r *requirements) follow(name string) {
 		line, _, _ = strings.Cut(line, "#")
 		line, _, _ = strings.Cut(line, "--hash")
 		line = strings.Trim(line, " \t\r\n\\")
-		if m := r.include.FindStringSubmatch(line); m != nil {
+		if m := includedFile().FindStringSubmatch(line); m != nil {
 			r.follow(path.Join(path.Dir(name), m[1]))
 		} else {
 			r.add(".", line)
@@ -141,7 +143,7 @@ func (r *requirements) addTable(dir string, table packageTable) {
 			continue
 		}
 		version, _ := table[name].(string)
-		switch m := r.bound.FindStringSubmatch(version); {
+		switch m := versionBound().FindStringSubmatch(version); {
 		case version == "":
 			r.partial = true
 		case version == "*":

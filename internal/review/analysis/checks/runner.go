@@ -90,7 +90,7 @@ func (r *runner) attempt(ctx context.Context, s step, suffix string) (attempt, e
 	output := proc.Tail{Limit: maxSearched}
 	c := sandbox.Command{
 		Line: settings + r.project.settings + s.Command, Dir: r.dir, Home: r.home, Timeout: s.Timeout, Output: &output,
-		Network: s.name == pr.Install && r.whyOffline(r.box) == "", Env: offline,
+		Network: s.name == pr.Install && r.whyOffline() == "", Env: offline,
 	}
 	if c.Network {
 		r.refused = nil

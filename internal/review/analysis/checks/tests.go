@@ -80,13 +80,12 @@ func after(text, separator string) string {
 }
 
 func goTests(lines []line) []failedTest {
-	crash := regexp.MustCompile(`^(?:panic|fatal error): `)
 	var tests []failedTest
 	var failed []string
 	printed, builds := map[string][]line{}, map[string][]line{}
 	crashed := false
 	// go test names a package below its tests.
-	const heading = `^ *(--- FAIL:|--- PASS:|=== (?:RUN|CONT|NAME)) +(\S+)|^(FAIL|ok +)\t(\S+)|^# (\S+?)(?:_test)?(?: \[\S+\])?$|^(?:panic|fatal error): `
+	const heading = `^ *(--- FAIL:|--- PASS:|=== (?:RUN|CONT|NAME)) +(\S+)|^(FAIL|ok +)\t(\S+)|^# (\S+?)(?:_test)?(?: \[\S+\])?$|^(panic|fatal error): `
 	for _, s := range sections(lines, heading, `^FAIL$`) {
 		switch test, pkg, build := s.heading[2], s.heading[4], s.heading[5]; {
 		case test != "":
@@ -97,7 +96,7 @@ func goTests(lines []line) []failedTest {
 		case build != "":
 			build = strings.Trim(build, "[]") // as go vet names it
 			builds[build] = append(builds[build], s.lines...)
-		case crash.MatchString(s.heading[0]):
+		case s.heading[6] != "": // a crash
 			crashed = true
 			if len(failed) > 0 {
 				printed[failed[len(failed)-1]] = append(printed[failed[len(failed)-1]], s.lines...)

@@ -45,7 +45,7 @@ func TestFailedTests(t *testing.T) {
 		var got []string
 		for _, test := range failedTests(splitLines(strings.ReplaceAll(plain(string(output)), "/checkout/", top))) {
 			text := test.suite + ": " + test.name + map[reach]string{itsSuite: ", stops its suite", allTests: ", stops all"}[test.reach]
-			if said := slices.DeleteFunc(newParser().parse(test.lines), outside); len(said) > 0 {
+			if said := slices.DeleteFunc(parseDiagnostics(test.lines), outside); len(said) > 0 {
 				text += fmt.Sprintf(", at %s:%d", said[len(said)-1].path, said[len(said)-1].line)
 			}
 			got = append(got, unmarked(text))

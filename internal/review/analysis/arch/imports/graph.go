@@ -68,10 +68,18 @@ type Graph struct {
 	imports map[string][]Import // of each file that was understood
 }
 
-// New returns a graph in which nothing is loaded yet.
-func New(ctx context.Context, snap *snapshot.Snapshot, side pr.Side) (*Graph, error) {
-	t, err := newTree(ctx, snap, side)
-	return &Graph{tree: t, parsers: map[language]parser{}, loaded: map[Unit]bool{}, imports: map[string][]Import{}}, err
+// Load returns a graph in which the files of some units are parsed.
+func Load(ctx context.Context, snap *snapshot.Snapshot, side pr.Side, units []Unit) (*Graph, error) {
+	paths, err := snap.List(ctx, side, "")
+	if err != nil {
+		return nil, err
+	}
+	t := &tree{snap: snap, side: side, paths: paths, units: make(map[Unit][]string, len(paths))}
+	for _, file := range paths {
+		t.units[UnitOf(file)] = append(t.units[UnitOf(file)], file)
+	}
+	g := &Graph{tree: t, parsers: map[language]parser{}, loaded: map[Unit]bool{}, imports: map[string][]Import{}}
+	return g, g.load(ctx, units, false)
 }
 
 // Of returns the imports of a file in a loaded unit. ok is false if the file is in
@@ -93,9 +101,6 @@ func (g *Graph) Strong(unit Unit) []Import {
 	}
 	return strong
 }
-
-// Load parses the files of some units.
-func (g *Graph) Load(ctx context.Context, units []Unit) error { return g.load(ctx, units, false) }
 
 func (g *Graph) load(ctx context.Context, units []Unit, brief bool) error {
 	files := map[language][]string{}

@@ -70,25 +70,20 @@ func fromImports(words []word, weak bool) []pythonImport {
 // dottedNames reads a list such as (a.b as c, d), and returns a/b and d.
 func dottedNames(words []word) []word {
 	var names []word
-	for len(words) > 0 {
-		end := slices.IndexFunc(words, func(w word) bool { return w.text == "," })
-		if end < 0 {
-			end = len(words)
-		}
-		var parts []string
-		var line int
-		for _, w := range words[:end] {
-			if w.text == "as" {
-				break
+	var parts []string
+	line, isAlias := 0, false
+	for _, w := range append(slices.Clip(words), word{text: ","}) {
+		switch {
+		case w.text == ",":
+			if len(parts) > 0 {
+				names = append(names, word{strings.Join(parts, "/"), line})
 			}
-			if w.text != "." && nesting(w.text) == 0 {
-				parts, line = append(parts, w.text), w.line
-			}
+			parts, isAlias = nil, false
+		case w.text == "as":
+			isAlias = true
+		case !isAlias && w.text != "." && nesting(w.text) == 0:
+			parts, line = append(parts, w.text), w.line
 		}
-		if len(parts) > 0 {
-			names = append(names, word{strings.Join(parts, "/"), line})
-		}
-		words = words[min(end+1, len(words)):]
 	}
 	return names
 }

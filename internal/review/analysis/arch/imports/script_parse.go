@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // A reference is a module's name as an import, an export or a require gives it.
@@ -23,9 +23,7 @@ type reference struct {
 }
 
 // typeKeyword matches what makes a whole import or export one of types.
-var typeKeyword = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(import|export)(\s+)type\b(\s*[{*]|\s+[\w$]+\s+from\b|\s+[\w$]+\s*=\s*require\b)`)
-})
+var typeKeyword = lazy.Regexp(`\b(import|export)(\s+)type\b(\s*[{*]|\s+[\w$]+\s+from\b|\s+[\w$]+\s*=\s*require\b)`)
 
 // parseScript returns the references of a JavaScript or TypeScript file.
 //

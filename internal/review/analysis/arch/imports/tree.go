@@ -22,15 +22,6 @@ type tree struct {
 	units map[Unit][]string
 }
 
-func newTree(ctx context.Context, snap *snapshot.Snapshot, side pr.Side) (*tree, error) {
-	paths, err := snap.List(ctx, side, "")
-	t := &tree{snap: snap, side: side, paths: paths, units: make(map[Unit][]string, len(paths))}
-	for _, file := range paths {
-		t.units[UnitOf(file)] = append(t.units[UnitOf(file)], file)
-	}
-	return t, err
-}
-
 // Files returns the files of a unit, in order.
 func (t *tree) Files(unit Unit) []string { return t.units[unit] }
 
