@@ -69,7 +69,7 @@ func (a *App) schedulesToRemove(ctx context.Context, dirs home.Dirs) (going, sta
 	if !a.hasWorkspace(dirs) {
 		return all, nil, nil
 	}
-	path, err := a.FindWorkspace(ctx)
+	path, err := a.findWorkspace(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/spec"
-	"github.com/mergelens/mergelens/internal/sys/home"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 	"github.com/mergelens/mergelens/internal/view"
 )
@@ -31,38 +30,18 @@ type DraftSession struct {
 // OpenDraft finds the draft at an address. It needs no workspace, since the draft may
 // come from `review URL`. The account may be empty.
 func (a *App) OpenDraft(ctx context.Context, account, address string) (*DraftSession, error) {
-	var finder *catalog.Finder
-	r, err := a.start(ctx, func(r *run) (_ *spec.Workspace, err error) {
-		if finder, err = a.draftFinder(ctx, catalog.Choices{Account: account}, r.keyring); err != nil {
-			return nil, err
-		}
-		a.User.Diagnose(finder.Workspace.Warnings)
-		return finder.Workspace.Workspace, nil
-	})
+	r, finder, err := a.startWithFinder(ctx, catalog.Choices{Account: account}, func() (string, error) { return a.stateWorkspace(ctx) })
 	if err != nil {
 		return nil, err
 	}
 	s := &DraftSession{run: r}
-	if s.Record, err = (lookup{r.store, account}).Drafted(ctx, address); err == nil {
+	if s.Record, err = r.of(account).Drafted(ctx, address); err == nil {
 		s.world, err = r.worldOf(s.Record.Subject, finder)
 	}
 	if err != nil {
 		return nil, r.Close(err)
 	}
 	return s, nil
-}
-
-// draftFinder loads the workspace whose state `draft show` reads, if there is one.
-func (a *App) draftFinder(ctx context.Context, choices catalog.Choices, keyring *secret.Keyring) (*catalog.Finder, error) {
-	dirs, err := home.Find()
-	if err != nil {
-		return nil, err
-	}
-	path, err := a.stateWorkspace(ctx, dirs)
-	if err != nil {
-		return nil, err
-	}
-	return catalog.NewFinder(path, a.values(), choices, keyring)
 }
 
 // worldOf returns a world whose one repository is that of a pull request.
@@ -87,11 +66,15 @@ func (r *run) worldOf(s pr.Subject, finder *catalog.Finder) (*apply.World, error
 // AsPosted returns a draft with the verdict that the workspace allows today, and
 // reports whether it takes `review -post` to post it that way.
 func (a *App) AsPosted(ctx context.Context, s pr.Subject, d pr.Draft) (_ pr.Draft, byReview bool) {
-	finder, err := a.draftFinder(ctx, catalog.Choices{}, &secret.Keyring{})
+	var w *spec.OnDemand
+	path, err := a.stateWorkspace(ctx)
+	if err == nil {
+		w, err = spec.LoadOnDemand(path, catalog.Types(), a.values())
+	}
 	if err != nil || !d.Waits() { // a fault in the workspace does not keep anyone from reading
 		return d, d.Origin.Workspace == ""
 	}
-	repo, err := finder.Workspace.Repository(s.Account, s.Address)
+	repo, err := w.Repository(s.Account, s.Address)
 	switch {
 	case err != nil:
 		return d, s.URL != ""
@@ -113,7 +96,7 @@ func (s *DraftSession) Discard(ctx context.Context) (d pr.Draft, partlyPublic bo
 // Drop takes findings out of the draft, by their numbers. A correction that is not empty
 // is added to the repository's learnings, in the file that is returned.
 func (s *DraftSession) Drop(ctx context.Context, numbers []int, correction string) (_ pr.Draft, file string, _ error) {
-	// All that can be refused is, before anything changes.
+	// Every check comes first, so that a refusal changes nothing.
 	if err := apply.CheckNotReplaced(s.Record); err != nil {
 		return pr.Draft{}, "", err
 	}
@@ -159,7 +142,7 @@ func (s *DraftSession) revise(ctx context.Context, change func(pr.Draft) (pr.Con
 // PostDraft posts the draft at an address, whether or not a review is still requested.
 // The account may be empty. It also returns the pull request's whole address.
 func (s *Session) PostDraft(ctx context.Context, account, address string, watch Watch) (view.Run, pr.Address, error) {
-	record, err := lookup{s.store, account}.Drafted(ctx, address)
+	record, err := s.of(account).Drafted(ctx, address)
 	if err != nil {
 		return view.Run{}, pr.Address{}, err
 	}

@@ -4,20 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/fix"
 	"github.com/mergelens/mergelens/internal/fix/change"
-	"github.com/mergelens/mergelens/internal/fix/finding"
 	"github.com/mergelens/mergelens/internal/fix/project"
 	"github.com/mergelens/mergelens/internal/fix/shell"
 	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/reviewers"
 	"github.com/mergelens/mergelens/internal/snapshot/worktree"
 	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/view"
+	"github.com/mergelens/mergelens/internal/view/jsondoc"
 )
 
 // FixOptions say which model works on the current checkout, and how it reaches the user.
@@ -26,9 +24,34 @@ type FixOptions struct {
 
 	Consented bool            // to the first reviewer having the code
 	Commands  *shell.Settings // which may be changed between two turns
-	Approver  shell.User      // of commands; nil if nobody can be asked
-	Step      func(text string)
+	User      FixUser
 }
+
+// A FixUser follows the work on a checkout. Its questions are asked only if the App's User can answer.
+type FixUser interface {
+	shell.User
+
+	Step(text string)
+	// Finding is called when work starts on the finding with index i, which is now at a line.
+	Finding(i, of int, f pr.Finding, line int)
+	// Replied is called after each turn of the model, with the error that ended it.
+	Replied(turn fix.Turn, err error)
+	// Failed reports an error after which the work goes on.
+	Failed(err error)
+	// Decide asks about the change with index i.
+	Decide(ctx context.Context, c change.Change, i, of int) Decision
+	Written(c change.Change)
+}
+
+// A Decision is the user's answer about a change.
+type Decision int
+
+// The decisions.
+const (
+	Decline Decision = iota
+	Accept
+	Quit // declines the remaining changes too
+)
 
 // A FixSession proposes edits to the current checkout. It must be closed.
 type FixSession struct {
@@ -50,15 +73,11 @@ func (a *App) OpenFix(ctx context.Context, opts FixOptions) (*FixSession, error)
 		return nil, fmt.Errorf("%w\nrun this in a git checkout", err)
 	}
 	s := &FixSession{FixOptions: opts}
-	s.run, err = a.start(ctx, func(r *run) (_ *spec.Workspace, err error) {
-		if s.finder, err = a.newFinder(opts.Choices, true, r.keyring); err != nil {
-			return nil, err
-		}
-		s.target, err = s.finder.Checkout(checkout)
-		return s.finder.Workspace.Workspace, err
-	})
-	if err != nil {
+	if s.run, s.finder, err = a.startWithFinder(ctx, opts.Choices, func() (string, error) { return a.ownWorkspace(true) }); err != nil {
 		return nil, err
+	}
+	if s.target, err = s.finder.Checkout(checkout); err != nil {
+		return nil, s.run.Close(err)
 	}
 	p, err := project.Open(checkout.Dir)
 	if err != nil {
@@ -68,9 +87,12 @@ func (a *App) OpenFix(ctx context.Context, opts FixOptions) (*FixSession, error)
 		opts.Commands.Image = checks.Image
 	}
 	s.Agent = &fix.Session{
-		Project: p, Shell: &shell.Shell{Project: p, Settings: opts.Commands, User: opts.Approver},
-		Limits: s.finder.Workspace.Limits, Audit: s.store, Clock: a.Clock, Step: opts.Step, Secrets: s.keyring.Values,
+		Project: p, Shell: &shell.Shell{Project: p, Settings: opts.Commands},
+		Limits: s.finder.Workspace.Limits, Audit: s.store, Clock: a.Clock, Step: opts.User.Step, Secrets: s.keyring.Values,
 		Disclosure: pr.Disclosure{Machine: machineName(), Account: s.target.Repository.Account.String(), Address: s.target.Address},
+	}
+	if a.User.CanAnswer() {
+		s.Agent.Shell.User = opts.User
 	}
 	if err := s.CheckCommands(); err != nil {
 		return nil, s.Close(err)
@@ -124,72 +146,114 @@ func (s *FixSession) Engage(ctx context.Context, choices catalog.Choices) error 
 	return nil
 }
 
-// AddressIn tells a pull request from a task. A bare number is one of the checkout's repository.
-func (s *FixSession) AddressIn(request string) (string, bool) {
-	if regexp.MustCompile(`^#?\d+$`).MatchString(request) {
-		return s.target.Address.Repository().String() + "#" + strings.TrimPrefix(request, "#"), true
-	}
-	return request, regexp.MustCompile(`^(\w+://\S+|\S+/\S+[#!]\S+)$`).MatchString(request)
-}
-
-// Findings returns the record of a pull request, and its findings that still stand. It
-// fails if the checkout is not their code. Later model runs are recorded for that pull request.
-func (s *FixSession) Findings(ctx context.Context, address string) (pr.Record, []pr.Finding, error) {
-	record, err := s.reviewedRecord(ctx, address)
-	if err != nil {
-		return record, nil, err
-	}
-	findings := finding.Standing(record)
-	if len(findings) == 0 {
-		return record, nil, nil
-	}
-	s.Agent.Disclosure.Address, s.Agent.Disclosure.Account = record.Address, record.Account
-	return record, findings, s.checkCheckout(ctx, record, findings)
-}
-
-// reviewedRecord returns the record with the newest review of a pull request.
-func (s *FixSession) reviewedRecord(ctx context.Context, address string) (pr.Record, error) {
-	const advice = "fix works from a review in this machine's state; `mergelens review URL` makes one, without posting it"
-	l := lookup{s.store, s.Account}
-	subjects, err := l.subjects(ctx, address)
-	if err != nil {
-		return pr.Record{}, fmt.Errorf("%w\n%s", err, advice)
-	}
-	if named, err := l.resolve(ctx, address); err != nil || named.Number == "" {
-		return pr.Record{}, errors.Join(err, fmt.Errorf("%s is a repository; name one of its pull requests", address))
-	}
-	records, err := l.records(ctx, subjects)
-	if err != nil {
-		return pr.Record{}, err
-	}
-	for _, record := range records {
-		if draft, ok := record.Newest(); ok && draft.Status != pr.Discarded {
-			return record, nil
-		}
-	}
-	return pr.Record{}, fmt.Errorf("%s has no review here\n%s", subjects[0].Address, advice)
-}
-
-// checkCheckout wants the reviewed commit in the checkout's history. After a rebase,
-// it makes do with the same repository and the code of a finding.
-func (s *FixSession) checkCheckout(ctx context.Context, record pr.Record, findings []pr.Finding) error {
-	draft, _ := record.Newest()
-	if s.Agent.Project.Contains(ctx, draft.Head) {
+// NeedModel engages the chosen reviewer, unless one is in use.
+func (s *FixSession) NeedModel(ctx context.Context) error {
+	if s.Reviewer != nil {
 		return nil
 	}
-	isHere := func(f pr.Finding) bool {
-		at, err := finding.Locate(ctx, change.NewSet(s.Agent.Project), f)
-		return err == nil && at.Line > 0
+	return s.Engage(ctx, s.Choices)
+}
+
+// ModelName names the reviewer in use, with its model.
+func (s *FixSession) ModelName() string {
+	return view.ReviewerOf(pr.Origin{Reviewer: s.Reviewer.String(), Model: s.Agent.Model.Reviewer.Model()})
+}
+
+// Do has the model carry out a task, with multi in parallel parts, and offers its edits. With
+// nobody to ask, they are in the result. There is a result after ErrFailed too.
+func (s *FixSession) Do(ctx context.Context, task string, multi bool) (view.Fix, error) {
+	if err := s.NeedModel(ctx); err != nil {
+		return view.Fix{}, err
 	}
-	if !s.target.Address.Repository().Covers(record.Address) || !slices.ContainsFunc(findings, isHere) {
-		return fmt.Errorf("this checkout is not the code of %s, which was reviewed at %s; check out its branch first", record.Address, draft.Head.Short())
+	ask := s.Agent.Ask
+	if multi {
+		ask = s.Agent.Multi
 	}
-	s.app.User.Warn(fmt.Sprintf("The reviewed commit %s is not in this branch's history, but some of its code is here.", draft.Head.Short()))
+	j := s.newJob()
+	turn, err := j.turn(func() (fix.Turn, error) { return ask(ctx, j.set, task) })
+	j.doc.Reply, j.doc.Conflicts = turn.Reply, turn.Conflicts
+	if err == nil && turn.Reply == "" && len(j.set.Changes()) == 0 {
+		err = errors.New("the model gave no answer and proposed no edit; check that it can call the mergelens tools")
+	} else if len(turn.Conflicts) > 0 {
+		err = errors.Join(err, errors.New("the parts of the task conflict, so some of their edits are left out"))
+	}
+	j.fail(err)
+	if s.app.User.CanAnswer() {
+		j.offer(ctx)
+	}
+	return j.result(ctx)
+}
+
+// A fixJob is the work on one task, or on one pull request's findings.
+type fixJob struct {
+	*FixSession
+
+	set     *change.Set // the edits that have not been offered
+	doc     view.Fix
+	failed  bool
+	quit    bool
+	noModel error // why no further finding goes to the model
+}
+
+func (s *FixSession) newJob() *fixJob {
+	return &fixJob{FixSession: s, set: change.NewSet(s.Agent.Project), doc: view.Fix{Changes: []view.FixChange{}}}
+}
+
+func (j *fixJob) turn(ask func() (fix.Turn, error)) (fix.Turn, error) {
+	j.User.Step("asking " + j.ModelName())
+	turn, err := ask()
+	j.User.Replied(turn, err)
+	return turn, err
+}
+
+// fail reports an error, if there is one. The edits so far are still offered.
+func (j *fixJob) fail(err error) {
+	if err != nil {
+		j.User.Failed(err)
+		j.failed, j.doc.Error = true, err.Error()
+	}
+}
+
+// offer asks about each edit, writes those that the user accepts, and starts a new set.
+// It has reported the error that it returns.
+func (j *fixJob) offer(ctx context.Context) (written bool, err error) {
+	changes := j.set.Changes()
+	for i, c := range changes {
+		answer := Quit
+		if !j.quit && ctx.Err() == nil {
+			answer = j.User.Decide(ctx, c, i, len(changes))
+		}
+		done := false
+		if j.quit = answer == Quit; answer == Accept {
+			writeErr := j.write(ctx, c)
+			done, err = writeErr == nil, errors.Join(err, writeErr)
+		}
+		j.Agent.Decided(c, done)
+		written = written || done
+	}
+	j.set = change.NewSet(j.Agent.Project)
+	return written, err
+}
+
+func (j *fixJob) write(ctx context.Context, c change.Change) error {
+	if err := j.Agent.Project.Write(ctx, c.Path, c.Before, c.After); err != nil {
+		j.fail(fmt.Errorf("%s was not written: %w\nit is as you left it; ask again for an edit that fits it", c.Path, err))
+		return err
+	}
+	j.User.Written(c)
 	return nil
 }
 
-// EndsModel reports whether the error of a turn means that no later turn can succeed.
-func EndsModel(err error) bool {
-	_, down := errors.AsType[*reviewers.UnavailableError](err)
-	return down || errors.Is(err, reviewers.ErrOverBudget)
+func (j *fixJob) result(ctx context.Context) (view.Fix, error) {
+	j.doc.Unwritten, j.doc.Usage = j.set.Changes(), jsondoc.Public[jsondoc.Usage](j.Agent.Usage())
+	var diff strings.Builder
+	for _, c := range j.doc.Unwritten {
+		j.doc.Changes = append(j.doc.Changes, view.FixChange{Path: c.Path, Action: c.Action()})
+		diff.WriteString(c.Diff())
+	}
+	j.doc.Diff = diff.String()
+	if j.failed || ctx.Err() != nil {
+		return j.doc, ErrFailed
+	}
+	return j.doc, nil
 }

@@ -3,14 +3,12 @@ package app
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/schedule"
 	"github.com/mergelens/mergelens/internal/setup/openmergelens"
 	"github.com/mergelens/mergelens/internal/spec"
-	"github.com/mergelens/mergelens/internal/sys/home"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
@@ -44,11 +42,7 @@ func (a *App) ImportOpenMergeLens(ctx context.Context, dir string, removeSchedul
 
 // writeImport makes the workspace and the records.
 func (a *App) writeImport(ctx context.Context, m *Import) error {
-	dirs, err := home.Find()
-	if err != nil {
-		return err
-	}
-	path, file, err := a.NewWorkspace(dirs)
+	dirs, path, file, err := a.newWorkspace()
 	if err != nil {
 		return err
 	}
@@ -60,7 +54,7 @@ func (a *App) writeImport(ctx context.Context, m *Import) error {
 		return err
 	}
 	if m.Created { // one that was there may be a stranger's
-		if err := TrustNew(dirs, path, file); err != nil {
+		if err := trustNew(dirs, path, file); err != nil {
 			return err
 		}
 	}
@@ -85,20 +79,4 @@ func (m *Import) Consent(approve func([]spec.Consent) (bool, error)) (bool, erro
 	}
 	_, err = spec.AddConsent(m.Workspace, grants)
 	return err == nil, err
-}
-
-// ServeCommand is the hidden command that must call Serve.
-const ServeCommand = catalog.ServeCommand
-
-// Serve is the stdio server that an imported reviewer starts.
-func Serve(ctx context.Context, file string, in, out *os.File) error {
-	// Unlike a write, a wait for input has nothing to finish first.
-	done := make(chan error, 1)
-	go func() { done <- catalog.Serve(ctx, file, in, out) }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return nil
-	}
 }

@@ -69,7 +69,7 @@ func (a *App) NoteSavedSeen(ctx context.Context, changes []plan.Entry) {
 	}
 	defer records.Close()
 	for _, e := range drafted {
-		subjects, _ := lookup{records.store, e.Account}.subjects(ctx, e.Address) // the plan may be another machine's
+		subjects, _ := records.of(e.Account).subjects(ctx, e.Address) // the plan may be another machine's
 		for _, s := range subjects {
 			records.NoteSeen(ctx, s.Key, *e.Review)
 		}

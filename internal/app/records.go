@@ -16,12 +16,7 @@ import (
 
 // Records is the state, open for reading and for small changes. It needs no
 // workspace, and must be closed.
-type Records struct {
-	lookup
-
-	app  *App
-	dirs home.Dirs
-}
+type Records struct{ lookup }
 
 // OpenRecords opens the state: the workspace's, if there is a workspace. On a read-only
 // or full disk, it can still be read. If an account is named, only its records are seen.
@@ -30,7 +25,7 @@ func (a *App) OpenRecords(ctx context.Context, account string) (*Records, error)
 	if err != nil {
 		return nil, err
 	}
-	declared, err := a.declaredState(ctx, dirs)
+	declared, err := a.declaredState(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +38,7 @@ func (a *App) OpenRecords(ctx context.Context, account string) (*Records, error)
 	if err != nil {
 		return nil, err
 	}
-	return &Records{lookup{store, account}, a, dirs}, nil
+	return &Records{lookup{app: a, dirs: dirs, store: store}.of(account)}, nil
 }
 
 // Close closes the state.
@@ -52,13 +47,19 @@ func (r *Records) Close() error { return r.store.Close() }
 // Path says where the state is.
 func (r *Records) Path() string { return r.store.Path() }
 
-// NoteSeen records that the user has been shown a draft.
-func (r *Records) NoteSeen(ctx context.Context, key pr.Key, d pr.Draft) {
-	r.app.noteSeen(ctx, r.store, key, d)
+// NoteSeen records that the user has been shown a draft. A state that cannot be
+// written to does not keep them from reading it.
+func (l lookup) NoteSeen(ctx context.Context, key pr.Key, d pr.Draft) {
+	if d.Seen || !d.Waits() {
+		return
+	}
+	if err := l.store.MarkSeen(ctx, key, d.ID); err != nil {
+		l.app.User.Warn(fmt.Sprintf("the state could not record that you have seen this draft: %v", err))
+	}
 }
 
-func (a *App) declaredState(ctx context.Context, dirs home.Dirs) (spec.State, error) {
-	path, err := a.stateWorkspace(ctx, dirs)
+func (a *App) declaredState(ctx context.Context) (spec.State, error) {
+	path, err := a.stateWorkspace(ctx)
 	if path == "" || err != nil {
 		return spec.State{}, err
 	}
@@ -90,8 +91,16 @@ func (r *Records) Account() string { return r.account }
 
 // A lookup finds records by an address as the user typed it.
 type lookup struct {
+	app     *App
+	dirs    home.Dirs
 	store   *state.Store
 	account string // if set, only this one's
+}
+
+// of narrows a lookup to an account, which may be empty.
+func (l lookup) of(account string) lookup {
+	l.account = strings.ToLower(strings.TrimSpace(account))
+	return l
 }
 
 func (l lookup) resolve(ctx context.Context, text string) (pr.Address, error) {
@@ -99,7 +108,7 @@ func (l lookup) resolve(ctx context.Context, text string) (pr.Address, error) {
 	if err != nil {
 		return pr.Address{}, err
 	}
-	repositories, err := l.store.Repositories(ctx, l.accountName())
+	repositories, err := l.store.Repositories(ctx, l.account)
 	if err != nil {
 		return pr.Address{}, err
 	}
@@ -114,10 +123,8 @@ func notRecorded(what fmt.Stringer) error {
 	return fmt.Errorf("the state has no record of %s; `mergelens state list` shows what it has", what)
 }
 
-func (l lookup) accountName() string { return strings.ToLower(strings.TrimSpace(l.account)) }
-
 func (l lookup) includes(account string) bool {
-	return l.accountName() == "" || strings.EqualFold(l.accountName(), account)
+	return l.account == "" || strings.EqualFold(l.account, account)
 }
 
 func (l lookup) filter(subjects []pr.Subject) []pr.Subject {
@@ -147,11 +154,6 @@ func (l lookup) records(ctx context.Context, subjects []pr.Subject) ([]pr.Record
 		records = append(records, record)
 	}
 	return records, nil
-}
-
-func (l lookup) pins(ctx context.Context) ([]state.Pin, error) {
-	pins, err := l.store.Pins(ctx)
-	return slices.DeleteFunc(pins, func(p state.Pin) bool { return !l.includes(p.Account) }), err
 }
 
 // Drafted returns the one record at an address that has a draft.

@@ -22,16 +22,6 @@ func reportStore(dirs home.Dirs) report.Store {
 	return report.Store{Dir: filepath.Join(dirs.State, "reports"), Page: web.Report, Notice: web.Pruned}
 }
 
-// saveReport stores a run. It returns the page of the workspace's newest report,
-// which is an earlier run's, or "", if this one had no news.
-func (a *App) saveReport(dirs home.Dirs, run report.Run) (page string, err error) {
-	a.sweepPages(dirs)
-	if page, err = reportStore(dirs).Save(run, a.Clock.Now()); err != nil {
-		return "", fmt.Errorf("save the report: %w", err)
-	}
-	return page, nil
-}
-
 // A Report is a run, and the page that shows it.
 type Report struct {
 	Page string

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 
 	"github.com/mergelens/mergelens/internal/apply"
@@ -62,7 +63,7 @@ func (r *runReporter) abort(ctx context.Context, err error) {
 	}
 	r.run.Error = err.Error()
 	if r.run.Workspace == "" { // it did not load; its next good run must clear this failure
-		if path, err := r.app.FindWorkspace(ctx); err == nil {
+		if path, err := r.app.findWorkspace(ctx); err == nil {
 			r.run.Workspace, _ = filepath.Abs(path)
 		}
 	}
@@ -77,7 +78,11 @@ func (r *runReporter) publish(ctx context.Context) error {
 		return err
 	}
 	r.run.EndedAt, r.run.Partial = r.app.Clock.Now(), !r.whole
-	page, err := r.app.saveReport(dirs, r.run)
+	r.app.sweepPages(dirs)
+	page, err := reportStore(dirs).Save(r.run, r.run.EndedAt) // an earlier run's page, or "", if this one had no news
+	if err != nil {
+		page, err = "", fmt.Errorf("save the report: %w", err)
+	}
 	if r.watched || !r.desktop {
 		return err
 	}

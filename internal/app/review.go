@@ -12,6 +12,7 @@ import (
 	"github.com/mergelens/mergelens/internal/catalog/ci"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/review"
 	"github.com/mergelens/mergelens/internal/reviewers"
@@ -76,40 +77,28 @@ type Review struct {
 }
 
 // OpenReview prepares a review. It needs no workspace.
-func (a *App) OpenReview(ctx context.Context, opts ReviewOptions) (_ *ReviewSession, err error) {
-	s := &ReviewSession{ReviewOptions: opts}
-	s.run, err = a.start(ctx, func(r *run) (_ *spec.Workspace, err error) {
-		if s.finder, err = a.newFinder(opts.Choices, opts.OfCheckout(), r.keyring); err != nil {
-			return nil, err
-		}
-		return s.finder.Workspace.Workspace, nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return s, nil
+func (a *App) OpenReview(ctx context.Context, opts ReviewOptions) (*ReviewSession, error) {
+	r, finder, err := a.startWithFinder(ctx, opts.Choices, func() (string, error) { return a.ownWorkspace(opts.OfCheckout()) })
+	return &ReviewSession{run: r, ReviewOptions: opts, finder: finder}, err
 }
 
 // Review makes the review, or takes up the draft that waits. For a pull request, the
 // Confirm of watch must be set: it is offered the draft, and nothing is posted without its yes.
 func (r *ReviewSession) Review(ctx context.Context, watch Watch) (Review, error) {
 	r.watch = watch
-	work := r.pullRequest
+	var result reconcile.Review
+	var err error
 	switch {
 	case r.Job != nil:
-		work = r.inJob
+		result, err = r.inJob(ctx)
 	case r.OfCheckout():
-		work = r.checkout
+		result, err = r.checkout(ctx)
+	default:
+		if r.target, err = r.finder.PullRequest(ctx, r.URL); err == nil {
+			result, err = r.onForge(ctx)
+		}
 	}
-	result, err := work(ctx)
 	return Review{result, r.target.Address, result.Draft != nil && r.fails(result)}, err
-}
-
-func (r *ReviewSession) pullRequest(ctx context.Context) (_ reconcile.Review, err error) {
-	if r.target, err = r.finder.PullRequest(ctx, r.URL); err != nil {
-		return reconcile.Review{}, err
-	}
-	return r.onForge(ctx)
 }
 
 func (r *ReviewSession) onForge(ctx context.Context) (reconcile.Review, error) {
@@ -155,15 +144,30 @@ func (r *ReviewSession) checkout(ctx context.Context) (reconcile.Review, error) 
 	return r.unposted(ctx, work.PullRequest, work.MergeBase, work)
 }
 
-func (r *ReviewSession) unposted(ctx context.Context, p pr.PullRequest, mergeBase pr.Commit, source review.Forge) (reconcile.Review, error) {
+func (r *ReviewSession) unposted(ctx context.Context, p pr.PullRequest, mergeBase pr.Commit, source gitSource) (reconcile.Review, error) {
 	if err := r.engageReviewer(ctx); err != nil {
 		return reconcile.Review{}, err
 	}
 	applier, done := r.newApplier(r.world, r.watch)
 	defer done()
 	applier.Keep, applier.Confirm = r.Keep, nil
-	return reconcile.ReviewUnposted(ctx, applier, p, mergeBase, source)
+	return reconcile.ReviewUnposted(ctx, applier, p, mergeBase, withoutForge{source})
 }
+
+// A gitSource says where git can fetch a change.
+type gitSource interface {
+	Remote(context.Context, pr.PullRequest) (providers.Remote, error)
+}
+
+// withoutForge stands in for the forge of a review that is only printed. It has room
+// for every comment, and no discussion.
+type withoutForge struct{ gitSource }
+
+func (withoutForge) Capabilities() pr.Capabilities {
+	return pr.Capabilities{Ranges: true, MaxBody: 1 << 20, MaxComments: 1000}
+}
+
+func (withoutForge) Discussion(context.Context, pr.PullRequest) ([]pr.Thread, error) { return nil, nil }
 
 // engageReviewer finds the reviewer, and the consent that it needs.
 func (r *ReviewSession) engageReviewer(ctx context.Context) (err error) {
@@ -236,7 +240,7 @@ func (r *ReviewSession) planPullRequest(ctx context.Context) (*reconcile.Run, er
 	if err != nil {
 		return nil, err
 	}
-	records, err := lookup{r.store, r.target.Repository.Account.String()}.records(ctx, subjects)
+	records, err := r.of(r.target.Repository.Account.String()).records(ctx, subjects)
 	if err != nil {
 		return nil, err
 	}

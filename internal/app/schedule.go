@@ -13,12 +13,9 @@ import (
 
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/reconcile"
-	"github.com/mergelens/mergelens/internal/report/runlog"
 	"github.com/mergelens/mergelens/internal/reviewers/child"
 	"github.com/mergelens/mergelens/internal/schedule"
 	"github.com/mergelens/mergelens/internal/spec"
-	"github.com/mergelens/mergelens/internal/sys/home"
-	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 // A scheduler is a workspace's schedule on this machine.
@@ -134,7 +131,7 @@ func (s scheduler) invocation(installed schedule.Job) (job schedule.Job, err err
 func (a *App) EnterJob(ctx context.Context, file string, fallback []string) (flags []string, err error) {
 	job, err := schedule.ReadJob(file)
 	if err != nil {
-		return nil, errors.Join(err, a.reportLostJob(ctx, child.ParseEnv(fallback), err))
+		return nil, a.reportLostJob(ctx, child.ParseEnv(fallback), err)
 	}
 	// A scheduler that knows the desktop knows today's.
 	env := child.ParseEnv(job.Env).With(child.ParseEnv(os.Environ()).Pick(desktopVariables...))
@@ -145,22 +142,13 @@ func (a *App) EnterJob(ctx context.Context, file string, fallback []string) (fla
 // reportLostJob logs, reports and announces a scheduled run that could not start.
 func (a *App) reportLostJob(ctx context.Context, env child.Env, cause error) error {
 	if err := setEnv(env); err != nil {
-		return err
+		return errors.Join(cause, err)
 	}
 	a.newRunReporter(ApplyOptions{Request: reconcile.Request{Scheduled: true}}).abort(ctx, cause)
-	dirs, err := home.Find()
-	if err != nil {
-		return err
+	if _, err := a.start(ctx, func(*run) (*spec.Workspace, error) { return nil, cause }); !errors.Is(err, cause) {
+		return errors.Join(cause, err) // the log could not be opened
 	}
-	log, closer, err := runlog.Open(runlog.Options{
-		Dir: logsDir(dirs), Run: a.RunID, Secrets: new(secret.Keyring).Values, Clock: a.Clock,
-	})
-	if err != nil {
-		return err
-	}
-	log.Info("start", "command", a.Command, "version", Version())
-	log.Error("fatal", "error", cause.Error())
-	return closer.Close()
+	return cause
 }
 
 func setEnv(env child.Env) error {

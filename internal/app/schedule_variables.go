@@ -18,7 +18,7 @@ import (
 // loadAsScheduled loads the workspace with the values of its installed job, except
 // where the user gives others.
 func (a *App) loadAsScheduled(ctx context.Context) (scheduler, *schedule.Entry, error) {
-	path, err := a.FindWorkspace(ctx)
+	path, err := a.findWorkspace(ctx)
 	if err != nil {
 		return scheduler{}, nil, err
 	}

@@ -19,20 +19,18 @@ import (
 	"github.com/mergelens/mergelens/internal/reviewers"
 	"github.com/mergelens/mergelens/internal/snapshot"
 	"github.com/mergelens/mergelens/internal/spec"
-	"github.com/mergelens/mergelens/internal/state"
 	"github.com/mergelens/mergelens/internal/sys/home"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 // A run is the log and the open state of one piece of work.
 type run struct {
-	app     *App
-	dirs    home.Dirs
+	lookup
+
 	keyring *secret.Keyring
 	cache   snapshot.Cache
 	log     hclog.Logger
 	logFile io.Closer
-	store   *state.Store
 }
 
 // start opens the log, calls load, and opens the state of the workspace that it
@@ -42,7 +40,7 @@ func (a *App) start(ctx context.Context, load func(*run) (*spec.Workspace, error
 	if err != nil {
 		return nil, err
 	}
-	r := &run{app: a, dirs: dirs, keyring: &secret.Keyring{}, cache: gitCache(dirs)}
+	r := &run{lookup: lookup{app: a, dirs: dirs}, keyring: &secret.Keyring{}, cache: gitCache(dirs)}
 	r.log, r.logFile, err = runlog.Open(runlog.Options{
 		Dir: logsDir(dirs), Run: a.RunID, Secrets: r.keyring.Values,
 		Echo: a.LogEcho, Level: os.Getenv(LogVariable), Clock: a.Clock,
@@ -62,6 +60,23 @@ func (a *App) start(ctx context.Context, load func(*run) (*spec.Workspace, error
 		r.log.Warn("state lost", "error", lostState(r.store))
 	}
 	return r, nil
+}
+
+// startWithFinder starts work on one pull request or checkout. The path that workspace
+// returns is empty if the user has none.
+func (a *App) startWithFinder(ctx context.Context, choices catalog.Choices, workspace func() (string, error)) (r *run, finder *catalog.Finder, err error) {
+	r, err = a.start(ctx, func(r *run) (*spec.Workspace, error) {
+		path, err := workspace()
+		if err != nil {
+			return nil, err
+		}
+		if finder, err = catalog.NewFinder(path, a.values(), choices, r.keyring); err != nil {
+			return nil, err
+		}
+		a.User.Diagnose(finder.Workspace.Warnings)
+		return finder.Workspace.Workspace, nil
+	})
+	return r, finder, err
 }
 
 // Close ends the work, and logs how it ended. It returns the error that it is given.

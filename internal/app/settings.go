@@ -1,20 +1,15 @@
 package app
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/mergelens/mergelens/internal/catalog"
-	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/reconcile"
-	"github.com/mergelens/mergelens/internal/setup"
 	"github.com/mergelens/mergelens/internal/spec"
-	"github.com/mergelens/mergelens/internal/sys/home"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 // Validate checks the workspace, without contacting anything. It also reports whether
@@ -62,81 +57,49 @@ func (a *App) Learn(ctx context.Context, request reconcile.Request, all bool, co
 	return file, spec.AddLearning(file, correction)
 }
 
-// EditWorkspace returns an editor of the workspace, and its path.
-func (a *App) EditWorkspace(ctx context.Context) (*spec.Editor, string, error) {
-	w, err := a.loadWorkspace(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	editor, err := spec.Edit(w.Path, catalog.Types(), a.values())
-	return editor, w.Path, err
-}
-
-// ScheduleChanges says what Apply would do to the schedule, in a phrase for each change.
-func (a *App) ScheduleChanges(ctx context.Context) []string {
-	s, entry, err := a.loadAsScheduled(ctx)
-	observed := plan.Schedule{Err: err}
-	if err == nil {
-		observed = s.Observe(ctx)
-	}
-	if observed.Err != nil {
-		a.User.Warn("the schedule cannot work like this: " + observed.Err.Error())
-	}
-	var next []string
-	for _, change := range plan.Make(plan.Input{Schedule: observed}).Changes {
-		step := fmt.Sprintf("%ss the schedule: %s", change.Action, change.Reason)
-		if change.Action == plan.Update {
-			step += sameInputs(entry)
+// Format gives files and folders, or else the workspace, the usual HCL layout. It calls
+// changed for each file that lacks it, and with check it writes nothing.
+func (a *App) Format(ctx context.Context, paths []string, check bool, changed func(file, before, after string)) error {
+	if len(paths) == 0 {
+		path, err := a.findWorkspace(ctx)
+		if err != nil {
+			return err
 		}
-		next = append(next, step)
+		paths = []string{path}
 	}
-	return next
+	invalid := &spec.Error{}
+	for _, path := range paths {
+		files, err := spec.Files(path)
+		if err != nil {
+			return err
+		}
+		for _, file := range files {
+			err := formatFile(file, check, changed)
+			if syntax, ok := errors.AsType[*spec.Error](err); ok {
+				invalid.Diagnostics = append(invalid.Diagnostics, syntax.Diagnostics...)
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	if len(invalid.Diagnostics) > 0 {
+		return invalid
+	}
+	return nil
 }
 
-// WillSchedule reports whether a new workspace has a schedule for this machine. It warns
-// if that cannot be installed yet.
-func (a *App) WillSchedule(w *spec.Workspace) bool {
-	if !runsHere(w.Schedule) {
-		return false
+func formatFile(file string, check bool, changed func(file, before, after string)) error {
+	before, err := textfile.ReadBytes(file)
+	if err != nil {
+		return err
 	}
-	if _, err := (scheduler{workspace: w}).env(nil); err != nil {
-		a.User.Warn("the schedule cannot be installed yet: " + err.Error())
+	after, err := spec.Format(file, before)
+	if err != nil || bytes.Equal(before, after) {
+		return err
 	}
-	return true
-}
-
-// NewWorkspace returns the workspace that init or import makes, and the file to write.
-func (a *App) NewWorkspace(dirs home.Dirs) (path, file string, err error) {
-	if path = a.namedWorkspace(); path == "" {
-		path = dirs.Config
-	}
-	if path == "" {
-		return "", "", errors.New("there is no home folder to write to; name a folder with -workspace=PATH")
-	}
-	if path, err = filepath.Abs(path); err != nil || strings.EqualFold(filepath.Ext(path), ".hcl") {
-		return path, path, err
-	}
-	return path, filepath.Join(path, spec.MainFile), nil
-}
-
-// TrustNew trusts what NewWorkspace returned, once it is written.
-func TrustNew(dirs home.Dirs, path, file string) error {
-	if path == file { // to trust the folder around a lone file would vouch for its neighbours
+	changed(file, string(before), string(after))
+	if check {
 		return nil
 	}
-	return dirs.Trust(path)
+	return spec.Save(file, after)
 }
-
-// FoundUnnamed reports whether commands find the workspace at path with no flag.
-func FoundUnnamed(path string, dirs home.Dirs) bool {
-	found := dirs.Config
-	if named := os.Getenv(workspaceVariable); named != "" {
-		found = named
-	} else if _, err := os.Stat(spec.MainFile); err == nil {
-		found = "."
-	}
-	return home.SameFile(found, path)
-}
-
-// SetupKit is what the forms of package setup need to ask for consent.
-func SetupKit() setup.Kit { return setup.Kit{MissingConsent: missingConsent, Attestation: Attestation} }

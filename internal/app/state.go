@@ -30,12 +30,12 @@ func (r *Records) Overview(ctx context.Context, listed int) (o view.Overview, er
 	if o.Unanswered, o.LastGoodRun, err = r.standing(ctx, listed); err != nil {
 		return o, err
 	}
-	unanswered, err := r.store.CountUnanswered(ctx, r.accountName())
+	unanswered, err := r.store.CountUnanswered(ctx, r.account)
 	if err != nil {
 		return o, err
 	}
 	o.Unlisted = unanswered - len(o.Unanswered)
-	if o.PullRequests, err = r.store.Count(ctx, r.accountName()); err != nil {
+	if o.PullRequests, err = r.store.Count(ctx, r.account); err != nil {
 		return o, err
 	}
 	if o.Today, err = r.spent(ctx, plan.StartOfDay(r.app.Clock.Now())); err != nil {
@@ -48,7 +48,7 @@ func (r *Records) Overview(ctx context.Context, listed int) (o view.Overview, er
 	if o.Waiting, err = r.records(ctx, waiting); err != nil {
 		return o, err
 	}
-	recent, err := r.store.Recent(ctx, r.accountName(), recentRecords)
+	recent, err := r.store.Recent(ctx, r.account, recentRecords)
 	if err != nil {
 		return o, err
 	}
@@ -57,37 +57,29 @@ func (r *Records) Overview(ctx context.Context, listed int) (o view.Overview, er
 }
 
 func (l lookup) spent(ctx context.Context, day time.Time) (pr.Spend, error) {
-	if l.accountName() == "" {
+	if l.account == "" {
 		return l.store.Spent(ctx, day)
 	}
-	return l.store.SpentBy(ctx, l.accountName(), day)
+	return l.store.SpentBy(ctx, l.account, day)
 }
 
 // standing returns the newest n that wait for the user's own verdict, and when a run
 // last had no failure.
 func (l lookup) standing(ctx context.Context, n int) (unanswered []pr.Subject, lastGoodRun time.Time, err error) {
-	if unanswered, err = l.store.Unanswered(ctx, l.accountName(), n); err != nil {
+	if unanswered, err = l.store.Unanswered(ctx, l.account, n); err != nil {
 		return nil, time.Time{}, err
 	}
 	lastGoodRun, err = l.store.LastGoodRun(ctx, "")
 	return unanswered, lastGoodRun, err
 }
 
-// List returns the pull requests on record: all of them, or those at some addresses.
-func (r *Records) List(ctx context.Context, addresses ...string) ([]pr.Subject, error) {
-	if len(addresses) == 0 {
-		all, err := r.store.All(ctx)
-		return r.filter(all), err
+// List returns the pull requests on record: all of them, or those at the one address given.
+func (r *Records) List(ctx context.Context, address ...string) ([]pr.Subject, error) {
+	if len(address) > 0 {
+		return r.subjects(ctx, address[0])
 	}
-	var listed []pr.Subject
-	for _, address := range addresses {
-		subjects, err := r.subjects(ctx, address)
-		if err != nil {
-			return nil, err
-		}
-		listed = append(listed, subjects...)
-	}
-	return listed, nil
+	all, err := r.store.All(ctx)
+	return r.filter(all), err
 }
 
 // A Period is a span of time. A zero end is open.
@@ -103,10 +95,13 @@ func (r *Records) Disclosures(ctx context.Context, period Period) ([]pr.Disclosu
 // may have been removed.
 func DisclosuresOf(text string, all []pr.Disclosure) ([]pr.Disclosure, error) {
 	selector, err := pr.ParseSelector(text)
-	return slices.DeleteFunc(all, func(d pr.Disclosure) bool {
-		address, err := selector.Resolve([]pr.Address{d.Address.Repository()})
-		return err != nil || !address.Covers(d.Address)
-	}), err
+	return slices.DeleteFunc(all, func(d pr.Disclosure) bool { return !Selects(selector, d.Address) }), err
+}
+
+// Selects reports whether what the user typed means an address, or its repository.
+func Selects(selector pr.Selector, address pr.Address) bool {
+	wanted, err := selector.Resolve([]pr.Address{address.Repository()})
+	return err == nil && wanted.Covers(address)
 }
 
 // Usage adds up model runs, tokens and cost in a period.
@@ -127,8 +122,8 @@ const maxDumpSize = 2 << 30
 // Pull returns all that the state has.
 func (r *Records) Pull(ctx context.Context) (Dump, error) {
 	d, err := r.store.Pull(ctx)
-	if account := r.accountName(); err == nil && account != "" {
-		d = d.OfAccount(account)
+	if err == nil && r.account != "" {
+		d = d.OfAccount(r.account)
 	}
 	return d, err
 }

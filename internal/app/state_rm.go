@@ -27,17 +27,12 @@ func (r *Records) Remove(ctx context.Context, addresses []string, removed func(p
 		}
 		removed(address)
 	}
-	// Also after an error: records may have gone before it, or in a run that was interrupted.
-	return errors.Join(err, scrub(ctx, r.dirs, r.store))
-}
-
-// scrub removes the copies of removed records that are in the database's free space,
-// and in the cache.
-func scrub(ctx context.Context, dirs home.Dirs, store *state.Store) error {
-	if err := errors.Join(store.Scrub(ctx), clearCache(dirs)); err != nil {
-		return fmt.Errorf("removed code may still be on the disk; run the command again to wipe it: %w", err)
+	// Copies of removed records are in the database's free space, and in the cache. They are wiped
+	// after an error too: records may have gone before it, or in a run that was interrupted.
+	if wipeErr := errors.Join(r.store.Scrub(ctx), clearCache(r.dirs)); wipeErr != nil {
+		return errors.Join(err, fmt.Errorf("removed code may still be on the disk; run the command again to wipe it: %w", wipeErr))
 	}
-	return nil
+	return err
 }
 
 func (r *Records) forget(ctx context.Context, address pr.Address) error {
@@ -45,12 +40,12 @@ func (r *Records) forget(ctx context.Context, address pr.Address) error {
 	if err != nil {
 		return err
 	}
-	pins, err := r.pins(ctx)
+	pins, err := r.store.Pins(ctx)
 	if err != nil {
 		return err
 	}
 	subjects = r.filter(subjects)
-	pins = slices.DeleteFunc(pins, func(p state.Pin) bool { return !address.Covers(p.Repository) })
+	pins = slices.DeleteFunc(pins, func(p state.Pin) bool { return !r.includes(p.Account) || !address.Covers(p.Repository) })
 	if len(subjects)+len(pins) == 0 {
 		return notRecorded(address)
 	}

@@ -2,12 +2,10 @@ package app
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/state"
 )
 
 // A Watcher follows changes while they are carried out. It is called from several
@@ -41,20 +39,4 @@ func (r *run) newApplier(world *apply.World, watch Watch) (_ *apply.Applier, don
 		}
 	}
 	return applier, watcher.Close
-}
-
-// NoteSeen records that the user has been shown a draft.
-func (r *run) NoteSeen(ctx context.Context, key pr.Key, d pr.Draft) {
-	r.app.noteSeen(ctx, r.store, key, d)
-}
-
-// noteSeen records that the user has been shown a draft. A state that cannot be
-// written to does not keep them from reading it.
-func (a *App) noteSeen(ctx context.Context, store *state.Store, key pr.Key, d pr.Draft) {
-	if d.Seen || !d.Waits() {
-		return
-	}
-	if err := store.MarkSeen(ctx, key, d.ID); err != nil {
-		a.User.Warn(fmt.Sprintf("the state could not record that you have seen this draft: %v", err))
-	}
 }

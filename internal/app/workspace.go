@@ -10,14 +10,13 @@ import (
 	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/sys/home"
-	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 const workspaceVariable = "MERGELENS_WORKSPACE"
 
 // loadWorkspace loads the workspace, and passes on its warnings.
 func (a *App) loadWorkspace(ctx context.Context) (*spec.Workspace, error) {
-	path, err := a.FindWorkspace(ctx)
+	path, err := a.findWorkspace(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +39,8 @@ func (a *App) namedWorkspace() string {
 	return os.Getenv(workspaceVariable)
 }
 
-// FindWorkspace returns the path of the workspace.
-func (a *App) FindWorkspace(ctx context.Context) (string, error) {
+// findWorkspace returns the path of the workspace.
+func (a *App) findWorkspace(ctx context.Context) (string, error) {
 	if named := a.namedWorkspace(); named != "" {
 		return named, nil
 	}
@@ -103,9 +102,13 @@ func (a *App) ownWorkspace(inCheckout bool) (string, error) {
 }
 
 // stateWorkspace returns the workspace that says where the state is, or nothing.
-func (a *App) stateWorkspace(ctx context.Context, dirs home.Dirs) (string, error) {
+func (a *App) stateWorkspace(ctx context.Context) (string, error) {
+	dirs, err := home.Find()
+	if err != nil {
+		return "", err
+	}
 	if a.namedWorkspace() != "" || declaresHere(dirs) {
-		return a.FindWorkspace(ctx)
+		return a.findWorkspace(ctx)
 	}
 	return a.ownWorkspace(false)
 }
@@ -125,17 +128,4 @@ func (a *App) hasWorkspace(dirs home.Dirs) bool {
 	_, hereErr := os.Stat(spec.MainFile)
 	_, configErr := spec.Files(dirs.Config)
 	return a.namedWorkspace() != "" || hereErr == nil || configErr == nil
-}
-
-// newFinder loads the user's own workspace, if there is one, for work on one pull request or checkout.
-func (a *App) newFinder(choices catalog.Choices, inCheckout bool, keyring *secret.Keyring) (*catalog.Finder, error) {
-	path, err := a.ownWorkspace(inCheckout)
-	if err != nil {
-		return nil, err
-	}
-	finder, err := catalog.NewFinder(path, a.values(), choices, keyring)
-	if err == nil {
-		a.User.Diagnose(finder.Workspace.Warnings)
-	}
-	return finder, err
 }

@@ -44,7 +44,7 @@ const unknownUser = "you"
 // over a token, so that a fault cannot lead to posting as someone else.
 func (f *Finder) logIn(ctx context.Context, l link) (*spec.Account, secret.Getter, error) {
 	wanted := strings.TrimSuffix(fold(f.Account), "@"+l.address.Host)
-	account, err := f.undeclaredAccount(l, cmp.Or(wanted, unknownUser))
+	account, err := f.newAccount(l.forge, l.server, cmp.Or(wanted, unknownUser))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -63,10 +63,11 @@ func (f *Finder) logIn(ctx context.Context, l link) (*spec.Account, secret.Gette
 	return nil, nil, cmp.Or(refusals, f.noToken(account))
 }
 
-func (f *Finder) undeclaredAccount(l link, user string) (*spec.Account, error) {
-	return f.Catalog.NewAccount(l.forge,
+// newAccount makes an account that no workspace declares, with the token that -token-env names.
+func (f *Finder) newAccount(forge, server, user string) (*spec.Account, error) {
+	return f.Catalog.NewAccount(forge,
 		spec.Setting{Name: "user", Value: spec.String(user)},
-		spec.Setting{Name: "host", Value: spec.String(l.server)},
+		spec.Setting{Name: "host", Value: spec.String(server)},
 		spec.Setting{Name: "token_env", Value: spec.String(f.TokenEnv)})
 }
 
@@ -143,10 +144,7 @@ func (f *Finder) namedToken(declared *spec.Account) (secret.Getter, error) {
 	if f.TokenEnv == "" {
 		return nil, nil
 	}
-	account, err := f.Catalog.NewAccount(declared.Type,
-		spec.Setting{Name: "user", Value: spec.String(declared.User)},
-		spec.Setting{Name: "host", Value: spec.String(declared.Host)},
-		spec.Setting{Name: "token_env", Value: spec.String(f.TokenEnv)})
+	account, err := f.newAccount(declared.Type, declared.Host, declared.User)
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func (f *Finder) Job(ctx context.Context, job *ci.Job) (t Target, err error) {
 	if job.Limited == nil {
 		return f.pullRequestAt(ctx, l)
 	}
-	account, err := f.undeclaredAccount(l, unknownUser)
+	account, err := f.newAccount(l.forge, l.server, unknownUser)
 	if err != nil {
 		return t, err
 	}

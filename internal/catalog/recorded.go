@@ -25,10 +25,7 @@ func (f *Finder) Recorded(s pr.Subject) (*spec.Repository, error) {
 	if !ok {
 		return nil, fmt.Errorf("the draft of %s was made with a workspace that has the account %s; name it with -workspace=PATH", s.Address, s.Account)
 	}
-	account, err := f.Catalog.NewAccount(l.forge,
-		spec.Setting{Name: "user", Value: spec.String(strings.TrimSuffix(s.Account, "@"+s.Address.Host))},
-		spec.Setting{Name: "host", Value: spec.String(l.server)},
-		spec.Setting{Name: "token_env", Value: spec.String(f.TokenEnv)})
+	account, err := f.newAccount(l.forge, l.server, strings.TrimSuffix(s.Account, "@"+s.Address.Host))
 	if err != nil {
 		return nil, err
 	}

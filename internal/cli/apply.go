@@ -27,8 +27,8 @@ func applyCommand(ui *console) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "apply [PLAN-FILE]",
 		Short: "Review and post",
-		Long: "Show the plan and ask for approval. Then review, and show each new draft before posting it.\n" +
-			"With a saved plan, ask nothing, and refuse any change that is out of date.",
+		Long: "Show the plan and ask for approval. Then review, and show each new draft before posting it. " +
+			"With a saved plan, ask nothing.",
 		Args: arguments(0, 1),
 		RunE: func(c *cobra.Command, args []string) error {
 			if len(args) == 1 {
@@ -89,11 +89,6 @@ func approvePlan(ctx context.Context, ui *console, p plan.Plan, autoApprove bool
 		t.Plan(p)
 		t.Say("")
 	}
-	if autoApprove {
-		write(ui.stdout())
-		return nil
-	}
-	ui.show(write)
-	return ui.require(ctx, "Carry out this plan?",
+	return ui.require(ctx, autoApprove, write, "Carry out this plan?",
 		"there are changes, and no terminal to confirm them in; use -auto-approve to make them", "apply cancelled; nothing was changed")
 }

@@ -57,7 +57,7 @@ func Run(ctx context.Context, p Process) int {
 func rootCommand(ui *console) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "mergelens",
-		Short: "Review the pull requests that wait for you, with the AI reviewer that you already use",
+		Short: "Review the pull requests that wait for you, with the AI reviewer you have",
 		Example: `  mergelens plan          # what would be reviewed
   mergelens plan -review  # read the comments before they are posted
   mergelens apply         # review and post
@@ -79,7 +79,8 @@ func rootCommand(ui *console) *cobra.Command {
 	addSection(root, "Reviewing", planCommand(ui), applyCommand(ui), showCommand(ui), reviewCommand(ui),
 		draftCommand(ui), learnCommand(ui), fixCommand(ui))
 	addSection(root, "Looking back", stateCommand(ui), whyCommand(ui), reportCommand(ui), logsCommand(ui))
-	addSection(root, "Setting up", initCommand(ui), configCommand(ui), consentCommand(ui), importCommand(ui),
+	addSection(root, "Setting up", initCommand(ui), configCommand(ui), consentCommand(ui),
+		group("import", "Import the setup of another tool", importCommand(ui)),
 		validateCommand(ui), fmtCommand(ui), doctorCommand(ui), destroyCommand(ui))
 	root.AddCommand(versionCommand(ui), manCommand(ui), jobCommand(ui), listenerCommand(ui), serveCommand(ui))
 	root.SetIn(ui.Stdin)
@@ -124,9 +125,17 @@ func (ui *console) report(err error) {
 }
 
 // print writes a command's result in the form that was asked for.
-func (ui *console) print(doc view.Document, asText func(view.Text) error) error {
+func (ui *console) print(doc view.Document, asText func(view.Text)) error {
 	if ui.json {
 		return view.JSON(ui.Stdout, doc)
 	}
-	return asText(ui.stdout())
+	asText(ui.stdout())
+	return nil
+}
+
+// A fileList is the document of a command that writes files.
+type fileList struct {
+	view.Versioned
+
+	Files []string `json:"files"`
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,9 +17,24 @@ func consentCommand(ui *console) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "consent",
 		Short: "Allow the reviewer to read your repositories",
-		Long:  "Allow the reviewer to read your repositories. This adds the missing consent blocks to the workspace.\n\n" + app.Attestation,
+		Long:  "Add the missing consent blocks to the workspace.\n\n" + app.Attestation,
 		Args:  arguments(0, 0),
-		RunE:  func(c *cobra.Command, _ []string) error { return consent(c.Context(), ui, request, autoApprove) },
+		RunE: func(c *cobra.Command, _ []string) error {
+			files, err := ui.app.Consent(c.Context(), request, func(grants []spec.Consent) error {
+				return ui.require(c.Context(), autoApprove, func(t view.Text) { writeGrants(t, grants) }, "Do you consent?",
+					"there is no terminal to confirm in; use -auto-approve to consent", "no consent was given; nothing was changed")
+			})
+			if err != nil {
+				return err
+			}
+			return ui.print(fileList{Files: files}, func(t view.Text) {
+				if len(files) == 0 {
+					t.Say("No consent is missing.")
+				} else {
+					t.Say("Consent is written to %s.", strings.Join(files, " and "))
+				}
+			})
+		},
 	}
 	variableFlags(ui, c)
 	accountFlag(c, &request.Account)
@@ -29,35 +43,9 @@ func consentCommand(ui *console) *cobra.Command {
 	return c
 }
 
-func consent(ctx context.Context, ui *console, request reconcile.Request, autoApprove bool) error {
-	files, err := ui.app.Consent(ctx, request, func(grants []spec.Consent) error { return approveConsent(ctx, ui, grants, autoApprove) })
-	if err != nil {
-		return err
+func writeGrants(t view.Text, grants []spec.Consent) {
+	for _, grant := range grants {
+		t.Unwrapped().Say("%s\n", strings.TrimSpace(grant.HCL()))
 	}
-	doc := struct {
-		view.Versioned
-		Files []string `json:"files"`
-	}{Files: files}
-	return ui.print(doc, func(t view.Text) error {
-		if len(files) == 0 {
-			t.Say("No consent is missing.")
-		} else {
-			t.Say("Consent is written to %s.", strings.Join(doc.Files, " and "))
-		}
-		return nil
-	})
-}
-
-func approveConsent(ctx context.Context, ui *console, grants []spec.Consent, autoApprove bool) error {
-	ui.show(func(t view.Text) {
-		for _, grant := range grants {
-			t.Unwrapped().Say("%s\n", strings.TrimSpace(grant.HCL()))
-		}
-		t.Say("%s\n", app.Attestation)
-	})
-	if autoApprove {
-		return nil
-	}
-	return ui.require(ctx, "Do you consent?",
-		"there is no terminal to confirm in; use -auto-approve to consent", "no consent was given; nothing was changed")
+	t.Say("%s\n", app.Attestation)
 }

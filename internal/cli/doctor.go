@@ -13,10 +13,9 @@ func doctorCommand(ui *console) *cobra.Command {
 	var opts app.DoctorOptions
 	c := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check everything that a review needs, and say how to fix each problem",
-		Long: `Check everything that a review needs, and say how to fix each problem. No model is
-called and no code is fetched. With a schedule, the checks run in the environment
-that the scheduled job gets, and with its variable values unless you give others.`,
+		Short: "Check everything that a review needs",
+		Long: "Check everything that a review needs, without calling a model or fetching code. " +
+			"With a schedule, use the scheduled job's environment and variables.",
 		Args: arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error { return runDoctor(c.Context(), ui, opts) },
 	}
@@ -31,10 +30,7 @@ func runDoctor(ctx context.Context, ui *console, opts app.DoctorOptions) error {
 	if err != nil {
 		return err
 	}
-	err = ui.print(checkup, func(t view.Text) error {
-		t.Checkup(checkup)
-		return nil
-	})
+	err = ui.print(checkup, func(t view.Text) { t.Checkup(checkup) })
 	if err == nil && !checkup.Healthy {
 		return errFailed
 	}

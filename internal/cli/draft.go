@@ -14,7 +14,7 @@ import (
 )
 
 func draftCommand(ui *console) *cobra.Command {
-	return group("draft", "Read, edit, post or delete a review that is not posted yet",
+	return group("draft", "Read, edit, post or delete an unposted review",
 		draftShowCommand(ui), draftEditCommand(ui), draftDropCommand(ui),
 		draftPostCommand(ui),
 		onDraft(ui, "discard ADDRESS", "Delete the draft and skip this commit", arguments(1, 1), draftDiscard),
@@ -77,7 +77,7 @@ func showDraft(ctx context.Context, ui *console, record pr.Record, d pr.Draft, a
 
 func printDraft(ctx context.Context, ui *console, s pr.Subject, d pr.Draft) error {
 	d, byReview := ui.app.AsPosted(ctx, s, d)
-	return ui.print(jsondoc.OfDraft(s.Address, d), func(t view.Text) error {
+	return ui.print(jsondoc.OfDraft(s.Address, d), func(t view.Text) {
 		t.Draft(s.Address.String(), s.Title, d)
 		switch {
 		case d.Status == pr.Sent:
@@ -91,7 +91,6 @@ func printDraft(ctx context.Context, ui *console, s pr.Subject, d pr.Draft) erro
 		default:
 			t.Say("`mergelens draft post %s` posts this%s.", s.Address.Short(), withVerdict(d.Verdict))
 		}
-		return nil
 	})
 }
 

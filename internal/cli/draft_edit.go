@@ -19,9 +19,8 @@ import (
 
 func draftEditCommand(ui *console) *cobra.Command {
 	c := onDraft(ui, "edit ADDRESS", "Reword a draft in your editor", arguments(1, 1), draftEdit)
-	c.Long = "Open a draft as Markdown in $VISUAL or $EDITOR. It is then held until `draft post`.\n" +
-		"Delete the Verdict line to post a plain comment. An editor that exits with an error cancels the edit.\n" +
-		"If mergelens cannot parse your edit, it keeps the file and opens it again next time."
+	c.Long = "Open a draft in $VISUAL or $EDITOR. It is then held until `draft post`. " +
+		"Delete the Verdict line to post a plain comment."
 	return c
 }
 
@@ -67,9 +66,8 @@ func draftDropCommand(ui *console) *cobra.Command {
 		func(ctx context.Context, ui *console, s *app.DraftSession, numbers []string) error {
 			return draftDrop(ctx, ui, s, numbers, strings.TrimSpace(correction))
 		})
-	c.Long = "Remove findings from a draft, by the numbers that `draft show` prints. You can also remove\n" +
-		"earlier findings that are still open. Later reviews of the pull request do not raise them\n" +
-		"again. The draft is then held until `draft post`."
+	c.Long = "Remove findings by the numbers that `draft show` prints. Later reviews do not raise them again. " +
+		"The draft is then held until `draft post`."
 	c.Flags().StringVar(&correction, "learn", "", "also add this `CORRECTION` to the repository's learnings")
 	return c
 }

@@ -15,17 +15,14 @@ import (
 	"github.com/mergelens/mergelens/internal/view"
 )
 
-const autoApproveUsage = "post even a draft that replaced the one you saw, or that contradicts your own verdict"
-
 func draftPostCommand(ui *console) *cobra.Command {
 	var account string
 	var autoApprove bool
 	c := &cobra.Command{
 		Use:   "post ADDRESS",
 		Short: "Post a draft now, whether or not a review is still requested",
-		Long: "Post a draft now, whether or not a review is still requested.\n" +
-			"If it replaced the draft that you saw, or contradicts a verdict that you gave on the forge,\n" +
-			"mergelens shows it and asks first. Without a terminal, use -auto-approve to post such a draft.",
+		Long: "Post a draft now, even if no review is requested. " +
+			"Ask first if it replaced the draft that you saw, or contradicts your own verdict.",
 		Args: arguments(1, 1),
 		RunE: func(c *cobra.Command, args []string) error {
 			return withSession(c.Context(), ui, func(s *app.Session) error { return draftPost(c.Context(), ui, s, account, args[0], autoApprove) })
@@ -33,7 +30,7 @@ func draftPostCommand(ui *console) *cobra.Command {
 	}
 	variableFlags(ui, c)
 	accountFlag(c, &account)
-	c.Flags().BoolVar(&autoApprove, "auto-approve", false, autoApproveUsage)
+	c.Flags().BoolVar(&autoApprove, "auto-approve", false, "ask nothing")
 	return c
 }
 

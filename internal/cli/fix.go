@@ -5,44 +5,37 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/mergelens/mergelens/internal/app"
-	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/fix"
 	"github.com/mergelens/mergelens/internal/fix/change"
+	"github.com/mergelens/mergelens/internal/fix/project"
+	"github.com/mergelens/mergelens/internal/fix/shell"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 	"github.com/mergelens/mergelens/internal/view"
 )
 
-// A fixRun is one run of fix.
+// A fixRun is the terminal during one run of fix.
 type fixRun struct {
 	*console
 	*fixOptions
 
-	work    *app.FixSession
-	session *fix.Session
-	doc     view.Fix
+	work *app.FixSession
+
+	mu     sync.Mutex
+	asking bool
 }
 
-func runFix(ctx context.Context, ui *console, opts *fixOptions, request string) error {
-	screen := &fixScreen{console: ui}
-	ui.app.User = screen
-	options := app.FixOptions{Choices: opts.choices, Consented: opts.consented, Commands: &opts.commands, Step: screen.step}
-	if ui.CanAnswer() {
-		options.Approver = screen
-	}
-	s, err := ui.app.OpenFix(ctx, options)
+func runFix(ctx context.Context, ui *console, opts *fixOptions, request string) (err error) {
+	r := &fixRun{console: ui, fixOptions: opts}
+	ui.app.User = r
+	r.work, err = ui.app.OpenFix(ctx, app.FixOptions{Choices: opts.choices, Consented: opts.consented, Commands: &opts.commands, User: r})
 	if err != nil {
 		return err
 	}
-	r := &fixRun{console: ui, fixOptions: opts, work: s, session: s.Agent, doc: view.Fix{Changes: []view.FixChange{}}}
-	return s.Close(r.start(ctx, request))
-}
-
-func (r *fixRun) engage(ctx context.Context, choices catalog.Choices) error {
-	r.discardTyped()
-	return r.work.Engage(ctx, choices)
+	return r.work.Close(r.start(ctx, request))
 }
 
 func (r *fixRun) start(ctx context.Context, request string) error {
@@ -57,7 +50,7 @@ func (r *fixRun) start(ctx context.Context, request string) error {
 		request = strings.TrimSpace(piped)
 	}
 	if address, ok := r.work.AddressIn(request); ok {
-		return r.mendAll(ctx, address)
+		return r.printResult(r.work.FixFindings(ctx, address))
 	}
 	if request == "" {
 		return errors.New("a conversation needs a terminal; give a task, as an argument or on stdin")
@@ -65,70 +58,127 @@ func (r *fixRun) start(ctx context.Context, request string) error {
 	return r.do(ctx, request)
 }
 
-func (r *fixRun) needModel(ctx context.Context) error {
-	if r.work.Reviewer != nil {
-		return nil
-	}
-	return r.engage(ctx, r.work.Choices)
-}
-
-func (r *fixRun) modelName() string {
-	return view.ReviewerOf(pr.Origin{Reviewer: r.work.Reviewer.String(), Model: r.session.Model.Reviewer.Model()})
-}
-
-// do carries out one request: the plan phase, and then the apply phase.
 func (r *fixRun) do(ctx context.Context, request string) error {
-	work := r.session.Ask
-	if name, task := slashCommand(request); name == "/multi" && task == "" {
+	switch name, task := slashCommand(request); {
+	case name != "/multi":
+		return r.printResult(r.work.Do(ctx, request, false))
+	case task == "":
 		return errors.New("/multi needs a task")
-	} else if name == "/multi" {
-		work, request = r.session.Multi, task
+	default:
+		return r.printResult(r.work.Do(ctx, task, true))
 	}
-	if err := r.needModel(ctx); err != nil {
+}
+
+// printResult prints the edits that nobody could be asked about, and sums up the findings.
+func (r *fixRun) printResult(result view.Fix, err error) error {
+	if err != nil && !errors.Is(err, errFailed) {
 		return err
 	}
-	set := change.NewSet(r.session.Project)
-	turn, err := r.turn(func() (fix.Turn, error) { return work(ctx, set, request) })
-	r.doc.Reply, r.doc.Conflicts = turn.Reply, turn.Conflicts
+	if len(result.Findings) > 0 {
+		defer r.stderr().FixTally(result.Findings)
+	}
+	return errors.Join(err, r.print(result, func(t view.Text) {
+		for _, c := range result.Unwritten {
+			t.Diff(c)
+		}
+		if result.Diff != "" {
+			r.stderr().Say("\nNothing was written, since there is no terminal at which to accept it.")
+		}
+	}))
+}
+
+// Finding introduces a finding.
+func (r *fixRun) Finding(i, of int, f pr.Finding, line int) { r.stderr().FindingToFix(i, of, f, line) }
+
+// Failed prints an error.
+func (r *fixRun) Failed(err error) { r.stderr().Error(err) }
+
+// Written confirms a change.
+func (r *fixRun) Written(c change.Change) { r.stderr().Written(c) }
+
+// Replied shows the model's reply, and what it used.
+func (r *fixRun) Replied(turn fix.Turn, err error) {
+	r.show(func(t view.Text) { t.Reply(turn.Reply) })
+	if err == nil || turn.Usage != (pr.Usage{}) {
+		r.stderr().Used(turn.Usage, r.work.Agent.Usage())
+	}
 	for _, c := range turn.Conflicts {
 		r.stderr().Conflict(c)
 	}
-	if err == nil && turn.Reply == "" && len(set.Changes()) == 0 {
-		err = errors.New("the model gave no answer and proposed no edit; check that it can call the mergelens tools")
-	} else if len(turn.Conflicts) > 0 {
-		err = errors.Join(err, errors.New("the parts of the task conflict, so some of their edits are left out"))
-	}
-	r.noteFailure(err)
-	if r.CanAnswer() {
-		_, _, writeErr := r.offerChanges(ctx, set)
-		return asExit(errors.Join(err, writeErr, context.Cause(ctx)))
-	}
-	return errors.Join(r.printChanges(set), asExit(err))
 }
 
-// turn runs the model, and shows its reply and what it used.
-func (r *fixRun) turn(work func() (fix.Turn, error)) (fix.Turn, error) {
-	r.stderr().Step("asking " + r.modelName())
-	turn, err := work()
-	r.show(func(t view.Text) { t.Reply(turn.Reply) })
-	if err == nil || turn.Usage != (pr.Usage{}) {
-		r.stderr().Used(turn.Usage, r.session.Usage())
+// Decide shows a change, and asks whether to write it.
+func (r *fixRun) Decide(ctx context.Context, c change.Change, i, of int) app.Decision {
+	r.show(func(t view.Text) { t.Diff(c) })
+	if project.IsIgnoreFile(c.Path) {
+		r.stderr().Warning("This file says what git ignores. Changing it changes which files the model can read in later runs.")
 	}
-	return turn, err
+	question := fmt.Sprintf("Apply this to %s?", c.Path)
+	if of > 1 {
+		question += fmt.Sprintf(" (%d of %d)", i+1, of)
+	}
+	question += " [y]es, [N]o, [q]uit"
+	editor := findVSCode()
+	defer editor.close()
+	if editor.absent == nil {
+		question += ", [v]iew in VS Code"
+	}
+	for inEditor := r.vscode; ; {
+		if inEditor {
+			if err := editor.show(ctx, c); err != nil {
+				r.stderr().Warning("VS Code did not open the diff: " + err.Error())
+			}
+		}
+		r.discardTyped()
+		answer, err := r.ask(ctx, question+":")
+		switch inEditor = answer == "v" || answer == "view"; {
+		case err != nil || answer == "q" || answer == "quit":
+			return app.Quit
+		case answer == "y" || answer == "yes":
+			return app.Accept
+		case answer == "" || answer == "n" || answer == "no":
+			return app.Decline
+		}
+	}
 }
 
-// noteFailure reports an error after which the edits so far are still on offer.
-func (r *fixRun) noteFailure(err error) {
-	if err != nil {
-		r.stderr().Error(err)
-		r.doc.Error = err.Error()
+// Step keeps quiet during a question, which must stay next to what it is about.
+func (r *fixRun) Step(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.asking {
+		r.stderr().Step(text)
 	}
 }
 
-// asExit stands for an error that has been reported.
-func asExit(err error) error {
-	if err != nil {
-		return errFailed
+func (r *fixRun) setAsking(asking bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.asking = asking
+}
+
+// Confirm asks about a command.
+func (r *fixRun) Confirm(ctx context.Context, command shell.Request) bool {
+	r.setAsking(true)
+	defer r.setAsking(false)
+	r.stderr().Command(command)
+	r.discardTyped()
+	if command.Unconfined != nil {
+		approved, _ := r.approve(ctx, "Run it?") // an interrupt is a no
+		return approved
 	}
-	return nil
+	return r.confirm(ctx, "Run it?")
+}
+
+// Consent takes nothing for an answer that was typed before the question.
+func (r *fixRun) Consent(ctx context.Context, repo pr.Address, recipient string) bool {
+	r.discardTyped()
+	return r.console.Consent(ctx, repo, recipient)
+}
+
+// Ran shows what came of a command.
+func (r *fixRun) Ran(result shell.Result) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.stderr().CommandResult(result)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +14,7 @@ import (
 
 const fixHelp = `Ask a question, or describe a change. You see each edit before it is written.
 
-  /multi TASK          split a task among parallel workers, and merge their edits
+  /multi TASK          split a task among parallel workers
   /model [NAME]        show the model, or switch to another
   /config [KEY VALUE]  show the settings, or change one for this conversation
   /clear               forget the conversation so far
@@ -31,10 +32,11 @@ func slashCommand(line string) (name, rest string) {
 
 // converse reads messages until the user leaves. A failure ends only its turn.
 func (r *fixRun) converse(ctx context.Context) error {
-	if err := r.needModel(ctx); err != nil {
+	r.discardTyped()
+	if err := r.work.NeedModel(ctx); err != nil {
 		return err
 	}
-	r.stderr().Say("Working in %s with %s. /help lists the commands.", r.session.Project.Dir(), r.modelName())
+	r.stderr().Say("Working in %s with %s. /help lists the commands.", r.work.Agent.Project.Dir(), r.work.ModelName())
 	messages := r.newMessageReader()
 	for ctx.Err() == nil {
 		r.stderr().Say("")
@@ -65,13 +67,13 @@ func (r *fixRun) respond(ctx context.Context, line string) error {
 	case "/help", "/?", "/":
 		r.stderr().Say(fixHelp)
 	case "/clear":
-		r.session.Forget()
+		r.work.Agent.Forget()
 		r.stderr().Say("The conversation is forgotten.")
 	case "/model":
 		if rest != "" {
 			return r.configure(ctx, "model", rest)
 		}
-		r.stderr().Say("Using %s. `/model NAME` switches the model, and `/config reviewer NAME` the reviewer.", r.modelName())
+		r.stderr().Say("Using %s. `/model NAME` switches the model, and `/config reviewer NAME` the reviewer.", r.work.ModelName())
 	case "/config":
 		if rest != "" {
 			key, value, _ := strings.Cut(strings.Replace(rest, "=", " ", 1), " ")
@@ -85,13 +87,10 @@ func (r *fixRun) respond(ctx context.Context, line string) error {
 }
 
 func (r *fixRun) showSettings() {
-	show := func(key, value string) { r.stderr().Say("  %-12s %s", key, value) }
-	show("reviewer", r.work.Reviewer.String()+", which sends code to "+r.session.Model.Reviewer.Recipient())
-	if model := r.session.Model.Reviewer.Model(); model != "" {
-		show("model", model)
-	} else {
-		show("model", "the reviewer's default")
-	}
+	show := func(key, value string) { r.stderr().Item(key, len("run-timeout"), value) }
+	reviewer := r.work.Agent.Model.Reviewer
+	show("reviewer", r.work.Reviewer.String()+", which sends code to "+reviewer.Recipient())
+	show("model", cmp.Or(reviewer.Model(), "the reviewer's default"))
 	r.settings.VisitAll(func(f *pflag.Flag) { show(f.Name, f.Value.String()) })
 }
 
@@ -109,10 +108,10 @@ func (r *fixRun) configure(ctx context.Context, key, value string) error {
 	default:
 		return r.changeSetting(key, value)
 	}
-	if err := r.engage(ctx, choices); err != nil {
+	if err := r.work.Engage(ctx, choices); err != nil {
 		return err
 	}
-	r.stderr().Say("Using %s.", r.modelName())
+	r.stderr().Say("Using %s.", r.work.ModelName())
 	return nil
 }
 

@@ -28,13 +28,12 @@ func fixCommand(ui *console) *cobra.Command {
 	}
 	c := &cobra.Command{
 		Use:   "fix [ADDRESS|TASK]",
-		Short: "Ask about the current checkout, and apply the edits that you accept",
-		Long: "Fix a pull request's findings, do a task, or answer a question. With no argument, start a chat.\n" +
-			"Only the edits that you accept are written, and nothing is committed. With no terminal, the diff is printed.",
+		Short: "Fix findings, or do a task, in this checkout",
+		Long: "Fix a pull request's findings, do a task, or with no argument start a chat. " +
+			"Only the edits that you accept are written. With no terminal, print the diff.",
 		Example: `  mergelens fix acme/api#42
   mergelens fix "retry the upload when it times out"
-  mergelens fix "/multi add a doc comment to each handler"
-  mergelens fix`,
+  mergelens fix "/multi add a doc comment to each handler"`,
 		RunE: func(c *cobra.Command, args []string) error {
 			request := strings.TrimSpace(strings.Join(args, " "))
 			if len(args) > 0 && request == "" {

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,6 +13,7 @@ import (
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/sys/suggest"
+	"github.com/mergelens/mergelens/internal/view"
 )
 
 // doubleDashes respells -name as --name, which is all that pflag reads.
@@ -53,11 +52,7 @@ func versionFlag(c *cobra.Command) {
 func useSingleDashes(root *cobra.Command) {
 	root.PersistentFlags().BoolP("help", "h", false, "show this help")
 	versionFlag(root)
-	root.SetUsageFunc(func(c *cobra.Command) error {
-		w := tabwriter.NewWriter(c.OutOrStdout(), 0, 0, 2, ' ', 0)
-		writeUsage(w, c)
-		return w.Flush()
-	})
+	root.SetHelpFunc(func(c *cobra.Command, _ []string) { writeHelp(view.Text{W: c.OutOrStdout(), Width: view.MaxWidth}, c) })
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		text := strings.ReplaceAll(err.Error(), "--", "-")
 		if typed, unknown := strings.CutPrefix(text, "unknown flag: -"); unknown {
@@ -71,44 +66,6 @@ func useSingleDashes(root *cobra.Command) {
 	})
 }
 
-func writeUsage(w *tabwriter.Writer, c *cobra.Command) {
-	if c.HasSubCommands() {
-		fmt.Fprintf(w, "Usage:\n  %s COMMAND [flags]\n", c.CommandPath())
-		writeCommands(w, c)
-	} else {
-		fmt.Fprintf(w, "Usage:\n  %s\n", c.UseLine())
-	}
-	if c.HasExample() {
-		fmt.Fprintf(w, "\nExamples:\n%s\n", c.Example)
-	}
-	section := func(heading string, flags *pflag.FlagSet) {
-		if flags.HasFlags() {
-			fmt.Fprintf(w, "\n%s:\n", heading)
-		}
-		flags.VisitAll(func(f *pflag.Flag) {
-			spelling, usage := describeFlag(f)
-			fmt.Fprintf(w, "  %s\t%s\n", spelling, usage)
-		})
-	}
-	section("Flags", c.LocalFlags())
-	section("Global flags", c.InheritedFlags())
-}
-
-func writeCommands(w io.Writer, c *cobra.Command) {
-	rest := &cobra.Group{Title: "Commands"}
-	if len(c.Groups()) > 0 {
-		rest.Title = "Other"
-	}
-	for _, section := range append(slices.Clone(c.Groups()), rest) {
-		fmt.Fprintf(w, "\n%s:\n", section.Title)
-		for _, sub := range c.Commands() {
-			if sub.IsAvailableCommand() && sub.GroupID == section.ID {
-				fmt.Fprintf(w, "  %-11s  %s\n", sub.Name(), sub.Short)
-			}
-		}
-	}
-}
-
 // addSection adds commands that help lists under one heading.
 func addSection(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})
@@ -116,14 +73,6 @@ func addSection(root *cobra.Command, title string, commands ...*cobra.Command) {
 		c.GroupID = title
 		root.AddCommand(c)
 	}
-}
-
-func describeFlag(f *pflag.Flag) (spelling, usage string) {
-	value, usage := pflag.UnquoteUsage(f)
-	if f.Shorthand != "" {
-		usage += "; also -" + f.Shorthand
-	}
-	return strings.TrimSuffix("-"+f.Name+"="+value, "="), usage
 }
 
 // group makes a command that only holds others.
@@ -187,7 +136,7 @@ func planningFlags(ui *console, c *cobra.Command, r *reconcile.Request) {
 	variableFlags(ui, c)
 	accountFlag(c, &r.Account)
 	c.Flags().StringArrayVar(&r.Targets, "target", nil, "look only at this repository or pull request `ADDRESS`; repeatable")
-	c.Flags().StringArrayVar(&r.Replace, "replace", nil, "review the latest commit of the pull request `ADDRESS` again; repeatable")
+	c.Flags().StringArrayVar(&r.Replace, "replace", nil, "review the pull request `ADDRESS` again; repeatable")
 }
 
 // changedFlag returns the first of some flags that was given.
@@ -203,7 +152,7 @@ func choiceFlags(ui *console, c *cobra.Command, choices *catalog.Choices, consen
 	variableFlags(ui, c)
 	accountFlag(c, &choices.Account)
 	c.Flags().StringVar(&choices.Reviewer, "reviewer", "", "the `NAME` of a reviewer in the workspace, or a type such as claude")
-	c.Flags().StringVar(&choices.Command, "command", "", "use this command `LINE` as the reviewer")
+	c.Flags().StringVar(&choices.Command, "command", "", "run this command `LINE` as the reviewer")
 	c.Flags().StringVarP(&choices.Model, "model", "m", "", "the model's `NAME`")
 	c.Flags().BoolVar(consent, "consent", false, "allow the reviewer to read the code, for this run only")
 }

@@ -2,8 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 
@@ -24,7 +24,7 @@ func fmtCommand(ui *console) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "fmt [PATH...]",
 		Short: "Rewrite the workspace in the usual HCL layout",
-		Long:  "Rewrite the workspace, or the given files and folders, in the usual HCL layout,\nand list the files that changed. The path - is standard input.",
+		Long:  "Format the workspace or the given paths, and list the files that changed. The path - is standard input.",
 		Args:  arguments(0, math.MaxInt),
 		RunE: func(c *cobra.Command, paths []string) error {
 			if len(paths) == 1 && paths[0] == "-" {
@@ -39,61 +39,18 @@ func fmtCommand(ui *console) *cobra.Command {
 }
 
 func format(ctx context.Context, ui *console, paths []string, opts fmtOptions) error {
-	if len(paths) == 0 {
-		path, err := ui.app.FindWorkspace(ctx)
-		if err != nil {
-			return err
+	doc := fileList{Files: []string{}}
+	err := ui.app.Format(ctx, paths, opts.check, func(file, before, after string) {
+		doc.Files = append(doc.Files, file)
+		ui.stdout().Unwrapped().Say("%s", file)
+		if opts.diff {
+			ui.stdout().Unwrapped().Say("%s", udiff.Unified("old/"+file, "new/"+file, before, after))
 		}
-		paths = []string{path}
-	}
-	doc := struct {
-		view.Versioned
-		Files []string `json:"files"`
-	}{Files: []string{}}
-	invalid := &spec.Error{}
-	for _, path := range paths {
-		files, err := spec.Files(path)
-		if err != nil {
-			return err
-		}
-		for _, file := range files {
-			changed, err := formatFile(ui, file, opts)
-			if syntax, ok := errors.AsType[*spec.Error](err); ok {
-				invalid.Diagnostics = append(invalid.Diagnostics, syntax.Diagnostics...)
-			} else if err != nil {
-				return err
-			}
-			if changed {
-				doc.Files = append(doc.Files, file)
-			}
-		}
-	}
-	if len(invalid.Diagnostics) > 0 {
-		return invalid
-	}
-	if err := ui.print(doc, func(view.Text) error { return nil }); err != nil {
+	})
+	if err != nil {
 		return err
 	}
-	return opts.verdict(len(doc.Files) > 0)
-}
-
-func formatFile(ui *console, file string, opts fmtOptions) (changed bool, err error) {
-	before, err := textfile.ReadBytes(file)
-	if err != nil {
-		return false, err
-	}
-	after, err := spec.Format(file, before)
-	if err != nil || bytes.Equal(before, after) {
-		return false, err
-	}
-	ui.stdout().Unwrapped().Say("%s", file)
-	if opts.diff {
-		ui.stdout().Unwrapped().Say("%s", udiff.Unified("old/"+file, "new/"+file, string(before), string(after)))
-	}
-	if opts.check {
-		return true, nil
-	}
-	return true, spec.Save(file, after)
+	return cmp.Or(ui.print(doc, func(view.Text) {}), opts.verdict(len(doc.Files) > 0))
 }
 
 func formatStdin(ui *console, opts fmtOptions) error {

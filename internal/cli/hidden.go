@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mergelens/mergelens/internal/app"
+	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/report/notify"
 	"github.com/mergelens/mergelens/internal/schedule"
 )
@@ -42,9 +43,14 @@ func listenerCommand(ui *console) *cobra.Command {
 // serveCommand is the stdio server that an imported reviewer starts.
 func serveCommand(ui *console) *cobra.Command {
 	return &cobra.Command{
-		Use: app.ServeCommand + " FILE", Hidden: true, Args: arguments(1, 1),
+		Use: catalog.ServeCommand + " FILE", Hidden: true, Args: arguments(1, 1),
 		RunE: func(c *cobra.Command, args []string) error {
-			return app.Serve(c.Context(), args[0], ui.Stdin, ui.Stdout)
+			ctx := c.Context()
+			_, err := await(ctx, func() (string, error) { return "", catalog.Serve(ctx, args[0], ui.Stdin, ui.Stdout) })
+			if ctx.Err() != nil { // a signal is the usual way to stop it
+				return nil
+			}
+			return err
 		},
 	}
 }

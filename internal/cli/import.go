@@ -12,28 +12,23 @@ import (
 	"github.com/mergelens/mergelens/internal/schedule"
 	"github.com/mergelens/mergelens/internal/setup/openmergelens"
 	"github.com/mergelens/mergelens/internal/spec"
-	"github.com/mergelens/mergelens/internal/sys/home"
 	"github.com/mergelens/mergelens/internal/view"
 )
 
-func importCommand(ui *console) *cobra.Command {
-	return group("import", "Import the setup of another tool", importOpenMergeLensCommand(ui))
-}
-
-// A move is one run of `import openmergelens`.
-type move struct {
+// An importRun is one run of `import openmergelens`.
+type importRun struct {
 	*console
 
 	giveConsent, removeSchedule, autoApprove bool
 }
 
-func importOpenMergeLensCommand(ui *console) *cobra.Command {
-	m := move{console: ui}
+func importCommand(ui *console) *cobra.Command {
+	m := importRun{console: ui}
 	c := &cobra.Command{
 		Use:   "openmergelens [DIR]",
 		Short: "Turn an OpenMergeLens setup into a workspace and records",
-		Long: "Turn the OpenMergeLens setup in DIR, by default $OPENMERGELENS_HOME or ~/.openmergelens,\n" +
-			"into a workspace and records. DIR stays as it is, and no file is replaced.\n\n" + app.Attestation,
+		Long: "Turn the setup in DIR, by default $OPENMERGELENS_HOME or ~/.openmergelens, into a workspace and records. " +
+			"No file is replaced.\n\n" + app.Attestation,
 		Args: arguments(0, 1),
 		RunE: func(c *cobra.Command, args []string) error {
 			if len(args) == 1 {
@@ -53,12 +48,12 @@ func importOpenMergeLensCommand(ui *console) *cobra.Command {
 	return c
 }
 
-func (m move) run(ctx context.Context, dir string) error {
+func (m importRun) run(ctx context.Context, dir string) error {
 	imported, err := m.app.ImportOpenMergeLens(ctx, dir, m.removeSchedule)
 	if err != nil {
 		return err
 	}
-	doc := moved{
+	doc := importResult{
 		Written: imported.Written, From: imported.Old.Dir, Path: imported.Workspace.Path, Records: imported.Records,
 		NotImported: imported.Old.NotImported, Differences: imported.Old.Differences(), Schedules: []oldSchedule{},
 	}
@@ -74,36 +69,30 @@ func (m move) run(ctx context.Context, dir string) error {
 		}
 		doc.Schedules = append(doc.Schedules, oldSchedule{entry.Description, removed})
 	}
-	return m.print(doc, func(t view.Text) error {
-		doc.advise(t)
-		return nil
-	})
+	return m.print(doc, doc.advise)
 }
 
 // confirm asks a question that no flag has answered. With no one to ask, the answer is no.
-func (m move) confirm(ctx context.Context, flag bool, question string) (bool, error) {
+func (m importRun) confirm(ctx context.Context, flag bool, question string) (bool, error) {
 	if flag || !m.asks() {
 		return flag, nil
 	}
 	return m.approve(ctx, question)
 }
 
-func (m move) asks() bool { return m.CanAnswer() && !m.autoApprove }
+func (m importRun) asks() bool { return m.CanAnswer() && !m.autoApprove }
 
-func (m move) askConsent(ctx context.Context, grants []spec.Consent) (bool, error) {
+func (m importRun) askConsent(ctx context.Context, grants []spec.Consent) (bool, error) {
 	if m.giveConsent || m.asks() {
 		m.show(func(t view.Text) {
 			t.Say("The consent that you gave OpenMergeLens does not carry over.\n")
-			for _, grant := range grants {
-				t.Unwrapped().Say("%s", grant.HCL())
-			}
-			t.Say("%s\n", app.Attestation)
+			writeGrants(t, grants)
 		})
 	}
 	return m.confirm(ctx, m.giveConsent, "Do you consent?")
 }
 
-func (m move) offerRemoval(ctx context.Context, entry schedule.OldEntry) (removed bool, err error) {
+func (m importRun) offerRemoval(ctx context.Context, entry schedule.OldEntry) (removed bool, err error) {
 	if m.asks() && !m.removeSchedule {
 		m.stderr().Say("OpenMergeLens runs by %s", entry.Description)
 	}
@@ -113,8 +102,8 @@ func (m move) offerRemoval(ctx context.Context, entry schedule.OldEntry) (remove
 	return true, entry.Remove(ctx)
 }
 
-// moved says what came of a move.
-type moved struct {
+// An importResult says what came of an import.
+type importResult struct {
 	view.Versioned
 	openmergelens.Written
 
@@ -132,7 +121,7 @@ type oldSchedule struct {
 	Removed     bool   `json:"removed"`
 }
 
-func (doc moved) describe(t view.Text) {
+func (doc importResult) describe(t view.Text) {
 	t.Say("Imported %s into %s: %s and %s.\n", doc.From, doc.Path,
 		english.Plural(len(doc.Files), "new file", ""), english.Plural(doc.Records, "new record", ""))
 	if !doc.Created {
@@ -151,7 +140,7 @@ func (doc moved) describe(t view.Text) {
 }
 
 // advise says what is left for the user to do.
-func (doc moved) advise(t view.Text) {
+func (doc importResult) advise(t view.Text) {
 	for _, old := range doc.Schedules {
 		if old.Removed {
 			t.Say("Removed %s", old.Description)
@@ -160,7 +149,7 @@ func (doc moved) advise(t view.Text) {
 			t.Say("It does not know mergelens's reviews, and would add its own. Import again with -remove-schedule to stop it.")
 		}
 	}
-	if dirs, err := home.Find(); err != nil || !app.FoundUnnamed(doc.Path, dirs) {
+	if !app.FoundUnnamed(doc.Path) {
 		t.Say("Give these commands -workspace=%s", doc.Path)
 	}
 	if !doc.Consented {

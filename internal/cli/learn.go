@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"strings"
 
@@ -16,7 +15,7 @@ func learnCommand(ui *console) *cobra.Command {
 	var all bool
 	c := &cobra.Command{
 		Use:     `learn ADDRESS "CORRECTION"`,
-		Short:   "Add a correction for later reviews of a repository to follow",
+		Short:   "Add a correction for later reviews to follow",
 		Example: "  mergelens learn acme/api \"Handlers may panic: the router recovers.\"\n  mergelens learn -all \"Do not ask for comments.\"",
 		Args:    arguments(1, 2),
 		RunE: func(c *cobra.Command, args []string) error {
@@ -24,25 +23,18 @@ func learnCommand(ui *console) *cobra.Command {
 			if request.Targets = args[:len(args)-1]; len(request.Targets) == 0 && !all || strings.TrimSpace(correction) == "" {
 				return errors.New(`give an address and the correction in quotes, or -all and the correction`)
 			}
-			return learn(c.Context(), ui, request, all, correction)
+			file, err := ui.app.Learn(c.Context(), request, all, correction)
+			if err != nil {
+				return err
+			}
+			return ui.print(struct {
+				view.Versioned
+				File string `json:"file"`
+			}{File: file}, func(t view.Text) { t.Say("Added to %s.", file) })
 		},
 	}
 	variableFlags(ui, c)
 	accountFlag(c, &request.Account)
 	c.Flags().BoolVar(&all, "all", false, "add it for every repository")
 	return c
-}
-
-func learn(ctx context.Context, ui *console, request reconcile.Request, all bool, correction string) (err error) {
-	var doc struct {
-		view.Versioned
-		File string `json:"file"`
-	}
-	if doc.File, err = ui.app.Learn(ctx, request, all, correction); err != nil {
-		return err
-	}
-	return ui.print(doc, func(t view.Text) error {
-		t.Say("Added to %s.", doc.File)
-		return nil
-	})
 }

@@ -91,8 +91,7 @@ func isAbout(e runlog.Entry, selector pr.Selector) bool {
 	if logged.UnmarshalText([]byte(e.Address)) != nil { // an account, or the schedule
 		return strings.EqualFold(e.Address, selector.String())
 	}
-	wanted, err := selector.Resolve([]pr.Address{logged.Repository()})
-	return err == nil && wanted.Covers(logged)
+	return app.Selects(selector, logged)
 }
 
 func showLog(ctx context.Context, ui *console, log *runlog.Reader, f logsFlags) error {

@@ -23,24 +23,24 @@ func showPage(ctx context.Context, ui *console, kind, subject string, page []byt
 	return ui.print(struct {
 		view.Versioned
 		Page string `json:"page"`
-	}{Page: path}, func(t view.Text) error { return openPage(ctx, ui, t, path) })
+	}{Page: path}, func(view.Text) { openPage(ctx, ui, path) })
 }
 
 // openPage prints a page's path, and starts a browser on it if there is one. The
 // browser outlives the run, so it is not for proc.
-func openPage(ctx context.Context, ui *console, t view.Text, path string) error {
-	t.Unwrapped().Say("%s", path)
+func openPage(ctx context.Context, ui *console, path string) {
+	ui.stdout().Unwrapped().Say("%s", path)
 	argv := browserCommand(path)
 	if argv == nil {
-		return nil
+		return
 	}
 	browser := exec.CommandContext(context.WithoutCancel(ctx), argv[0], argv[1:]...)
 	browser.SysProcAttr = detached()
 	if err := browser.Start(); err != nil {
 		ui.stderr().Warning(fmt.Sprintf("the page was not opened (%v); open the file yourself, or set BROWSER", err))
-		return nil
+		return
 	}
-	return browser.Process.Release()
+	_ = browser.Process.Release() // the end of the run releases it too
 }
 
 // browserCommand returns nil where there is no desktop.

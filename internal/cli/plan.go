@@ -25,8 +25,8 @@ func planCommand(ui *console) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "plan",
 		Short: "Show what would be reviewed and posted",
-		Long: "Show what would be reviewed and posted, and why the rest would not.\n" +
-			"Nothing is written to a forge, and without -review no model runs.",
+		Long: "Show what would be reviewed and posted, and why the rest would not. " +
+			"Nothing is posted, and without -review no model runs.",
 		Args: arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error { return runPlan(c.Context(), ui, opts) },
 	}
@@ -131,14 +131,13 @@ func showCommand(ui *console) *cobra.Command {
 				return err
 			}
 			defer ui.app.NoteSavedSeen(c.Context(), file.Plan.Changes)
-			return ui.print(view.Run{Plan: file.Plan}, func(t view.Text) error {
+			return ui.print(view.Run{Plan: file.Plan}, func(t view.Text) {
 				for _, e := range file.Plan.Changes {
 					if e.Review != nil {
 						t.Draft(e.Address, e.Title, *e.Review)
 					}
 				}
 				t.Plan(file.Plan)
-				return nil
 			})
 		},
 	}

@@ -20,7 +20,7 @@ const pickerHeight = 14
 func reportCommand(ui *console) *cobra.Command {
 	var list bool
 	c := &cobra.Command{
-		Use: "report [ID]", Short: "Open the latest run, or an earlier report, in the browser", Args: arguments(0, 1),
+		Use: "report [ID]", Short: "Open a run's report in the browser", Args: arguments(0, 1),
 		RunE: func(c *cobra.Command, args []string) error {
 			if list && len(args) > 0 {
 				return errors.New("give an ID or -list, not both")
@@ -32,9 +32,9 @@ func reportCommand(ui *console) *cobra.Command {
 			case list:
 				return listReports(c.Context(), ui, reports)
 			case len(args) == 0:
-				return latestReport(c.Context(), ui, reports)
+				return openReport(c.Context(), ui, reports, nil)
 			default:
-				return openReport(c.Context(), ui, reports, pr.ID(strings.ToLower(strings.TrimSpace(args[0]))))
+				return openReport(c.Context(), ui, reports, new(pr.ID(strings.ToLower(strings.TrimSpace(args[0])))))
 			}
 		},
 	}
@@ -42,29 +42,23 @@ func reportCommand(ui *console) *cobra.Command {
 	return c
 }
 
-func printReport(ctx context.Context, ui *console, r app.Report) error {
-	return ui.print(jsondoc.OfReport(r.Page, r.Run, r.News), func(t view.Text) error { return openPage(ctx, ui, t, r.Page) })
-}
-
-func latestReport(ctx context.Context, ui *console, reports app.Reports) error {
-	latest, err := reports.Latest(ctx)
+// openReport opens the report with an id, or with nil the latest run.
+func openReport(ctx context.Context, ui *console, reports app.Reports, id *pr.ID) (err error) {
+	var r app.Report
+	if id == nil {
+		r, err = reports.Latest(ctx)
+	} else {
+		r, err = reports.Find(*id)
+	}
 	if err != nil {
 		return err
 	}
-	return printReport(ctx, ui, latest)
-}
-
-func openReport(ctx context.Context, ui *console, reports app.Reports, id pr.ID) error {
-	found, err := reports.Find(id)
-	if err != nil {
-		return err
-	}
-	return printReport(ctx, ui, found)
+	return ui.print(jsondoc.OfReport(r.Page, r.Run, r.News), func(view.Text) { openPage(ctx, ui, r.Page) })
 }
 
 func listReports(ctx context.Context, ui *console, reports app.Reports) error {
 	if len(reports.Runs) == 0 || !ui.CanAnswer() || !understandsEscapes(ui.Stdout) {
-		return ui.print(jsondoc.OfReports(reports.Runs), func(t view.Text) error { return t.Reports(reports.Runs) })
+		return ui.print(jsondoc.OfReports(reports.Runs), func(t view.Text) { t.Reports(reports.Runs) })
 	}
 	var options []huh.Option[pr.ID]
 	for _, run := range reports.Runs {
@@ -79,5 +73,5 @@ func listReports(ctx context.Context, ui *console, reports app.Reports) error {
 	if err != nil {
 		return err
 	}
-	return openReport(ctx, ui, reports, id)
+	return openReport(ctx, ui, reports, &id)
 }

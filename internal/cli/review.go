@@ -12,6 +12,7 @@ import (
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/view"
+	"github.com/mergelens/mergelens/internal/view/jsondoc"
 )
 
 // A reviewRun is one run of review.
@@ -85,13 +86,13 @@ func (r *reviewRun) conclude(ctx context.Context, result app.Review) error {
 	if result.Draft == nil {
 		return fmt.Errorf("%s was not reviewed: %s", result.Address, result.Reason)
 	}
-	out, doc := r.stderr(), view.NewReview(result.Outcome, result.Standing)
+	out := r.stderr()
 	var err error
 	switch {
 	case r.sarif:
-		err = view.SARIF(r.Stdout, doc, app.Version())
+		err = view.SARIF(r.Stdout, result.Draft.Content, result.Standing, app.Version())
 	case r.json:
-		err = view.JSON(r.Stdout, doc)
+		err = view.JSON(r.Stdout, jsondoc.OfReview(result.Outcome, result.Standing))
 	default:
 		if out = r.stdout(); !r.shown && result.Result != app.Unchanged {
 			out.Draft(result.Address, result.Title, *result.Draft)

@@ -25,13 +25,11 @@ func reviewCommand(ui *console) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "review [URL]",
 		Short: "Review one pull request now, or the current branch",
-		Long: "Review a pull request, even if nobody requested your review. Post the review only if you say so.\n" +
-			"With no URL, review the current branch and its uncommitted work. No workspace is needed.\n" +
-			"In a CI job, -post with no URL reviews the pull request that the job runs for.",
-		Example: `  mergelens review https://github.com/acme/api/pull/42
-  mergelens review https://github.com/acme/api/pull/42 -post
+		Long: "Review a pull request, or with no URL the current branch and its uncommitted work. No workspace is needed. " +
+			"In CI, -post with no URL reviews the job's pull request.",
+		Example: `  mergelens review https://github.com/acme/api/pull/42 -post
   mergelens review -base=develop -fail-on=major
-  mergelens review -post -consent   # in GitHub Actions, Gitea Actions or GitLab CI`,
+  mergelens review -post -consent  # in CI`,
 		Args: arguments(0, 1),
 		RunE: func(c *cobra.Command, args []string) error {
 			if err := errors.Join(opts.check(c, args), opts.readVerdicts(c, verdicts)); err != nil {
@@ -41,12 +39,12 @@ func reviewCommand(ui *console) *cobra.Command {
 		},
 	}
 	choiceFlags(ui, c, &opts.Choices, &opts.Consented)
-	c.Flags().StringVar(&opts.TokenEnv, "token-env", "", "read the forge's token from the environment variable `NAME`")
+	c.Flags().StringVar(&opts.TokenEnv, "token-env", "", "read the forge's token from this `VARIABLE`")
 	versionFlag(c)
 	flags := c.Flags()
 	flags.StringVar(&opts.Base, "base", "", "with no URL, compare with this `REF`, not the default branch")
 	flags.BoolVar(&opts.Post, "post", false, "post the review, or the existing draft")
-	flags.BoolVar(&opts.autoApprove, "auto-approve", false, "with -post, "+autoApproveUsage)
+	flags.BoolVar(&opts.autoApprove, "auto-approve", false, "with -post, ask nothing")
 	flags.BoolVar(&opts.Replace, "replace", false, "review again, even if this commit has a review or a draft")
 	flags.BoolVar(&opts.sarif, "sarif", false, "print the findings as SARIF 2.1.0")
 	flags.StringVar((*string)(&opts.FailOn), "fail-on", "", "exit 4 if there is an open finding of this `SEVERITY` or higher")
@@ -55,7 +53,7 @@ func reviewCommand(ui *console) *cobra.Command {
 	flags.BoolVar(&opts.SkipReview, "skip-review", false, "do not ask a model to look for problems")
 	flags.BoolVar(&opts.SkipArch, "skip-arch", false, "do not check the architecture rules")
 	flags.BoolVar(&opts.Keep, "keep", false, "keep the folder in which the checks ran")
-	flags.StringSliceVar(&verdicts, "verdicts", nil, "allow the verdicts in this `LIST`: approve, request_changes; with no value, allow both")
+	flags.StringSliceVar(&verdicts, "verdicts", nil, "allow this `LIST` of verdicts: approve, request_changes; with no value, both")
 	flags.Lookup("verdicts").NoOptDefVal = "approve,request_changes"
 	return c
 }

@@ -50,7 +50,7 @@ func stateShowCommand(ui *console) *cobra.Command {
 			}
 			return stateHistory(ctx, ui, records, args[0], asPage)
 		})
-	c.Flags().BoolVar(&asPage, "web", false, "open it in the browser, with usage over time or the findings beside their code")
+	c.Flags().BoolVar(&asPage, "web", false, "open it in the browser")
 	return c
 }
 
@@ -71,14 +71,13 @@ func stateHistory(ctx context.Context, ui *console, records *app.Records, addres
 		}
 		return showPage(ctx, ui, "history", address+" "+records.Account(), page)
 	}
-	return ui.print(jsondoc.OfRecords(history), func(t view.Text) error {
+	return ui.print(jsondoc.OfRecords(history), func(t view.Text) {
 		for i, record := range history {
 			if i > 0 {
 				t.Say("")
 			}
 			t.Record(record)
 		}
-		return nil
 	})
 }
 
@@ -94,7 +93,7 @@ func stateOverview(ctx context.Context, ui *console, records *app.Records, asPag
 	if asPage {
 		return overviewPage(ctx, ui, records, o)
 	}
-	return ui.print(o, func(t view.Text) error { return t.Overview(o) })
+	return ui.print(o, func(t view.Text) { t.Overview(o) })
 }
 
 func overviewPage(ctx context.Context, ui *console, records *app.Records, o view.Overview) error {
@@ -115,7 +114,7 @@ func stateList(ctx context.Context, ui *console, records *app.Records, args []st
 	if err != nil {
 		return err
 	}
-	return ui.print(jsondoc.OfSubjects(subjects), func(t view.Text) error {
+	return ui.print(jsondoc.OfSubjects(subjects), func(t view.Text) {
 		listed := map[pr.Address]bool{}
 		for _, s := range subjects {
 			if !listed[s.Address] {
@@ -123,15 +122,13 @@ func stateList(ctx context.Context, ui *console, records *app.Records, args []st
 			}
 			listed[s.Address] = true
 		}
-		return nil
 	})
 }
 
 func stateRemoveCommand(ui *console) *cobra.Command {
 	c := onState(ui, "rm ADDRESS...", "Forget a pull request, or a whole repository", arguments(1, math.MaxInt), stateRemove)
-	c.Long = "Forget the drafts and history of a pull request, or of a whole repository.\n" +
-		"Its code is wiped from the state and the cache, and it is taken out of the reports.\n" +
-		"The record of what code was sent to whom stays. What was posted stays on the forge, and is not posted again."
+	c.Long = "Forget a pull request or a repository, and wipe its code from the state, cache and reports. " +
+		"Disclosures and posted reviews stay."
 	return c
 }
 
@@ -147,5 +144,5 @@ func stateRemove(ctx context.Context, ui *console, records *app.Records, args []
 	if err != nil {
 		return err
 	}
-	return ui.print(doc, func(view.Text) error { return nil })
+	return ui.print(doc, func(view.Text) {})
 }

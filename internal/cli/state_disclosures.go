@@ -30,7 +30,7 @@ func disclosuresCommand(ui *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return ui.print(jsondoc.OfDisclosures(sent), func(t view.Text) error { return t.Disclosures(sent, withPaths) })
+			return ui.print(jsondoc.OfDisclosures(sent), func(t view.Text) { t.Disclosures(sent, withPaths) })
 		})
 	period.addTo(c)
 	c.Flags().BoolVar(&withPaths, "paths", false, "also list the files that each model read")
@@ -86,9 +86,9 @@ func usageCommand(ui *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return ui.print(usage, func(t view.Text) error { return t.Usage(usage) })
+			return ui.print(usage, func(t view.Text) { t.Usage(usage) })
 		})
-	c.Long = "Add up model runs, tokens and cost by day, repository and model, for the last 30 days\nunless -since says otherwise. Failed runs count too."
+	c.Long = "Add up model runs, tokens and cost, by default for the last 30 days. Failed runs count too."
 	period.addTo(c)
 	return c
 }

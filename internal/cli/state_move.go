@@ -47,8 +47,8 @@ func (a asciiJSON) Write(document []byte) (int, error) {
 func statePushCommand(ui *console) *cobra.Command {
 	return &cobra.Command{
 		Use: "push FILE", Short: "Add the output of `state pull` to the state", Args: arguments(1, 1),
-		Long: "Add the output of `state pull` to the state. If any part fails, nothing is added. Use - for standard input.\n" +
-			"Nothing is removed, and nothing is replaced by an older version of it.",
+		Long: "Add the output of `state pull` to the state, all or nothing. Nothing is removed or made older. " +
+			"The file - is standard input.",
 		RunE: func(c *cobra.Command, args []string) error {
 			d, err := readDump(ui, args[0])
 			if err != nil {
@@ -73,10 +73,9 @@ func statePush(ctx context.Context, ui *console, d app.Dump) error {
 		view.Versioned
 		app.Pushed
 	}{Pushed: pushed}
-	return ui.print(doc, func(t view.Text) error {
+	return ui.print(doc, func(t view.Text) {
 		t.Say("Added or updated %s and %s in %s.",
 			english.Plural(pushed.Records, "record", ""), english.Plural(pushed.Disclosures, "disclosure", ""), records.Path())
-		return nil
 	})
 }
 

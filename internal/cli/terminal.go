@@ -60,18 +60,28 @@ func (ui *console) ask(ctx context.Context, question string) (string, error) {
 		return "", err
 	}
 	ui.stderr().Ask(question)
-	answer := make(chan string, 1)
-	go func() {
+	defer ui.stderr().Say("")
+	return await(ctx, func() (string, error) {
 		// A terminal gives one line a read, so the buffer takes nothing further.
 		line, _ := bufio.NewReader(ui.Stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
+		return strings.ToLower(strings.TrimSpace(line)), nil
+	})
+}
+
+// await calls a function that waits for input, and stops waiting when ctx ends.
+func await(ctx context.Context, read func() (string, error)) (string, error) {
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = read()
+		done <- err
 	}()
-	defer ui.stderr().Say("")
 	select {
 	case <-ctx.Done():
 		return "", context.Cause(ctx)
-	case line := <-answer:
-		return line, nil
+	case err := <-done:
+		return text, err
 	}
 }
 
@@ -100,8 +110,14 @@ func (ui *console) confirm(ctx context.Context, question string) bool {
 	return answer == "y" || answer == "yes"
 }
 
-// require asks for a whole "yes", and fails with one of two messages without it.
-func (ui *console) require(ctx context.Context, question, noTerminal, declined string) error {
+// require shows what is about to happen, and unless autoApprove is set, asks for a whole "yes".
+// Without it, it fails with one of two messages.
+func (ui *console) require(ctx context.Context, autoApprove bool, write func(view.Text), question, noTerminal, declined string) error {
+	if autoApprove {
+		write(ui.stdout())
+		return nil
+	}
+	ui.show(write)
 	if !ui.CanAnswer() {
 		return errors.New(noTerminal)
 	}

@@ -31,13 +31,12 @@ func validateCommand(ui *console) *cobra.Command {
 				return err
 			}
 			doc := validation{Valid: true, Diagnostics: append(spec.Diagnostics{}, w.Warnings...)}
-			return ui.print(doc, func(t view.Text) error {
+			return ui.print(doc, func(t view.Text) {
 				t.Say("The workspace is valid: %s, %s, %s.", english.Plural(len(w.Accounts), "account", ""),
 					english.Plural(len(w.Reviewers), "reviewer", ""), english.Plural(len(w.Repositories), "repository", ""))
 				if lacksConsent {
 					t.Say("Some repositories have no consent yet; run `mergelens consent`.")
 				}
-				return nil
 			})
 		},
 	}

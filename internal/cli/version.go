@@ -20,10 +20,7 @@ func versionCommand(ui *console) *cobra.Command {
 				Version  string `json:"version"`
 				Platform string `json:"platform"`
 			}{Version: app.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
-			return ui.print(doc, func(t view.Text) error {
-				t.Say("mergelens %s on %s", doc.Version, doc.Platform)
-				return nil
-			})
+			return ui.print(doc, func(t view.Text) { t.Say("mergelens %s on %s", doc.Version, doc.Platform) })
 		},
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mergelens/mergelens/internal/app"
-	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/view"
 	"github.com/mergelens/mergelens/internal/view/jsondoc"
@@ -17,7 +16,7 @@ func whyCommand(ui *console) *cobra.Command {
 	var request reconcile.Request
 	c := &cobra.Command{
 		Use:   "why ADDRESS",
-		Short: "List each condition for reviewing a pull request, and which one fails",
+		Short: "Explain why a pull request is or is not reviewed",
 		Args:  arguments(1, 1),
 		RunE: func(c *cobra.Command, args []string) error {
 			request.Targets = args
@@ -35,8 +34,11 @@ func why(ctx context.Context, ui *console, s *app.Session, request reconcile.Req
 		return err
 	}
 	entries := slices.Concat(p.Changes, p.Unchanged)
-	explained := jsondoc.Each(entries, func(e plan.Entry) jsondoc.Explanation { return jsondoc.Explain(e, e.Explain()) })
-	return ui.print(jsondoc.OfWhy(explained), func(t view.Text) error {
+	var explained []jsondoc.Explanation
+	for _, e := range entries {
+		explained = append(explained, jsondoc.Explain(e, e.Explain()))
+	}
+	return ui.print(jsondoc.OfWhy(explained), func(t view.Text) {
 		if len(entries) == 0 {
 			t.Say("No pull request there is waiting for a review. Name one pull request to see why.")
 		}
@@ -46,6 +48,5 @@ func why(ctx context.Context, ui *console, s *app.Session, request reconcile.Req
 			}
 			t.Why(e, e.Explain())
 		}
-		return nil
 	})
 }

@@ -25,18 +25,10 @@ type Fix struct {
 	Changes   []FixChange       `json:"changes"`
 	Diff      string            `json:"diff"` // of all the changes
 	Conflicts []change.Conflict `json:"conflicts,omitempty"`
-	Usage     pr.Usage          `json:"usage"`
+	Usage     jsondoc.Usage     `json:"usage"`
 	Error     string            `json:"error,omitempty"`
-}
 
-// public replaces the one stored type. Error is repeated only to keep its place.
-func (f Fix) public() Document {
-	return struct {
-		Fix
-
-		Usage jsondoc.Usage `json:"usage"`
-		Error string        `json:"error,omitempty"`
-	}{f, jsondoc.NewUsage(f.Usage), f.Error}
+	Unwritten []change.Change `json:"-"` // what Changes and Diff describe
 }
 
 // A FixChange names a file of the diff.
@@ -129,10 +121,7 @@ func (t Text) Diff(c change.Change) {
 func (t Text) verbatim(color style, line string) {
 	text := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 	ending := line[len(text):]
-	if text = spelled(text); t.Color && color != plain {
-		text = "\x1b[" + string(color) + "m" + text + "\x1b[0m"
-	}
-	fmt.Fprint(t.W, text, ending)
+	fmt.Fprint(t.W, t.styled(color.of(spelled(text))), ending)
 }
 
 // spelled names each character that a terminal would act on or not show.

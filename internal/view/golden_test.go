@@ -79,7 +79,7 @@ func documents() map[string]func(filling) view.Document {
 		"review": func(f filling) view.Document {
 			outcome, draft := sample[plan.Outcome](f), sample[pr.Draft](f)
 			outcome.Draft = &draft
-			return view.NewReview(outcome, sample[[]pr.Finding](f))
+			return jsondoc.OfReview(outcome, sample[[]pr.Finding](f))
 		},
 		"draft":       func(f filling) view.Document { return jsondoc.OfDraft(sample[pr.Address](f), sample[pr.Draft](f)) },
 		"records":     func(f filling) view.Document { return jsondoc.OfRecords(sample[[]pr.Record](f)) },

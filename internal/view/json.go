@@ -48,7 +48,7 @@ type Run struct {
 	Results []plan.Outcome
 }
 
-func (r Run) public() Document { return jsondoc.OfRun(r.Plan, r.Results) }
+func (r Run) public() Document { return jsondoc.Public[jsondoc.Run](r) }
 
 // Failed reports whether anything could not be planned, or failed.
 func (r Run) Failed() bool {

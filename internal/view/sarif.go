@@ -67,10 +67,10 @@ type (
 )
 
 // SARIF writes the findings that stand as a SARIF 2.1.0 log.
-func SARIF(w io.Writer, r Review, version string) error {
-	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{{Successful: true, Notifications: sarifNotices(r.outcome.Draft.Content)}}}
+func SARIF(w io.Writer, c pr.Content, standing []pr.Finding, version string) error {
+	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{{Successful: true, Notifications: sarifNotices(c)}}}
 	driver := sarifDriver{Name: "mergelens", Version: version}
-	for _, f := range r.standing {
+	for _, f := range standing {
 		result := newSARIFResult(f)
 		run.Results = append(run.Results, result)
 		if rule := (sarifRule{result.RuleID}); !slices.Contains(driver.Rules, rule) {

@@ -27,15 +27,10 @@ type Overview struct {
 	Unlisted int
 }
 
-func (o Overview) public() Document {
-	return jsondoc.Overview{
-		Path: o.Path, PullRequests: o.PullRequests, Today: jsondoc.NewSpend(o.Today), LastGoodRun: o.LastGoodRun,
-		Waiting: jsondoc.NewRecords(o.Waiting), Recent: jsondoc.NewRecords(o.Recent), Unanswered: jsondoc.NewSubjects(o.Unanswered),
-	}
-}
+func (o Overview) public() Document { return jsondoc.Public[jsondoc.Overview](o) }
 
 // Overview writes an overview.
-func (t Text) Overview(o Overview) error {
+func (t Text) Overview(o Overview) {
 	today := count(o.Today.Reviews, "review") + " started today"
 	if o.Today.USD > 0 {
 		today += ", for " + dollars(o.Today.USD)
@@ -50,72 +45,56 @@ func (t Text) Overview(o Overview) error {
 	if o.PullRequests == 0 {
 		t.line()
 		t.Say("Nothing has been reviewed yet. `mergelens plan` shows what is waiting.")
-		return nil
+		return
 	}
-	if err := t.records("Not posted yet", o.Waiting); err != nil {
-		return err
-	}
-	if err := t.unanswered(o.Unanswered, o.Unlisted); err != nil {
-		return err
-	}
-	if err := t.records("Recent", o.Recent); err != nil {
-		return err
-	}
-	t.line()
-	t.Say("`mergelens state show ADDRESS` prints the whole history of one.")
-	return nil
+	t.records("Not posted yet:", o.Waiting)
+	t.unanswered(o.Unanswered, o.Unlisted)
+	t.records("Recent:", o.Recent)
+	t.Say("\n`mergelens state show ADDRESS` prints the whole history of one.")
 }
 
-func (t Text) records(heading string, records []pr.Record) error {
+func (t Text) records(heading string, records []pr.Record) {
 	if len(records) == 0 {
-		return nil
+		return
 	}
-	var rows [][]string
-	for _, r := range records {
+	t.Say("\n%s", heading)
+	table(t, []string{"WHEN", "PULL REQUEST", "STATUS", "REVIEWER", "TITLE"}, records, func(r pr.Record) []string {
 		reviewer := ""
 		if n := len(r.Attempts); n > 0 {
 			reviewer = ReviewerOf(r.Attempts[n-1].Origin)
 		}
-		rows = append(rows, []string{when(r.UpdatedAt), r.Address.String(), Latest(r), reviewer, clip(r.Title, 40)})
-	}
-	t.line()
-	t.line(plain.of(heading + ":"))
-	return t.table([]string{"WHEN", "PULL REQUEST", "STATUS", "REVIEWER", "TITLE"}, rows)
+		return []string{when(r.UpdatedAt), r.Address.String(), Latest(r), reviewer, clip(r.Title, 40)}
+	})
 }
 
-func (t Text) unanswered(subjects []pr.Subject, more int) error {
+func (t Text) unanswered(subjects []pr.Subject, more int) {
 	if len(subjects) == 0 {
-		return nil
+		return
 	}
-	var rows [][]string
-	for _, s := range subjects {
-		rows = append(rows, []string{s.Address.String(), clip(s.Title, 40), s.URL})
-	}
-	t.line()
-	t.Say("Waiting for your own verdict:")
-	err := t.table([]string{"PULL REQUEST", "TITLE", "LINK"}, rows)
+	t.Say("\nWaiting for your own verdict:")
+	table(t, []string{"PULL REQUEST", "TITLE", "LINK"}, subjects, func(s pr.Subject) []string {
+		return []string{s.Address.String(), clip(s.Title, 40), s.URL}
+	})
 	if more > 0 {
 		t.Say("and %d more, which -web and -json list", more)
 	}
-	return err
 }
 
 // Disclosures writes what was sent to whom.
-func (t Text) Disclosures(disclosures []pr.Disclosure, withPaths bool) error {
+func (t Text) Disclosures(disclosures []pr.Disclosure, withPaths bool) {
 	if len(disclosures) == 0 {
 		t.Say("No code was sent to a model.")
-		return nil
+		return
 	}
-	var rows [][]string
-	for _, d := range disclosures {
-		rows = append(rows, []string{
+	header := []string{"WHEN", "MACHINE", "ACCOUNT", "PULL REQUEST", "COMMIT", "RECIPIENT", "MODEL", "CONSENT", "FILES"}
+	table(t, header, disclosures, func(d pr.Disclosure) []string {
+		return []string{
 			when(d.At), d.Machine, d.Account, d.Address.String(), d.Commit.Short(),
 			d.Recipient, d.Model, string(d.Consent), strconv.Itoa(len(d.Paths)),
-		})
-	}
-	err := t.table([]string{"WHEN", "MACHINE", "ACCOUNT", "PULL REQUEST", "COMMIT", "RECIPIENT", "MODEL", "CONSENT", "FILES"}, rows)
-	if err != nil || !withPaths {
-		return err
+		}
+	})
+	if !withPaths {
+		return
 	}
 	for _, d := range disclosures {
 		t.line()
@@ -124,5 +103,4 @@ func (t Text) Disclosures(disclosures []pr.Disclosure, withPaths bool) error {
 			t.row(plain.of("  " + path))
 		}
 	}
-	return nil
 }

@@ -4,6 +4,7 @@ package view
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -64,13 +65,16 @@ func (t Text) wrapped(margin span, spans ...span) {
 func (t Text) row(spans ...span) {
 	var b strings.Builder
 	for _, s := range spans {
-		if text := inert(s.text); t.Color && s.style != plain && text != "" {
-			b.WriteString("\x1b[" + string(s.style) + "m" + text + "\x1b[0m")
-		} else {
-			b.WriteString(text)
-		}
+		b.WriteString(t.styled(s.style.of(inert(s.text))))
 	}
 	fmt.Fprintln(t.W, withoutJobCommands(strings.TrimRight(b.String(), " ")))
+}
+
+func (t Text) styled(s span) string {
+	if !t.Color || s.style == plain || s.text == "" {
+		return s.text
+	}
+	return "\x1b[" + string(s.style) + "m" + s.text + "\x1b[0m"
 }
 
 // withoutJobCommands breaks the commands that a runner of GitHub Actions obeys:
@@ -104,24 +108,39 @@ func (t Text) Unwrapped() Text {
 	return t
 }
 
-// inert replaces what a terminal would act on, or what would reorder the line.
-func inert(text string) string {
+// Visible replaces what a terminal would act on, or what would reorder a line.
+func Visible(text string) string {
 	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\t':
-			return r
-		case r == '\n' || r == '\r':
-			return ' '
-		case unicode.IsControl(r):
+		if unicode.IsControl(r) && r != '\t' && r != '\n' && r != '\r' {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, hidden.ShowReordering(text))
 }
 
+// inert makes text visible, and keeps it on one line.
+func inert(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(Visible(text), "\n", " "), "\r", " ")
+}
+
 // Say writes a message of ours, which may hold anyone's words.
 func (t Text) Say(format string, args ...any) {
 	t.block(span{}, plain.f(format+"\n", args...))
+}
+
+// Item writes an indented name in a column of some width, and text that wraps beside it.
+func (t Text) Item(name string, width int, text string) {
+	t.line(plain.f("  %-*s  %s", width, name, text))
+}
+
+// Suggest writes a command, which stays whole, and a comment: beside it if that fits, or else above.
+func (t Text) Suggest(command, comment string) {
+	if t.Width == 0 || columns("  "+command+" # "+comment) <= t.Width {
+		command += " # " + comment
+	} else {
+		t.wrapped(plain.of("  # "), plain.of(comment))
+	}
+	t.row(plain.of("  " + command))
 }
 
 // Error writes a failure.
@@ -188,11 +207,5 @@ func dollars(usd float64) string {
 
 // join lists the parts that are not empty.
 func join(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
 }

@@ -32,16 +32,7 @@ type Total struct {
 	pr.Usage
 }
 
-func (u Usage) public() Document {
-	totals := func(list []Total) []jsondoc.Total { return jsondoc.Each(list, Total.public) }
-	return jsondoc.Totals{
-		Since: u.Since, Total: u.Total.public(), Days: totals(u.Days), Repositories: totals(u.Repositories), Models: totals(u.Models),
-	}
-}
-
-func (t Total) public() jsondoc.Total {
-	return jsondoc.Total{Name: t.Name, Runs: t.Runs, Usage: jsondoc.NewUsage(t.Usage)}
-}
+func (u Usage) public() Document { return jsondoc.Public[jsondoc.Totals](u) }
 
 func (t Total) plus(d pr.Disclosure) Total {
 	return Total{Name: t.Name, Runs: t.Runs + 1, Usage: t.Plus(d.Usage)}
@@ -74,29 +65,22 @@ func NewUsage(disclosures []pr.Disclosure, since time.Time) Usage {
 }
 
 // Usage writes the totals.
-func (t Text) Usage(u Usage) error {
+func (t Text) Usage(u Usage) {
 	heading := count(u.Total.Runs, "model run")
 	if !u.Since.IsZero() {
 		heading += " since " + when(u.Since)
 	}
 	t.line(bold.of(join(": ", heading, spent(u.Total.Usage))))
-	for _, table := range []struct {
-		name   string
-		totals []Total
-	}{{"DAY", u.Days}, {"REPOSITORY", u.Repositories}, {"MODEL", u.Models}} {
-		if len(table.totals) == 0 {
-			continue
-		}
-		var rows [][]string
-		for _, total := range table.totals {
-			rows = append(rows, total.row())
-		}
+	t.totals("DAY", u.Days)
+	t.totals("REPOSITORY", u.Repositories)
+	t.totals("MODEL", u.Models)
+}
+
+func (t Text) totals(name string, totals []Total) {
+	if len(totals) > 0 {
 		t.line()
-		if err := t.table([]string{table.name, "RUNS", "TOKENS IN", "CACHED", "TOKENS OUT", "COST"}, rows); err != nil {
-			return err
-		}
+		table(t, []string{name, "RUNS", "TOKENS IN", "CACHED", "TOKENS OUT", "COST"}, totals, Total.row)
 	}
-	return nil
 }
 
 // row has a dash for what no reviewer reported, which is not the same as nothing.

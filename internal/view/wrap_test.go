@@ -89,9 +89,9 @@ func TestATerminalGetsTheSameWordsWithin80Columns(t *testing.T) {
 		"doctor": func(t view.Text) {
 			t.Checkup(view.Checkup{Results: []view.CheckupRow{{Check: "git", Message: sentence}}})
 		},
-		"disclosures": func(t view.Text) { _ = t.Disclosures([]pr.Disclosure{disclosure}, true) },
+		"disclosures": func(t view.Text) { t.Disclosures([]pr.Disclosure{disclosure}, true) },
 		"overview": func(t view.Text) {
-			_ = t.Overview(view.Overview{PullRequests: 1, Recent: []pr.Record{record}, Unanswered: []pr.Subject{record.Subject}})
+			t.Overview(view.Overview{PullRequests: 1, Recent: []pr.Record{record}, Unanswered: []pr.Subject{record.Subject}})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

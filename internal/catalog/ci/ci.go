@@ -2,9 +2,11 @@
 package ci
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -85,10 +87,5 @@ func isSet(name string) bool { return strings.EqualFold(value(name), "true") }
 // firstFilled returns the first variable that has a value. A secret that the job may
 // not see, as on a fork, is there but empty.
 func firstFilled(names ...string) string {
-	for _, name := range names {
-		if value(name) != "" {
-			return name
-		}
-	}
-	return ""
+	return cmp.Or(slices.DeleteFunc(names, func(name string) bool { return value(name) == "" })...)
 }

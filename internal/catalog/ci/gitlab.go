@@ -59,16 +59,8 @@ func limitedMergeRequest(j *Job) *Limited {
 	}
 }
 
-// Capabilities are those of a job's log, which has room for every comment.
-func (*Limited) Capabilities() pr.Capabilities {
-	return pr.Capabilities{Ranges: true, MaxBody: 1 << 20, MaxComments: 1000}
-}
-
 // Remote says where git can fetch the pull request.
 func (l *Limited) Remote(context.Context, pr.PullRequest) (providers.Remote, error) {
 	login := base64.StdEncoding.EncodeToString([]byte("gitlab-ci-token:" + l.Token.Reveal()))
 	return providers.Remote{URL: l.gitURL, Authorization: secret.New("Basic " + login)}, nil
 }
-
-// Discussion is always empty.
-func (*Limited) Discussion(context.Context, pr.PullRequest) ([]pr.Thread, error) { return nil, nil }

@@ -9,14 +9,14 @@ import (
 	"github.com/mergelens/mergelens/internal/report/runlog"
 )
 
-// OfRun is the document of plan, apply, show and draft post.
-func OfRun(p plan.Plan, results []plan.Outcome) Document {
-	return struct {
-		Versioned
-		Plan
+// A Run is the document of plan, apply, show and draft post.
+type Run struct {
+	Versioned
 
-		Results []Outcome `json:"results,omitzero"`
-	}{Plan: newPlan(p), Results: Each(results, newOutcome)}
+	Changes   []Entry   `json:"changes"`
+	Unchanged []Entry   `json:"unchanged"`
+	Warnings  []string  `json:"warnings"`
+	Results   []Outcome `json:"results,omitzero"`
 }
 
 // An Explanation is an entry with the conditions that led to it.
@@ -28,7 +28,7 @@ type Explanation struct {
 
 // Explain joins an entry and its conditions.
 func Explain(e plan.Entry, conditions []plan.Condition) Explanation {
-	return Explanation{newEntry(e), Each(conditions, newCondition)}
+	return Explanation{Public[Entry](e), Public[[]Condition](conditions)}
 }
 
 // OfWhy is the document of why.
@@ -42,7 +42,7 @@ func OfWhy(entries []Explanation) Document {
 
 // OfReview is the document of review. The outcome must have a draft.
 func OfReview(o plan.Outcome, standing []pr.Finding) Document {
-	content := newContent(o.Draft.Content)
+	content := Public[Content](o.Draft.Content)
 	content.Findings = append([]Finding{}, content.Findings...)
 	return struct {
 		Versioned
@@ -62,8 +62,8 @@ func OfReview(o plan.Outcome, standing []pr.Finding) Document {
 		Text     Text      `json:"text,omitzero"`
 	}{
 		Address: o.Address, Title: o.Title, Head: o.Draft.Head, Result: o.Result, Reason: o.Reason, URL: o.URL, Kept: o.Kept,
-		Content: content, Standing: append([]Finding{}, Each(standing, newFinding)...),
-		Origin: newOrigin(o.Draft.Origin), Text: newText(o.Draft.Text),
+		Content: content, Standing: append([]Finding{}, Public[[]Finding](standing)...),
+		Origin: Public[Origin](o.Draft.Origin), Text: Public[Text](o.Draft.Text),
 	}
 }
 
@@ -74,7 +74,7 @@ func OfDraft(address pr.Address, d pr.Draft) Document {
 		Draft
 
 		Address pr.Address `json:"address"`
-	}{Draft: newDraft(d), Address: address}
+	}{Draft: Public[Draft](d), Address: address}
 }
 
 // An Overview is the document of state show without an address.
@@ -90,19 +90,13 @@ type Overview struct {
 	LastGoodRun  time.Time `json:"last_good_run,omitzero"`
 }
 
-// NewRecords returns the public form of records.
-func NewRecords(records []pr.Record) []Record { return Each(records, newRecord) }
-
-// NewSubjects returns the public form of subjects.
-func NewSubjects(subjects []pr.Subject) []Subject { return Each(subjects, newSubject) }
-
 // OfRecords is the document of state show with an address.
 func OfRecords(records []pr.Record) Document {
 	return struct {
 		Versioned
 
 		Records []Record `json:"records"`
-	}{Records: NewRecords(records)}
+	}{Records: Public[[]Record](records)}
 }
 
 // OfSubjects is the document of state list.
@@ -111,7 +105,7 @@ func OfSubjects(subjects []pr.Subject) Document {
 		Versioned
 
 		PullRequests []Subject `json:"pull_requests"`
-	}{PullRequests: NewSubjects(subjects)}
+	}{PullRequests: Public[[]Subject](subjects)}
 }
 
 // OfDisclosures is the document of state disclosures.
@@ -120,7 +114,7 @@ func OfDisclosures(disclosures []pr.Disclosure) Document {
 		Versioned
 
 		Disclosures []Disclosure `json:"disclosures"`
-	}{Disclosures: Each(disclosures, newDisclosure)}
+	}{Disclosures: Public[[]Disclosure](disclosures)}
 }
 
 // Totals is the document of state usage.
@@ -150,7 +144,7 @@ func OfReport(page string, run report.Run, newest *report.Run) Document {
 		Page   string  `json:"page"`
 		Run    Report  `json:"run"`
 		Newest *Report `json:"newest_report,omitempty"`
-	}{Page: page, Run: newReport(run), Newest: optional(newest, newReport)}
+	}{Page: page, Run: Public[Report](run), Newest: Public[*Report](newest)}
 }
 
 // OfReports is the document that lists reports.
@@ -159,7 +153,7 @@ func OfReports(runs []report.Run) Document {
 		Versioned
 
 		Reports []Report `json:"reports"`
-	}{Reports: Each(runs, newReport)}
+	}{Reports: Public[[]Report](runs)}
 }
 
 // OfLog is the document of logs.
@@ -168,5 +162,5 @@ func OfLog(entries []runlog.Entry) Document {
 		Versioned
 
 		Entries []LogEntry `json:"entries"`
-	}{Entries: Each(entries, newLogEntry)}
+	}{Entries: Public[[]LogEntry](entries)}
 }

@@ -25,20 +25,10 @@ type Draft struct {
 	Text   Text   `json:"text"`
 }
 
-func newDraft(d pr.Draft) Draft {
-	return Draft{
-		ID: d.ID, CreatedAt: d.CreatedAt, Head: d.Head, MergeBase: d.MergeBase, Base: d.Base, Settings: d.Settings,
-		Status: d.Status, Previewed: d.Previewed, Seen: d.Seen, Override: optional(d.Override, newOverride),
-		Content: newContent(d.Content), Origin: newOrigin(d.Origin), Text: newText(d.Text),
-	}
-}
-
 // An Override is what the user allowed a post to replace.
 type Override struct {
 	Replaces []pr.ID `json:"replaces,omitempty"`
 }
-
-func newOverride(o pr.Override) Override { return Override(o) }
 
 // Content is what a review found.
 type Content struct {
@@ -57,23 +47,11 @@ type Content struct {
 	Complete      bool          `json:"complete,omitempty"`
 }
 
-func newContent(c pr.Content) Content {
-	return Content{
-		Summary: c.Summary, Findings: Each(c.Findings, newFinding), Read: c.Read, Unread: Each(c.Unread, newUnread),
-		Unusable: c.Unusable, Checks: Each(c.Checks, newCheck),
-		Architecture: optional(c.Architecture, newArchitecture), Verdict: c.Verdict,
-		Refused: optional(c.Refused, newRefusal), VerdictByFlag: c.VerdictByFlag, Since: c.Since,
-		Earlier: Each(c.Earlier, newFollowUp), Complete: c.Complete,
-	}
-}
-
 // A Refusal is a verdict that was proposed and not given.
 type Refusal struct {
 	Verdict pr.Verdict `json:"verdict"`
 	Why     string     `json:"why"`
 }
-
-func newRefusal(r pr.Refusal) Refusal { return Refusal(r) }
 
 // A FollowUp is what became of an earlier finding.
 type FollowUp struct {
@@ -87,15 +65,11 @@ type FollowUp struct {
 	Dropped  bool        `json:"dropped,omitempty"`
 }
 
-func newFollowUp(f pr.FollowUp) FollowUp { return FollowUp(f) }
-
 // An Unread is a file that the reviewer did not read.
 type Unread struct {
 	Path string `json:"path"`
 	Why  string `json:"why"`
 }
-
-func newUnread(u pr.Unread) Unread { return Unread(u) }
 
 // An Origin is who made a review, and at what cost.
 type Origin struct {
@@ -107,13 +81,6 @@ type Origin struct {
 	Usage     Usage     `json:"usage,omitzero"`
 }
 
-func newOrigin(o pr.Origin) Origin {
-	return Origin{
-		Reviewer: o.Reviewer, Recipient: o.Recipient, Model: o.Model, Consent: o.Consent, Workspace: o.Workspace,
-		Usage: NewUsage(o.Usage),
-	}
-}
-
 // Usage is what model runs used.
 type Usage struct {
 	InputTokens  int64   `json:"input_tokens,omitempty"`
@@ -122,9 +89,6 @@ type Usage struct {
 	USD          float64 `json:"usd,omitempty"`
 	Estimated    bool    `json:"usd_estimated,omitempty"`
 }
-
-// NewUsage returns the public form of u.
-func NewUsage(u pr.Usage) Usage { return Usage(u) }
 
 // Text is a review as it is posted.
 type Text struct {
@@ -136,30 +100,15 @@ type Text struct {
 	Verdict  pr.Verdict  `json:"verdict,omitempty"`
 }
 
-func newText(t pr.Text) Text {
-	return Text{
-		Summary: t.Summary, Listed: t.Listed, Spans: Each(t.Spans, newSpan), Fixed: t.Fixed,
-		Comments: Each(t.Comments, newComment), Verdict: t.Verdict,
-	}
-}
-
 // A Span is a part of a summary.
 type Span struct {
 	Start int `json:"start"`
 	End   int `json:"end"`
 }
 
-func newSpan(s pr.Span) Span { return Span(s) }
-
 // A Comment is an inline comment.
 type Comment struct {
 	Finding pr.Digest `json:"finding"`
 	Anchor  Anchor    `json:"anchor"`
 	Body    string    `json:"body"`
-}
-
-func newComment(c pr.Comment) Comment {
-	return Comment{
-		Finding: c.Finding, Anchor: newAnchor(c.Anchor), Body: c.Body,
-	}
 }

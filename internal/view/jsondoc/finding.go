@@ -8,8 +8,16 @@ import (
 
 // A Finding is one problem that a review found.
 type Finding struct {
-	Claim
-
+	Path         string       `json:"path"`
+	Line         int          `json:"line"`
+	EndLine      int          `json:"end_line,omitempty"`
+	Side         pr.Side      `json:"side,omitempty"`
+	Quote        string       `json:"quote,omitempty"`
+	Severity     pr.Severity  `json:"severity"`
+	Title        string       `json:"title,omitempty"`
+	Category     string       `json:"category,omitempty"`
+	Comment      string       `json:"comment"`
+	Suggestion   *string      `json:"suggestion,omitempty"`
 	ID           pr.Digest    `json:"id"`
 	Rule         string       `json:"rule,omitempty"`
 	Anchor       *Anchor      `json:"anchor,omitempty"`
@@ -24,30 +32,6 @@ type Finding struct {
 	Repeat       bool         `json:"repeat,omitempty"`
 }
 
-func newFinding(f pr.Finding) Finding {
-	return Finding{
-		Claim: newClaim(f.Claim), ID: f.ID, Rule: f.Rule, Anchor: optional(f.Anchor, newAnchor), Applies: f.Applies,
-		Excerpt: Each(f.Excerpt, newLine), SpansRemoved: f.SpansRemoved, Unshown: f.Unshown, Placement: f.Placement,
-		Why: f.Why, Dropped: f.Dropped, Rejected: f.Rejected, Repeat: f.Repeat,
-	}
-}
-
-// A Claim is a finding as the reviewer stated it.
-type Claim struct {
-	Path       string      `json:"path"`
-	Line       int         `json:"line"`
-	EndLine    int         `json:"end_line,omitempty"`
-	Side       pr.Side     `json:"side,omitempty"`
-	Quote      string      `json:"quote,omitempty"`
-	Severity   pr.Severity `json:"severity"`
-	Title      string      `json:"title,omitempty"`
-	Category   string      `json:"category,omitempty"`
-	Comment    string      `json:"comment"`
-	Suggestion *string     `json:"suggestion,omitempty"`
-}
-
-func newClaim(c pr.Claim) Claim { return Claim(c) }
-
 // An Anchor is the lines that a comment is on.
 type Anchor struct {
 	Path    string   `json:"path"`
@@ -57,31 +41,17 @@ type Anchor struct {
 	End     Position `json:"end"`
 }
 
-func newAnchor(a pr.Anchor) Anchor {
-	return Anchor{
-		Path: a.Path, OldPath: a.OldPath, Side: a.Side, Start: newPosition(a.Start), End: newPosition(a.End),
-	}
-}
-
 // A Position is a line's number on each side of a diff.
 type Position struct {
 	Base int `json:"base,omitempty"`
 	Head int `json:"head,omitempty"`
 }
 
-func newPosition(p pr.Position) Position { return Position(p) }
-
 // A Line is a line of a diff.
 type Line struct {
 	Position
 
 	Text string `json:"text"`
-}
-
-func newLine(l pr.Line) Line {
-	return Line{
-		Position: newPosition(l.Position), Text: l.Text,
-	}
 }
 
 // A Check is one step of the project's own checks.
@@ -97,20 +67,11 @@ type Check struct {
 	Partial  bool           `json:"partial,omitempty"`
 }
 
-func newCheck(c pr.Check) Check {
-	return Check{
-		Step: c.Step, Command: c.Command, Status: c.Status, Why: c.Why, Duration: c.Duration, Output: c.Output,
-		Failures: Each(c.Failures, newFailure), Omitted: c.Omitted, Partial: c.Partial,
-	}
-}
-
 // A Failure is a test that failed.
 type Failure struct {
 	Name  string   `json:"name"`
 	Cause pr.Cause `json:"cause"`
 }
-
-func newFailure(f pr.Failure) Failure { return Failure(f) }
 
 // Architecture is the result of the architecture rules.
 type Architecture struct {
@@ -119,5 +80,3 @@ type Architecture struct {
 	Unchecked []string `json:"unchecked,omitempty"`
 	Error     string   `json:"error,omitempty"`
 }
-
-func newArchitecture(a pr.Architecture) Architecture { return Architecture(a) }

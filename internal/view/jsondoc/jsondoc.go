@@ -1,9 +1,10 @@
 // Package jsondoc declares the JSON that -json prints, apart from what is stored.
 //
-// A stored field is public only when it is added here. Where a type is converted
-// whole, a new stored field stops the build until someone decides. The golden files
-// in ../testdata hold every document.
+// A stored field is public only when a type here has a field of the same name. The
+// golden files in ../testdata hold every field of every document.
 package jsondoc
+
+import "reflect"
 
 // Versioned opens every JSON document.
 type Versioned struct {
@@ -21,21 +22,29 @@ func (Versioned) document() {}
 // A Document is a struct that embeds Versioned.
 type Document interface{ document() }
 
-// Each converts a list. A nil list stays nil, since null and [] differ in JSON.
-func Each[From, To any](list []From, convert func(From) To) []To {
-	if list == nil {
-		return nil
-	}
-	converted := make([]To, len(list))
-	for i, element := range list {
-		converted[i] = convert(element)
-	}
-	return converted
+// Public copies a stored value into its public type, matching fields by name. It panics
+// if the public type has a field that the stored one lacks, which the golden test finds.
+func Public[To, From any](stored From) (public To) {
+	copyValue(reflect.ValueOf(&public).Elem(), reflect.ValueOf(stored))
+	return public
 }
 
-func optional[From, To any](value *From, convert func(From) To) *To {
-	if value == nil {
-		return nil
+func copyValue(to, from reflect.Value) {
+	switch {
+	case to.Type() == from.Type():
+		to.Set(from)
+	case to.Kind() == reflect.Struct:
+		for field, value := range to.Fields() {
+			copyValue(value, from.FieldByName(field.Name))
+		}
+	case from.IsNil(): // it stays nil, since null and [] differ in JSON
+	case to.Kind() == reflect.Pointer:
+		to.Set(reflect.New(to.Type().Elem()))
+		copyValue(to.Elem(), from.Elem())
+	default:
+		to.Set(reflect.MakeSlice(to.Type(), from.Len(), from.Len()))
+		for i := range from.Len() {
+			copyValue(to.Index(i), from.Index(i))
+		}
 	}
-	return new(convert(*value))
 }

@@ -15,45 +15,19 @@ type Record struct {
 	Posts    []Post    `json:"posts"`
 }
 
-func newRecord(r pr.Record) Record {
-	return Record{
-		Subject: newSubject(r.Subject), Attempts: Each(r.Attempts, newAttempt), Drafts: Each(r.Drafts, newDraft),
-		Posts: Each(r.Posts, newPost),
-	}
-}
-
 // A Subject is the pull request that a record is about.
 type Subject struct {
-	Ref
-
-	Account           string    `json:"account"`
-	Head              pr.Commit `json:"head"`
-	BaseBranch        string    `json:"base_branch,omitempty"`
-	Title             string    `json:"title"`
-	URL               string    `json:"url,omitempty"`
-	UpdatedAt         time.Time `json:"updated_at"`
-	RetiredAt         time.Time `json:"retired_at,omitzero"`
-	PostsAtWithdrawal int       `json:"posts_at_withdrawal,omitempty"`
-}
-
-func newSubject(s pr.Subject) Subject {
-	return Subject{
-		Ref: newRef(s.Ref), Account: s.Account, Head: s.Head, BaseBranch: s.BaseBranch, Title: s.Title, URL: s.URL,
-		UpdatedAt: s.UpdatedAt, RetiredAt: s.RetiredAt, PostsAtWithdrawal: s.PostsAtWithdrawal,
-	}
-}
-
-// A Ref is the names of a pull request.
-type Ref struct {
-	Address pr.Address `json:"address"`
-	Key     Key        `json:"key"`
-	NodeID  string     `json:"node_id,omitempty"`
-}
-
-func newRef(r pr.Ref) Ref {
-	return Ref{
-		Address: r.Address, Key: newKey(r.Key), NodeID: r.NodeID,
-	}
+	Address           pr.Address `json:"address"`
+	Key               Key        `json:"key"`
+	NodeID            string     `json:"node_id,omitempty"`
+	Account           string     `json:"account"`
+	Head              pr.Commit  `json:"head"`
+	BaseBranch        string     `json:"base_branch,omitempty"`
+	Title             string     `json:"title"`
+	URL               string     `json:"url,omitempty"`
+	UpdatedAt         time.Time  `json:"updated_at"`
+	RetiredAt         time.Time  `json:"retired_at,omitzero"`
+	PostsAtWithdrawal int        `json:"posts_at_withdrawal,omitempty"`
 }
 
 // A Key is the forge's own IDs for a pull request.
@@ -63,8 +37,6 @@ type Key struct {
 	RepoID string    `json:"repository_id"`
 	Number pr.Number `json:"number"`
 }
-
-func newKey(k pr.Key) Key { return Key(k) }
 
 // An Attempt is one try at a review.
 type Attempt struct {
@@ -79,20 +51,11 @@ type Attempt struct {
 	TooLarge  *Size      `json:"too_large,omitempty"`
 }
 
-func newAttempt(a pr.Attempt) Attempt {
-	return Attempt{
-		ID: a.ID, Head: a.Head, StartedAt: a.StartedAt, EndedAt: a.EndedAt, Outcome: a.Outcome, Error: a.Error,
-		Replace: a.Replace, Origin: newOrigin(a.Origin), TooLarge: optional(a.TooLarge, newSize),
-	}
-}
-
 // A Size is the size of a change that was too large.
 type Size struct {
 	Lines   int       `json:"lines"`
 	Counted pr.Digest `json:"counted"`
 }
-
-func newSize(s pr.Size) Size { return Size(s) }
 
 // A Post is one review that was sent to a forge.
 type Post struct {
@@ -115,23 +78,12 @@ type Post struct {
 	FailedAt time.Time     `json:"failed_at,omitzero"`
 }
 
-func newPost(p pr.Post) Post {
-	return Post{
-		ID: p.ID, Draft: p.Draft, Head: p.Head, Requests: p.Requests, Baseline: newBaseline(p.Baseline),
-		Override: optional(p.Override, newOverride), Unsent: p.Unsent, Text: newText(p.Text), Status: p.Status,
-		Note: p.Note, URL: p.URL, Placed: p.Placed, Folded: p.Folded, Writing: p.Writing, Failures: p.Failures,
-		SentAt: p.SentAt, FailedAt: p.FailedAt,
-	}
-}
-
 // A Baseline is the diff that a review covered.
 type Baseline struct {
 	Head      pr.Commit `json:"head"`
 	MergeBase pr.Commit `json:"merge_base"`
 	Settings  pr.Digest `json:"settings"`
 }
-
-func newBaseline(b pr.Baseline) Baseline { return Baseline(b) }
 
 // A Disclosure is the code that one model run was given.
 type Disclosure struct {
@@ -148,18 +100,8 @@ type Disclosure struct {
 	Usage     Usage      `json:"usage,omitzero"`
 }
 
-func newDisclosure(d pr.Disclosure) Disclosure {
-	return Disclosure{
-		ID: d.ID, At: d.At, Machine: d.Machine, Account: d.Account, Address: d.Address, Commit: d.Commit,
-		Recipient: d.Recipient, Model: d.Model, Consent: d.Consent, Paths: d.Paths, Usage: NewUsage(d.Usage),
-	}
-}
-
 // Spend is what reviews have cost.
 type Spend struct {
 	Reviews int     `json:"reviews"`
 	USD     float64 `json:"usd"`
 }
-
-// NewSpend returns the public form of s.
-func NewSpend(s pr.Spend) Spend { return Spend(s) }

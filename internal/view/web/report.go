@@ -59,9 +59,7 @@ func (r run) Took() time.Duration {
 }
 
 // Report draws one run.
-func Report(r report.Run) ([]byte, error) {
-	return render("report", reportPage{run: newRun(r)})
-}
+func Report(r report.Run) ([]byte, error) { return Latest(r, nil) }
 
 // Latest draws the last run, and under it an earlier report if there is one.
 func Latest(last report.Run, earlier *report.Run) ([]byte, error) {

@@ -12,12 +12,10 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/mergelens/mergelens/internal/sys/textfile/hidden"
 	"github.com/mergelens/mergelens/internal/view"
 )
 
@@ -39,7 +37,7 @@ func render[T any](name string, data T) ([]byte, error) {
 	if err := t.Execute(&page, data); err != nil {
 		return nil, err
 	}
-	return []byte(strings.Map(visible, hidden.ShowReordering(page.String()))), nil
+	return []byte(view.Visible(page.String())), nil
 }
 
 func functions() template.FuncMap {
@@ -87,13 +85,3 @@ func tokens(n int64) string {
 	return humanize.FtoaWithDigits(value, 1) + prefix
 }
 
-// visible replaces what would hide in a line.
-func visible(r rune) rune {
-	switch {
-	case r == '\n' || r == '\r' || r == '\t':
-		return r
-	case unicode.IsControl(r):
-		return unicode.ReplacementChar
-	}
-	return r
-}

@@ -7,63 +7,10 @@ import (
 	"io"
 	"os"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/term"
-
-	"github.com/mergelens/mergelens/internal/fix/shell"
-	"github.com/mergelens/mergelens/internal/pr"
 )
-
-// A fixScreen is the terminal while models are at work.
-type fixScreen struct {
-	*console
-
-	mu     sync.Mutex
-	asking bool
-}
-
-// step keeps quiet during a question, which must stay next to what it is about.
-func (s *fixScreen) step(text string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.asking {
-		s.stderr().Step(text)
-	}
-}
-
-func (s *fixScreen) setAsking(asking bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.asking = asking
-}
-
-// Confirm asks about a command.
-func (s *fixScreen) Confirm(ctx context.Context, r shell.Request) bool {
-	s.setAsking(true)
-	defer s.setAsking(false)
-	s.stderr().Command(r)
-	s.discardTyped()
-	if r.Unconfined != nil {
-		approved, _ := s.approve(ctx, "Run it?") // an interrupt is a no
-		return approved
-	}
-	return s.confirm(ctx, "Run it?")
-}
-
-// Consent takes nothing for an answer that was typed before the question.
-func (s *fixScreen) Consent(ctx context.Context, repo pr.Address, recipient string) bool {
-	s.discardTyped()
-	return s.console.Consent(ctx, repo, recipient)
-}
-
-// Ran shows what came of a command.
-func (s *fixScreen) Ran(r shell.Result) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.stderr().CommandResult(r)
-}
 
 // discardTyped drops what was typed before a question was there to read. In raw mode
 // that includes the start of a line.
@@ -126,20 +73,9 @@ func (m messageReader) read(ctx context.Context) (string, error) {
 		defer m.editor.SetBracketedPasteMode(false)
 		readLine = m.editor.ReadLine
 	}
-	var line string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		line, err = readLine()
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
-	case err := <-done:
-		if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
-			return "", err
-		}
+	line, err := await(ctx, readLine)
+	if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
+		return "", err
 	}
 	if utf8.RuneCountInString(line) >= maxMessage {
 		return "", errLongMessage

@@ -1,8 +1,0 @@
-//go:build !windows
-
-package cli
-
-import "syscall"
-
-// detached keeps a program running when the terminal closes.
-func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
