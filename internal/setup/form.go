@@ -11,6 +11,7 @@ import (
 	"charm.land/huh/v2"
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mergelens/mergelens/internal/comment"
 )
@@ -26,6 +27,7 @@ func isFinal(ctx context.Context, err error) bool {
 // Every screen fits a terminal of 80 by 24.
 const (
 	screenWidth = 78
+	labelWidth  = 72 // beside the cursor and the box of a list
 	visibleRows = 13 // of a list
 )
 
@@ -44,7 +46,17 @@ func named(names ...string) []option[string] {
 }
 
 func formOptions[T comparable](options []option[T]) []huh.Option[T] {
-	return each(options, func(o option[T]) huh.Option[T] { return huh.NewOption(comment.Visible(o.label), o.value) })
+	return each(options, func(o option[T]) huh.Option[T] { return huh.NewOption(oneRow(comment.Visible(o.label)), o.value) })
+}
+
+// oneRow shortens a label, since one that wraps pushes the last options out of view.
+// It keeps both ends, because similar names differ there.
+func oneRow(label string) string {
+	extra := ansi.StringWidth(label) - labelWidth
+	if extra <= 0 {
+		return label
+	}
+	return ansi.Truncate(label, labelWidth/2, "…") + ansi.TruncateLeft(label, labelWidth/2+extra+1, "")
 }
 
 func (q question) description() string {
@@ -52,7 +64,7 @@ func (q question) description() string {
 }
 
 func (q question) height(options int) int {
-	height := min(options, visibleRows) + 1
+	height := min(options, visibleRows) + lipgloss.Height(lipgloss.Wrap(q.title, screenWidth, ""))
 	if q.help != "" {
 		height += lipgloss.Height(q.description())
 	}

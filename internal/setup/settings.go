@@ -51,7 +51,8 @@ func (s *Session) askPasses(ctx context.Context) error {
 
 func postSetting(mode spec.PostMode) spec.Setting {
 	return spec.Setting{
-		Name: "post", Value: spec.String(string(mode)), Comment: "\"manual\" holds each review until you read it with `mergelens draft show` and post it; \"auto\" posts it.",
+		Name: "post", Value: spec.String(string(mode)),
+		Comment: "\"manual\" holds each review until you read it with `mergelens draft show`\nand post it. \"auto\" posts it at once.",
 	}
 }
 
