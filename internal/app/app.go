@@ -4,6 +4,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -63,9 +64,6 @@ func Version() string {
 }
 
 func machineName() string {
-	if name := os.Getenv("MERGELENS_MACHINE"); name != "" {
-		return name
-	}
 	name, _ := os.Hostname() // a nameless machine can still review
-	return name
+	return cmp.Or(os.Getenv("MERGELENS_MACHINE"), name)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/mergelens/mergelens/internal/schedule"
 	"github.com/mergelens/mergelens/internal/state"
@@ -69,11 +68,8 @@ func (a *App) schedulesToRemove(ctx context.Context, dirs home.Dirs) (going, sta
 	if !a.hasWorkspace(dirs) {
 		return all, nil, nil
 	}
-	path, err := a.findWorkspace(ctx)
+	path, err := a.absWorkspace(ctx)
 	if err != nil {
-		return nil, nil, err
-	}
-	if path, err = filepath.Abs(path); err != nil {
 		return nil, nil, err
 	}
 	for _, entry := range all {

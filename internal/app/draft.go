@@ -141,28 +141,24 @@ func (s *DraftSession) revise(ctx context.Context, change func(pr.Draft) (pr.Con
 
 // PostDraft posts the draft at an address, whether or not a review is still requested.
 // The account may be empty. It also returns the pull request's whole address.
-func (s *Session) PostDraft(ctx context.Context, account, address string, watch Watch) (view.Run, pr.Address, error) {
-	record, err := s.of(account).Drafted(ctx, address)
+func (s *Session) PostDraft(ctx context.Context, account, typed string, watch Watch) (view.Run, pr.Address, error) {
+	record, err := s.of(account).Drafted(ctx, typed)
 	if err != nil {
 		return view.Run{}, pr.Address{}, err
 	}
-	result, err := s.post(ctx, record, watch)
-	return result, record.Address, err
-}
-
-func (s *Session) post(ctx context.Context, record pr.Record, watch Watch) (view.Run, error) {
-	if _, err := s.world.Workspace.Repository(record.Account, record.Address); err != nil && record.URL != "" {
-		return view.Run{}, fmt.Errorf("%w; `%s` posts its draft", err, CommandLine("mergelens", "review", record.URL, "-post"))
+	address := record.Address
+	if _, err := s.world.Workspace.Repository(record.Account, address); err != nil && record.URL != "" {
+		return view.Run{}, address, fmt.Errorf("%w; `%s` posts its draft", err, CommandLine("mergelens", "review", record.URL, "-post"))
 	}
-	address := record.Address.String()
-	pass, err := reconcile.Plan(ctx, s.world, reconcile.Request{Account: record.Account, Targets: []string{address}, Intent: plan.PostDraft})
+	pass, err := reconcile.Plan(ctx, s.world, reconcile.Request{Account: record.Account, Targets: []string{address.String()}, Intent: plan.PostDraft})
 	if err != nil {
-		return view.Run{}, err
+		return view.Run{}, address, err
 	}
 	if len(pass.Plan.Changes) == 0 && len(pass.Plan.Unchanged) > 0 {
-		return view.Run{}, fmt.Errorf("%s was not posted: %s", address, pass.Plan.Unchanged[0].Reason)
+		return view.Run{}, address, fmt.Errorf("%s was not posted: %s", address, pass.Plan.Unchanged[0].Reason)
 	}
-	return s.carryOut(ctx, pass, watch)
+	result, err := s.carryOut(ctx, pass, watch)
+	return result, address, err
 }
 
 // CommandLine spells a command for a message. It quotes the words that a shell would take for more.

@@ -25,7 +25,11 @@ func (a *App) OpenRecords(ctx context.Context, account string) (*Records, error)
 	if err != nil {
 		return nil, err
 	}
-	declared, err := a.declaredState(ctx)
+	var declared spec.State
+	path, err := a.stateWorkspace(ctx)
+	if err == nil && path != "" {
+		declared, err = spec.LoadState(path)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -56,14 +60,6 @@ func (l lookup) NoteSeen(ctx context.Context, key pr.Key, d pr.Draft) {
 	if err := l.store.MarkSeen(ctx, key, d.ID); err != nil {
 		l.app.User.Warn(fmt.Sprintf("the state could not record that you have seen this draft: %v", err))
 	}
-}
-
-func (a *App) declaredState(ctx context.Context) (spec.State, error) {
-	path, err := a.stateWorkspace(ctx)
-	if path == "" || err != nil {
-		return spec.State{}, err
-	}
-	return spec.LoadState(path)
 }
 
 // openStore opens a state that can be written.

@@ -56,7 +56,7 @@ func (r Reports) Latest(ctx context.Context) (latest Report, err error) {
 	if latest.Run.ID == "" {
 		return latest, errors.New("no run is on record yet; `mergelens apply` makes one")
 	}
-	if err := r.refresh(ctx, &latest.Run); err != nil { // which may be just what the report is about
+	if err := r.app.refresh(ctx, &latest.Run); err != nil { // which may be just what the report is about
 		r.app.User.Warn(fmt.Sprintf("the page shows only what the last run knew: %v", err))
 	}
 	if len(r.Runs) > 0 && r.Runs[0].ID != latest.Run.ID {
@@ -71,8 +71,8 @@ func (r Reports) Latest(ctx context.Context) (latest Report, err error) {
 }
 
 // refresh gives a run what the state knows today.
-func (r Reports) refresh(ctx context.Context, last *report.Run) error {
-	records, err := r.app.OpenRecords(ctx, "")
+func (a *App) refresh(ctx context.Context, last *report.Run) error {
+	records, err := a.OpenRecords(ctx, "")
 	if err != nil {
 		return err
 	}

@@ -215,8 +215,7 @@ func hasPassword(value string) bool {
 	return regexp.MustCompile(`^[^/:\s]*:\S+@`).MatchString(value)
 }
 
-func environ(env child.Env) []string {
-	var list []string
+func environ(env child.Env) (list []string) {
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		list = append(list, name+"="+env[name])
 	}

@@ -18,11 +18,8 @@ import (
 // loadAsScheduled loads the workspace with the values of its installed job, except
 // where the user gives others.
 func (a *App) loadAsScheduled(ctx context.Context) (scheduler, *schedule.Entry, error) {
-	path, err := a.findWorkspace(ctx)
+	path, err := a.absWorkspace(ctx)
 	if err != nil {
-		return scheduler{}, nil, err
-	}
-	if path, err = filepath.Abs(path); err != nil {
 		return scheduler{}, nil, err
 	}
 	entry, err := schedule.Open(path)
@@ -52,10 +49,7 @@ func sameInputs(entry *schedule.Entry) string {
 
 // variableEnv returns the environment variables that set one of the workspace's.
 func (s scheduler) variableEnv() (child.Env, error) {
-	declared, err := spec.DeclaredEnv(s.workspace, s.variables.Env)
-	if err != nil {
-		return nil, err
-	}
+	declared := s.workspace.DeclaredEnv(s.variables.Env)
 	for _, variable := range declared {
 		if err := checkNoSecret(variable); err != nil {
 			return nil, err

@@ -38,7 +38,12 @@ func (r *Records) Overview(ctx context.Context, listed int) (o view.Overview, er
 	if o.PullRequests, err = r.store.Count(ctx, r.account); err != nil {
 		return o, err
 	}
-	if o.Today, err = r.spent(ctx, plan.StartOfDay(r.app.Clock.Now())); err != nil {
+	if today := plan.StartOfDay(r.app.Clock.Now()); r.account == "" {
+		o.Today, err = r.store.Spent(ctx, today)
+	} else {
+		o.Today, err = r.store.SpentBy(ctx, r.account, today)
+	}
+	if err != nil {
 		return o, err
 	}
 	waiting, err := r.store.Waiting(ctx)
@@ -54,13 +59,6 @@ func (r *Records) Overview(ctx context.Context, listed int) (o view.Overview, er
 	}
 	o.Recent, err = r.records(ctx, recent)
 	return o, err
-}
-
-func (l lookup) spent(ctx context.Context, day time.Time) (pr.Spend, error) {
-	if l.account == "" {
-		return l.store.Spent(ctx, day)
-	}
-	return l.store.SpentBy(ctx, l.account, day)
 }
 
 // standing returns the newest n that wait for the user's own verdict, and when a run
@@ -111,10 +109,18 @@ func (r *Records) Usage(ctx context.Context, period Period) (view.Usage, error) 
 }
 
 // A Dump is a whole state, as Pull gives it and Push takes it.
-type Dump = state.Dump
+type Dump struct {
+	view.Versioned
+	state.Dump
+}
 
 // Pushed counts what a push added or updated.
-type Pushed = state.Pushed
+type Pushed struct {
+	view.Versioned
+	state.Pushed
+
+	Path string `json:"-"` // of the state
+}
 
 // maxDumpSize is room for some 100,000 reviews. A dump is read into memory.
 const maxDumpSize = 2 << 30
@@ -125,28 +131,40 @@ func (r *Records) Pull(ctx context.Context) (Dump, error) {
 	if err == nil && r.account != "" {
 		d = d.OfAccount(r.account)
 	}
-	return d, err
+	return Dump{Dump: d}, err
 }
 
-// Push merges a dump into the state, all or nothing.
-func (r *Records) Push(ctx context.Context, d Dump) (Pushed, error) { return r.store.Push(ctx, d) }
+// Push merges the dump in a file into the state, all or nothing. The path - means stdin.
+func (a *App) Push(ctx context.Context, path string, stdin io.Reader) (Pushed, error) {
+	d, err := readDump(path, stdin)
+	if err != nil {
+		return Pushed{}, err
+	}
+	records, err := a.OpenRecords(ctx, "")
+	if err != nil {
+		return Pushed{}, err
+	}
+	defer records.Close()
+	pushed, err := records.store.Push(ctx, d)
+	return Pushed{Pushed: pushed, Path: records.Path()}, err
+}
 
-// ReadDump reads the dump in a file.
-func ReadDump(path string) (state.Dump, error) {
+func readDump(path string, stdin io.Reader) (state.Dump, error) {
+	if path == "-" {
+		return DecodeDump("the input", stdin)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return state.Dump{}, err
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.Size() >= maxDumpSize {
-		return state.Dump{}, dumpTooLarge(path)
+		return state.Dump{}, fmt.Errorf("%s %w", path, errDumpTooLarge)
 	}
 	return DecodeDump(path, file)
 }
 
-func dumpTooLarge(name string) error {
-	return fmt.Errorf("%s is larger than the limit of %d GiB; move one account at a time, with `state pull -account`", name, maxDumpSize>>30)
-}
+var errDumpTooLarge = fmt.Errorf("is larger than the limit of %d GiB; move one account at a time, with `state pull -account`", maxDumpSize>>30)
 
 // DecodeDump reads a dump. The name is for errors.
 func DecodeDump(name string, r io.Reader) (state.Dump, error) {
@@ -161,7 +179,7 @@ func DecodeDump(name string, r io.Reader) (state.Dump, error) {
 	err := decoder.Decode(&doc)
 	switch {
 	case limited.N == 0:
-		return state.Dump{}, dumpTooLarge(name)
+		return state.Dump{}, fmt.Errorf("%s %w", name, errDumpTooLarge)
 	case errors.Is(err, encoding.ErrInvalidUTF8):
 		return state.Dump{}, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8, or pull it again", name)
 	case err != nil:

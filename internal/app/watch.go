@@ -11,8 +11,7 @@ import (
 // A Watcher follows changes while they are carried out. It is called from several
 // goroutines, and closed after the last change.
 type Watcher interface {
-	Step(e plan.Entry, step string)
-	Done(o plan.Outcome)
+	apply.Watcher
 	Close()
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/spec"
@@ -55,6 +56,14 @@ func (a *App) findWorkspace(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("found no workspace in %s; run `mergelens init`, or name one with -workspace=PATH", dirs.Config)
 	}
 	return dirs.Config, nil
+}
+
+func (a *App) absWorkspace(ctx context.Context) (string, error) {
+	path, err := a.findWorkspace(ctx)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(path)
 }
 
 // trustCurrentFolder guards against a stranger's checkout, whose workspace could

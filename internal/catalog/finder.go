@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mergelens/mergelens/internal/catalog/ci"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/spec"
@@ -140,3 +143,61 @@ func (f *Finder) allows(account *spec.Account) bool {
 }
 
 func fold(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
+
+// Job finds the pull request that a CI job runs for. The job names its server, so
+// its token may go there.
+func (f *Finder) Job(ctx context.Context, job *ci.Job) (t Target, err error) {
+	server, err := url.Parse(strings.TrimSuffix(job.Server, "/"))
+	if err != nil {
+		return t, fmt.Errorf("the job's server has no valid URL: %w", err)
+	}
+	l := link{forge: job.Forge, server: server.String(), user: job.User, address: pr.Address{Host: hostOf(server), Repo: job.Repo, Number: job.Number}}
+	if _, ok := repositoryBelow(l.server, server.Path+"/"+job.Repo); !ok || server.Host == "" || !isNumber(job.Number) {
+		return t, fmt.Errorf("the job's variables name %q, which is no pull request; give its URL instead", l.address)
+	}
+	f.TokenEnv = job.TokenVariable
+	if job.Limited == nil {
+		return f.pullRequestAt(ctx, l)
+	}
+	account, err := f.newAccount(l.forge, l.server, unknownUser)
+	if err != nil {
+		return t, err
+	}
+	t.Address = l.address
+	t.Repository, err = f.Workspace.RepositoryOf(account, job.Repo)
+	return t, err
+}
+
+func isNumber(n pr.Number) bool { return regexp.MustCompile(`^\d+$`).MatchString(string(n)) }
+
+// Recorded returns the repository of a pull request that the state knows, whether or
+// not the workspace declares it. It needs no token, and asks no forge.
+func (f *Finder) Recorded(s pr.Subject) (*spec.Repository, error) {
+	if repo, err := f.Workspace.Repository(s.Account, s.Address); err == nil {
+		return repo, nil
+	}
+	for _, account := range f.Workspace.Accounts {
+		if account.String() == s.Account {
+			return f.Workspace.RepositoryOf(account, s.Address.Repo)
+		}
+	}
+	l, ok := f.parseLink(s.URL)
+	if !ok {
+		return nil, fmt.Errorf("the draft of %s was made with a workspace that has the account %s; name it with -workspace=PATH", s.Address, s.Account)
+	}
+	account, err := f.newAccount(l.forge, l.server, strings.TrimSuffix(s.Account, "@"+s.Address.Host))
+	if err != nil {
+		return nil, err
+	}
+	return f.Workspace.RepositoryOf(account, s.Address.Repo)
+}
+
+// TokenOf returns the first token at hand for an account that no workspace declares.
+func (f *Finder) TokenOf(account *spec.Account) secret.Getter {
+	return func(ctx context.Context) (secret.Value, error) {
+		for c := range f.credentials(ctx, *account) {
+			return c.token(ctx)
+		}
+		return secret.Value{}, f.noToken(account)
+	}
+}

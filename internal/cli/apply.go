@@ -71,7 +71,7 @@ func runApply(ctx context.Context, ui *console, opts applyOptions) error {
 			if opts.autoApprove {
 				return progress, nil
 			}
-			return progress, ui.confirmDraft(progress)
+			return progress, ui.offerDraft(progress, false)
 		},
 	})
 	if err != nil {

@@ -30,18 +30,15 @@ func draftPostCommand(ui *console) *cobra.Command {
 	}
 	variableFlags(ui, c)
 	accountFlag(c, &account)
-	c.Flags().BoolVar(&autoApprove, "auto-approve", false, "ask nothing")
+	c.Flags().BoolVar(&autoApprove, "auto-approve", false, "post even such a draft without asking")
 	return c
 }
 
 func draftPost(ctx context.Context, ui *console, s *app.Session, account, address string, autoApprove bool) error {
 	run, resolved, err := s.PostDraft(ctx, account, address, func() (app.Watcher, app.Confirm) {
 		progress := ui.newProgress(ui.stdout())
-		switch {
-		case autoApprove:
-			return progress, ui.approveDraft(progress)
-		case ui.CanAnswer():
-			return progress, ui.confirmDraft(progress)
+		if autoApprove || ui.CanAnswer() {
+			return progress, ui.offerDraft(progress, autoApprove)
 		}
 		return progress, nil
 	})
@@ -81,32 +78,23 @@ func (ui *console) warnOfDoubts(e plan.Entry, d pr.Draft) {
 	}
 }
 
-// confirmDraft shows a draft, and asks whether to post it.
-func (ui *console) confirmDraft(progress *view.Progress) app.Confirm {
-	return func(ctx context.Context, o app.Offer) (approved bool) {
+// offerDraft shows a draft, and unless autoApprove is set, asks whether to post it.
+func (ui *console) offerDraft(progress *view.Progress, autoApprove bool) app.Confirm {
+	return func(ctx context.Context, o app.Offer) bool {
+		approved := autoApprove
 		progress.Hold(func() {
-			if ctx.Err() != nil {
+			if !autoApprove && ctx.Err() != nil {
 				return
 			}
 			ui.show(func(t view.Text) { writeDraft(t, o.Entry, o.Draft) })
 			o.Shown()
 			ui.warnOfDoubts(o.Entry, o.Draft)
-			discardInput(ui.Stdin) // what was typed during the review is no answer to it
-			approved = ui.confirm(ctx, postQuestion(o.Entry, o.Draft))
+			if !autoApprove {
+				discardInput(ui.Stdin) // what was typed during the review is no answer to it
+				approved = ui.confirm(ctx, postQuestion(o.Entry, o.Draft))
+			}
 		})
 		return approved
-	}
-}
-
-// approveDraft shows a draft, and lets it be posted without asking.
-func (ui *console) approveDraft(progress *view.Progress) app.Confirm {
-	return func(_ context.Context, o app.Offer) bool {
-		progress.Hold(func() {
-			writeDraft(ui.stdout(), o.Entry, o.Draft)
-			o.Shown()
-			ui.warnOfDoubts(o.Entry, o.Draft)
-		})
-		return true
 	}
 }
 

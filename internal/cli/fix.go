@@ -28,16 +28,6 @@ type fixRun struct {
 	asking bool
 }
 
-func runFix(ctx context.Context, ui *console, opts *fixOptions, request string) (err error) {
-	r := &fixRun{console: ui, fixOptions: opts}
-	ui.app.User = r
-	r.work, err = ui.app.OpenFix(ctx, app.FixOptions{Choices: opts.choices, Consented: opts.consented, Commands: &opts.commands, User: r})
-	if err != nil {
-		return err
-	}
-	return r.work.Close(r.start(ctx, request))
-}
-
 func (r *fixRun) start(ctx context.Context, request string) error {
 	if request == "" && r.CanAnswer() {
 		return r.converse(ctx)

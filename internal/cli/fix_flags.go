@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mergelens/mergelens/internal/app"
 	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/fix/shell"
 	"github.com/mergelens/mergelens/internal/spec"
@@ -34,12 +35,18 @@ func fixCommand(ui *console) *cobra.Command {
 		Example: `  mergelens fix acme/api#42
   mergelens fix "retry the upload when it times out"
   mergelens fix "/multi add a doc comment to each handler"`,
-		RunE: func(c *cobra.Command, args []string) error {
+		RunE: func(c *cobra.Command, args []string) (err error) {
 			request := strings.TrimSpace(strings.Join(args, " "))
 			if len(args) > 0 && request == "" {
 				return errors.New("the task is empty; leave it out for a conversation")
 			}
-			return runFix(c.Context(), ui, opts, request)
+			r := &fixRun{console: ui, fixOptions: opts}
+			ui.app.User = r
+			r.work, err = ui.app.OpenFix(c.Context(), app.FixOptions{Choices: opts.choices, Consented: opts.consented, Commands: &opts.commands, User: r})
+			if err != nil {
+				return err
+			}
+			return r.work.Close(r.start(c.Context(), request))
 		},
 	}
 	choiceFlags(ui, c, &opts.choices, &opts.consented)

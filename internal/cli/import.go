@@ -31,11 +31,10 @@ func importCommand(ui *console) *cobra.Command {
 			"No file is replaced.\n\n" + app.Attestation,
 		Args: arguments(0, 1),
 		RunE: func(c *cobra.Command, args []string) error {
-			if len(args) == 1 {
-				return m.run(c.Context(), args[0])
-			}
 			dir, err := openmergelens.DefaultDir()
-			if err != nil {
+			if len(args) == 1 {
+				dir = args[0]
+			} else if err != nil {
 				return err
 			}
 			return m.run(c.Context(), dir)

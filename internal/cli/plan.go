@@ -10,6 +10,7 @@ import (
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/view"
+	"github.com/mergelens/mergelens/internal/view/jsondoc"
 )
 
 type planOptions struct {
@@ -141,4 +142,41 @@ func showCommand(ui *console) *cobra.Command {
 			})
 		},
 	}
+}
+
+func whyCommand(ui *console) *cobra.Command {
+	var request reconcile.Request
+	c := &cobra.Command{
+		Use:   "why ADDRESS",
+		Short: "Explain why a pull request is or is not reviewed",
+		Args:  arguments(1, 1),
+		RunE: func(c *cobra.Command, args []string) error {
+			request.Targets = args
+			return withSession(c.Context(), ui, func(s *app.Session) error {
+				p, err := s.Plan(c.Context(), request)
+				if err != nil {
+					return err
+				}
+				entries := slices.Concat(p.Changes, p.Unchanged)
+				doc := jsondoc.Why{Entries: []jsondoc.Explanation{}}
+				for _, e := range entries {
+					doc.Add(e, e.Explain())
+				}
+				return ui.print(doc, func(t view.Text) {
+					if len(entries) == 0 {
+						t.Say("No pull request there is waiting for a review. Name one pull request to see why.")
+					}
+					for i, e := range entries {
+						if i > 0 {
+							t.Say("")
+						}
+						t.Why(e, e.Explain())
+					}
+				})
+			})
+		},
+	}
+	variableFlags(ui, c)
+	accountFlag(c, &request.Account)
+	return c
 }

@@ -20,10 +20,7 @@ func statePull(ctx context.Context, ui *console, records *app.Records, _ []strin
 	if err != nil {
 		return err
 	}
-	return view.JSON(asciiJSON{ui.Stdout}, struct {
-		view.Versioned
-		app.Dump
-	}{Dump: d})
+	return view.JSON(asciiJSON{ui.Stdout}, d)
 }
 
 // asciiJSON writes whole JSON documents with escapes for all that is not ASCII. When
@@ -50,38 +47,14 @@ func statePushCommand(ui *console) *cobra.Command {
 		Long: "Add the output of `state pull` to the state, all or nothing. Nothing is removed or made older. " +
 			"The file - is standard input.",
 		RunE: func(c *cobra.Command, args []string) error {
-			d, err := readDump(ui, args[0])
+			pushed, err := ui.app.Push(c.Context(), args[0], ui.Stdin)
 			if err != nil {
 				return fmt.Errorf("nothing was pushed: %w", err)
 			}
-			return statePush(c.Context(), ui, d)
+			return ui.print(pushed, func(t view.Text) {
+				t.Say("Added or updated %s and %s in %s.",
+					english.Plural(pushed.Records, "record", ""), english.Plural(pushed.Disclosures, "disclosure", ""), pushed.Path)
+			})
 		},
 	}
-}
-
-func statePush(ctx context.Context, ui *console, d app.Dump) error {
-	records, err := ui.app.OpenRecords(ctx, "")
-	if err != nil {
-		return err
-	}
-	defer records.Close()
-	pushed, err := records.Push(ctx, d)
-	if err != nil {
-		return fmt.Errorf("nothing was pushed: %w", err)
-	}
-	doc := struct {
-		view.Versioned
-		app.Pushed
-	}{Pushed: pushed}
-	return ui.print(doc, func(t view.Text) {
-		t.Say("Added or updated %s and %s in %s.",
-			english.Plural(pushed.Records, "record", ""), english.Plural(pushed.Disclosures, "disclosure", ""), records.Path())
-	})
-}
-
-func readDump(ui *console, path string) (app.Dump, error) {
-	if path == "-" {
-		return app.DecodeDump("the input", ui.Stdin)
-	}
-	return app.ReadDump(path)
 }

@@ -96,11 +96,8 @@ func (ui *console) newProgress(results view.Text) *view.Progress {
 		return view.NewProgress(ui.stderr(), results, nil)
 	}
 	return view.NewProgress(ui.stderr(), results, func() (int, int) {
-		width, height, err := term.GetSize(int(ui.Stderr.Fd()))
-		if err != nil || width == 0 {
-			return 80, 24
-		}
-		return width, height
+		width, height, _ := term.GetSize(int(ui.Stderr.Fd())) // both are 0 after an error
+		return cmp.Or(width, view.MaxWidth), cmp.Or(height, 24)
 	})
 }
 

@@ -189,12 +189,7 @@ func (t Text) FixTally(findings []FixFinding) {
 	for _, f := range findings {
 		counts[f.Result]++
 	}
-	var parts []string
-	for _, result := range []FixResult{FixWritten, FixProposed, FixDeclined, FixNoEdit, FixGone, FixFailed, FixLeft} {
-		if n := counts[result]; n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, strings.ReplaceAll(string(result), "_", " ")))
-		}
-	}
+	order := []FixResult{FixWritten, FixProposed, FixDeclined, FixNoEdit, FixGone, FixFailed, FixLeft}
 	t.line()
-	t.line(bold.f("%s: %s.", count(len(findings), "finding"), strings.Join(parts, ", ")))
+	t.line(bold.f("%s: %s.", count(len(findings), "finding"), tally(order, counts)))
 }

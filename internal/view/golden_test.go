@@ -65,7 +65,7 @@ func documents() map[string]func(filling) view.Document {
 		},
 		"usage": func(f filling) view.Document {
 			total := func(key string) view.Total {
-				return view.Total{Name: member[string](f, key+".name"), Runs: member[int](f, key+".runs"), Usage: member[pr.Usage](f, key)}
+				return view.Total{Name: member[string](f, key+".name"), Runs: member[int](f, key+".runs"), Usage: member[jsondoc.Usage](f, key)}
 			}
 			u := view.Usage{Since: member[time.Time](f, "since"), Total: total("total")}
 			if f != nothing {
@@ -91,7 +91,9 @@ func documents() map[string]func(filling) view.Document {
 			return jsondoc.OfReport("page", sample[report.Run](f), sample[*report.Run](f))
 		},
 		"why": func(f filling) view.Document {
-			return jsondoc.OfWhy([]jsondoc.Explanation{jsondoc.Explain(sample[plan.Entry](f), sample[[]plan.Condition](f))})
+			var doc jsondoc.Why
+			doc.Add(sample[plan.Entry](f), sample[[]plan.Condition](f))
+			return doc
 		},
 	}
 }

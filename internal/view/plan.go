@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/plan"
+	"github.com/mergelens/mergelens/internal/pr"
 )
 
 // mostRoutine is how many entries that need no attention are listed one by one.
@@ -174,4 +175,49 @@ func (l layout) name(e plan.Entry) string {
 		name += " as " + e.Account[:max(0, strings.LastIndex(e.Account, "@"))]
 	}
 	return fmt.Sprintf("%-*s", l.width, name+"  ")
+}
+
+// Outcome writes what came of one change.
+func (t Text) Outcome(o plan.Outcome) {
+	color := green
+	switch o.Result {
+	case plan.Failed:
+		color = red
+	case plan.Result(plan.Blocked), plan.Result(plan.Held), plan.Result(plan.Deferred):
+		color = statusStyle(plan.Status(o.Result))
+	default:
+	}
+	reason, more, _ := strings.Cut(o.Reason, "\n")
+	t.line(color.f("  %-9s ", o.Result), plain.of(join("  ", o.Address, reason)), faint.of("  "+o.URL))
+	t.block(plain.of("            "), faint.of(more))
+}
+
+// Applied writes the closing line of an apply.
+func (t Text) Applied(outcomes []plan.Outcome) {
+	counts := map[plan.Result]int{}
+	var order []plan.Result
+	var usage pr.Usage
+	for _, o := range outcomes {
+		if counts[o.Result]++; counts[o.Result] == 1 {
+			order = append(order, o.Result)
+		}
+		usage = usage.Plus(o.Usage)
+	}
+	heading := green.of("Apply complete: ")
+	if counts[plan.Failed] > 0 {
+		heading = red.of("Apply finished with failures: ")
+	}
+	t.line()
+	t.line(heading, bold.of(join("; ", tally(order, counts), spent(usage))+"."))
+}
+
+// tally lists the results that have a count, as in "2 posted, 1 up to date".
+func tally[R ~string](order []R, counts map[R]int) string {
+	var parts []string
+	for _, result := range order {
+		if n := counts[result]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, strings.ReplaceAll(string(result), "_", " ")))
+		}
+	}
+	return strings.Join(parts, ", ")
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/mergelens/mergelens/internal/plan"
 )
 
+const frameTime = 120 * time.Millisecond
+
 // Progress follows a run. On a terminal it keeps a live line for each change in
 // hand; elsewhere it says once that each has begun.
 type Progress struct {
@@ -43,13 +45,12 @@ func NewProgress(status, results Text, size func() (width, height int)) *Progres
 }
 
 func (p *Progress) animate() {
-	ticker := time.NewTicker(120 * time.Millisecond)
-	defer ticker.Stop()
+	ticks := time.Tick(frameTime)
 	for {
 		select {
 		case <-p.stop:
 			return
-		case <-ticker.C:
+		case <-ticks:
 			p.update(func() {})
 		}
 	}
@@ -126,7 +127,7 @@ func (p *Progress) draw() {
 	for _, a := range p.active[:min(len(p.active), max(height-1, 1))] {
 		elapsed := time.Since(a.since)
 		text := fmt.Sprintf("%s  %s  %s", a.address, elapsed.Truncate(time.Second), a.step)
-		p.status.row(cyan.f("  %c ", spinner[int(elapsed/(120*time.Millisecond))%len(spinner)]), plain.of(fit(text, min(width, MaxWidth)-5)))
+		p.status.row(cyan.f("  %c ", spinner[int(elapsed/frameTime)%len(spinner)]), plain.of(fit(text, min(width, MaxWidth)-5)))
 		p.drawn++
 	}
 }

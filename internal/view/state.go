@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/report"
 	"github.com/mergelens/mergelens/internal/view/jsondoc"
 )
 
@@ -103,4 +104,20 @@ func (t Text) Disclosures(disclosures []pr.Disclosure, withPaths bool) {
 			t.row(plain.of("  " + path))
 		}
 	}
+}
+
+// Reports lists reports, for `report ID`.
+func (t Text) Reports(runs []report.Run) {
+	if len(runs) == 0 {
+		t.Say("There is no report. A run adds one when it does something, or something newly needs you.")
+		return
+	}
+	table(t, []string{"ID", "WHEN", "OUTCOME"}, runs, func(run report.Run) []string {
+		return []string{string(run.ID), when(run.EndedAt), run.Summary()}
+	})
+}
+
+// ReportLabel names a report in one line, which holds none of its untrusted text.
+func ReportLabel(run report.Run) string {
+	return when(run.EndedAt) + "  " + run.Summary()
 }

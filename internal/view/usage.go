@@ -13,29 +13,15 @@ import (
 	"github.com/mergelens/mergelens/internal/view/jsondoc"
 )
 
-// Usage is what models were used for, added up in three ways.
-type Usage struct {
-	Versioned
+type (
+	// Usage is what models were used for, added up in three ways.
+	Usage = jsondoc.Totals
+	// A Total is the usage of some model runs.
+	Total = jsondoc.Total
+)
 
-	Since        time.Time
-	Total        Total
-	Days         []Total
-	Repositories []Total
-	Models       []Total
-}
-
-// A Total is the usage of some model runs.
-type Total struct {
-	Name string
-	Runs int
-
-	pr.Usage
-}
-
-func (u Usage) public() Document { return jsondoc.Public[jsondoc.Totals](u) }
-
-func (t Total) plus(d pr.Disclosure) Total {
-	return Total{Name: t.Name, Runs: t.Runs + 1, Usage: t.Plus(d.Usage)}
+func plus(t Total, d pr.Disclosure) Total {
+	return Total{Name: t.Name, Runs: t.Runs + 1, Usage: jsondoc.Usage(pr.Usage(t.Usage).Plus(d.Usage))}
 }
 
 // NewUsage adds up disclosures, of which there is one for each model run.
@@ -44,7 +30,7 @@ func NewUsage(disclosures []pr.Disclosure, since time.Time) Usage {
 		totals := map[string]Total{}
 		for _, d := range disclosures {
 			key := name(d)
-			totals[key] = cmp.Or(totals[key], Total{Name: key}).plus(d)
+			totals[key] = plus(cmp.Or(totals[key], Total{Name: key}), d)
 		}
 		sorted := []Total{}
 		for _, key := range slices.Sorted(maps.Keys(totals)) {
@@ -59,7 +45,7 @@ func NewUsage(disclosures []pr.Disclosure, since time.Time) Usage {
 		Models:       by(func(d pr.Disclosure) string { return cmp.Or(d.Model, d.Recipient) }),
 	}
 	for _, d := range disclosures {
-		u.Total = u.Total.plus(d)
+		u.Total = plus(u.Total, d)
 	}
 	return u
 }
@@ -70,7 +56,7 @@ func (t Text) Usage(u Usage) {
 	if !u.Since.IsZero() {
 		heading += " since " + when(u.Since)
 	}
-	t.line(bold.of(join(": ", heading, spent(u.Total.Usage))))
+	t.line(bold.of(join(": ", heading, spent(pr.Usage(u.Total.Usage)))))
 	t.totals("DAY", u.Days)
 	t.totals("REPOSITORY", u.Repositories)
 	t.totals("MODEL", u.Models)
@@ -79,12 +65,12 @@ func (t Text) Usage(u Usage) {
 func (t Text) totals(name string, totals []Total) {
 	if len(totals) > 0 {
 		t.line()
-		table(t, []string{name, "RUNS", "TOKENS IN", "CACHED", "TOKENS OUT", "COST"}, totals, Total.row)
+		table(t, []string{name, "RUNS", "TOKENS IN", "CACHED", "TOKENS OUT", "COST"}, totals, totalRow)
 	}
 }
 
-// row has a dash for what no reviewer reported, which is not the same as nothing.
-func (t Total) row() []string {
+// totalRow has a dash for what no reviewer reported, which is not the same as nothing.
+func totalRow(t Total) []string {
 	row := []string{t.Name, strconv.Itoa(t.Runs), "-", "-", "-", cmp.Or(Cost(t.USD), "-")}
 	if t.InputTokens > 0 {
 		copy(row[2:], []string{humanize.Comma(t.InputTokens), humanize.Comma(t.CachedTokens), humanize.Comma(t.OutputTokens)})

@@ -26,18 +26,16 @@ type Explanation struct {
 	Conditions []Condition `json:"conditions"`
 }
 
-// Explain joins an entry and its conditions.
-func Explain(e plan.Entry, conditions []plan.Condition) Explanation {
-	return Explanation{Public[Entry](e), Public[[]Condition](conditions)}
+// A Why is the document of why.
+type Why struct {
+	Versioned
+
+	Entries []Explanation `json:"entries"`
 }
 
-// OfWhy is the document of why.
-func OfWhy(entries []Explanation) Document {
-	return struct {
-		Versioned
-
-		Entries []Explanation `json:"entries"`
-	}{Entries: append([]Explanation{}, entries...)}
+// Add adds an entry with its conditions.
+func (w *Why) Add(e plan.Entry, conditions []plan.Condition) {
+	w.Entries = append(w.Entries, Explanation{Public[Entry](e), Public[[]Condition](conditions)})
 }
 
 // OfReview is the document of review. The outcome must have a draft.
