@@ -4,6 +4,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -34,32 +35,28 @@ type Job struct {
 
 	// Redact hides credentials in the paths and the model's name before they are stored.
 	Redact func(text string) string
-	// Started is called just before the model starts.
-	Started func()
 	// Progress gets a short phrase for what the model is doing.
 	Progress func(activity string)
+	// Purpose is the first such phrase.
+	Purpose string
 	// Working gets the record each time that the model has read or cost something more.
 	// An error ends the run.
 	Working func(context.Context, pr.Disclosure) error
 }
 
-// Tools are what a model can call. Calls of their functions never overlap.
-type Tools struct {
-	JSON       []byte   // a list of MCP tool definitions
-	Without    []string // the names of those that are not offered
-	MaxRequest int64    // bytes
-	// Unlisted, if set, names a further tool, whose arguments are posted to a path
-	// of that name below the endpoint.
-	Unlisted string
+// Tools are what a model can call in one run. Calls of their functions never overlap.
+type Tools[S any] struct {
+	List       []Tool[S]
+	State      S
+	MaxRequest int64 // bytes
 
-	// MaxCalls is the number of calls after which Call tells the model to finish.
+	// MaxCalls is the number of calls after which the tools tell the model to finish.
 	// If the model goes on, the run ends with TooManyCalls.
 	MaxCalls     int
 	TooManyCalls error
 
-	// Call answers one call. The model reads an error as it does a page. The
-	// context has the deadline of the run.
-	Call func(context.Context, Call) (*Page, error)
+	// Admit comes before each call, and refuses it with an error.
+	Admit func(Call) error
 	// Done, if set, reports whether there would be a result if the model ended with this answer.
 	Done func(answer string) bool
 	// End is called last, with what the model printed and why it failed, if it did.
@@ -76,12 +73,13 @@ type Call struct {
 }
 
 // A run is a Job in progress.
-type run struct {
-	Job
+type run[S any] struct {
+	Job // whose Disclosure is kept as it was last stored
 
-	tools  Tools
-	record *record
-	stop   context.CancelCauseFunc
+	tools Tools[S]
+	stop  context.CancelCauseFunc
+
+	recording sync.Mutex // guards Disclosure: the tools add paths while the reviewer adds usage
 
 	mu        sync.Mutex // held in each function of the tools
 	calls     int
@@ -91,27 +89,29 @@ type run struct {
 // Run runs the model, on record from before it starts until it has ended. The result
 // holds what is known even beside an error. If the budget has nothing left, the
 // error is reviewers.ErrOverBudget.
-func Run(ctx context.Context, job Job, tools Tools) (result reviewers.Result, err error) {
+func Run[S any](ctx context.Context, job Job, tools Tools[S]) (result reviewers.Result, err error) {
 	share, err := job.Budget.take()
 	if err != nil {
 		return result, err
 	}
 	defer func() { job.Budget.settle(share, result.Usage) }()
 
-	r := &run{Job: job, tools: tools, disclosed: map[string]bool{}}
-	if r.record, err = startRecord(ctx, job); err != nil {
+	if job.Redact == nil {
+		job.Redact = func(text string) string { return text }
+	}
+	job.Disclosure.ID, job.Disclosure.Recipient = pr.NewID(), job.Reviewer.Recipient()
+	r := &run[S]{Job: job, tools: tools, disclosed: map[string]bool{}}
+	if err := r.record(ctx, func(d *pr.Disclosure) { d.Model = job.Reviewer.Model() }); err != nil {
 		return result, err
 	}
 	result, err = r.runModel(ctx, share)
-	if result.Model = r.redact(result.Model); result.Model == "" {
-		result.Model = job.Reviewer.Model()
-	}
+	result.Model = cmp.Or(job.Redact(result.Model), job.Reviewer.Model())
 	ended := func(d *pr.Disclosure) { d.Model, d.Usage = result.Model, result.Usage }
-	return result, errors.Join(err, r.record.update(context.WithoutCancel(ctx), ended))
+	return result, errors.Join(err, r.record(context.WithoutCancel(ctx), ended))
 }
 
 // runModel serves the tools for as long as the model runs.
-func (r *run) runModel(ctx context.Context, maxUSD float64) (reviewers.Result, error) {
+func (r *run[S]) runModel(ctx context.Context, maxUSD float64) (reviewers.Result, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, r.Timeout,
 		fmt.Errorf("the reviewer did not finish within %s; raise its timeout if it needs longer", r.Timeout))
 	defer cancel()
@@ -125,12 +125,12 @@ func (r *run) runModel(ctx context.Context, maxUSD float64) (reviewers.Result, e
 	if r.tools.Done != nil {
 		endpoint.Done = r.done
 	}
-	if r.Started != nil {
-		r.Started()
+	if r.Progress != nil {
+		r.Progress(r.Purpose)
 	}
 	result, err := r.Reviewer.Run(ctx, reviewers.Request{
 		System: r.System, Prompt: r.Prompt, Tools: endpoint, MaxUSD: maxUSD, Progress: r.Progress,
-		Spent: func(usage pr.Usage) error { return r.record.update(ctx, func(d *pr.Disclosure) { d.Usage = usage }) },
+		Spent: func(usage pr.Usage) error { return r.record(ctx, func(d *pr.Disclosure) { d.Usage = usage }) },
 	})
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
@@ -142,14 +142,14 @@ func (r *run) runModel(ctx context.Context, maxUSD float64) (reviewers.Result, e
 	return result, r.tools.End(result.Answer, err)
 }
 
-func (r *run) done(answer string) bool {
+func (r *run[S]) done(answer string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.tools.Done(answer)
 }
 
 // call returns the text of a tool's page, once its sources are on record.
-func (r *run) call(ctx context.Context, tool string, args json.RawMessage) (string, error) {
+func (r *run[S]) call(ctx context.Context, tool Tool[S], args json.RawMessage) (string, error) {
 	received := time.Now()
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -159,7 +159,11 @@ func (r *run) call(ctx context.Context, tool string, args json.RawMessage) (stri
 	if ctx.Err() != nil {
 		return "", errors.New("this run has ended")
 	}
-	page, err := r.tools.Call(ctx, Call{Tool: tool, Args: args, Number: r.calls, Received: received})
+	call := Call{Tool: tool.Name, Args: args, Number: r.calls, Received: received}
+	if err := r.tools.Admit(call); err != nil {
+		return "", err
+	}
+	page, err := tool.Call(r.tools.State, ctx, call)
 	if err != nil {
 		return "", err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mergelens/mergelens/internal/agent/mask"
 	"github.com/mergelens/mergelens/internal/sys/textfile/hidden"
@@ -66,13 +67,12 @@ func Message(text string) *Page {
 // Frame joins pages without their footers, and lets wrap put its own text around them.
 func Frame(wrap func(text string) string, pages ...*Page) *Page {
 	var text strings.Builder
-	var sources []Source
+	framed := new(Page)
 	for _, p := range pages {
 		text.WriteString(p.text.String())
-		sources = append(sources, p.sources...)
+		framed.sources = append(framed.sources, p.sources...)
 	}
-	framed := Message(wrap(text.String()))
-	framed.sources = sources
+	framed.text.WriteString(wrap(text.String()))
 	return framed
 }
 
@@ -217,3 +217,20 @@ func (d *Document) startPage(heading string) {
 }
 
 func (d *Document) last() *Page { return d.pages[len(d.pages)-1] }
+
+// Cut splits off as many whole characters of valid UTF-8 as fit in size bytes.
+func Cut(text string, size int) (front, rest string) {
+	if len(text) <= size {
+		return text, ""
+	}
+	for !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size], text[size:]
+}
+
+// VisibleLine spells out the hidden characters of a line, and keeps its ending.
+func VisibleLine(line string) string {
+	text := strings.TrimRight(line, "\r\n")
+	return hidden.Spell(text) + line[len(text):]
+}

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -24,12 +23,7 @@ const MaxResult = 32_000
 
 // serve offers the tools over MCP on a free loopback port, to holders of a new token,
 // until ctx is done.
-func (r *run) serve(ctx context.Context) (reviewers.Endpoint, error) {
-	tools := r.tools
-	var definitions []*mcp.Tool
-	if err := json.Unmarshal(tools.JSON, &definitions); err != nil {
-		return reviewers.Endpoint{}, fmt.Errorf("the definitions of the tools: %w", err)
-	}
+func (r *run[S]) serve(ctx context.Context) (reviewers.Endpoint, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return reviewers.Endpoint{}, fmt.Errorf("serve the tools: %w", err)
@@ -37,20 +31,19 @@ func (r *run) serve(ctx context.Context) (reviewers.Endpoint, error) {
 	endpoint := reviewers.Endpoint{URL: "http://" + listener.Addr().String() + "/mcp", Token: secret.New(rand.Text())}
 
 	server := mcp.NewServer(&mcp.Implementation{Name: reviewers.ServerName, Version: "1"}, nil)
-	for _, tool := range definitions {
-		if !slices.Contains(tools.Without, tool.Name) {
-			// The SDK's typed tools would refuse the slips that callers forgive.
-			server.AddTool(tool, func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				return r.result(ctx, request.Params.Name, request.Params.Arguments), nil
-			})
-			endpoint.Names = append(endpoint.Names, tool.Name)
-		}
-	}
 	handler := http.NewServeMux()
 	handler.Handle("/mcp", mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
-		&mcp.StreamableHTTPOptions{Stateless: true, MaxRequestBodyBytes: tools.MaxRequest}))
-	if tools.Unlisted != "" {
-		handler.HandleFunc("POST /mcp/"+tools.Unlisted, r.unlisted(ctx))
+		&mcp.StreamableHTTPOptions{Stateless: true, MaxRequestBodyBytes: r.tools.MaxRequest}))
+	for _, tool := range r.tools.List {
+		if tool.Unlisted {
+			handler.HandleFunc("POST /mcp/"+tool.Name, r.unlisted(ctx, tool))
+			continue
+		}
+		// The SDK's typed tools would refuse the slips that callers forgive.
+		server.AddTool(tool.definition(), func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return r.result(ctx, tool, request.Params.Arguments), nil
+		})
+		endpoint.Names = append(endpoint.Names, tool.Name)
 	}
 
 	web := &http.Server{Handler: requireToken(endpoint.Token, handler), ReadHeaderTimeout: 10 * time.Second}
@@ -59,28 +52,25 @@ func (r *run) serve(ctx context.Context) (reviewers.Endpoint, error) {
 	return endpoint, nil
 }
 
-func (r *run) unlisted(ctx context.Context) http.HandlerFunc {
+func (r *run[S]) unlisted(ctx context.Context, tool Tool[S]) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
 		args, err := io.ReadAll(http.MaxBytesReader(w, request.Body, r.tools.MaxRequest))
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		_ = json.NewEncoder(w).Encode(r.result(ctx, r.tools.Unlisted, args)) // the caller has gone
+		_ = json.NewEncoder(w).Encode(r.result(ctx, tool, args)) // the caller has gone
 	}
 }
 
 // result is the one way out to a model.
-func (r *run) result(ctx context.Context, tool string, args json.RawMessage) *mcp.CallToolResult {
+func (r *run[S]) result(ctx context.Context, tool Tool[S], args json.RawMessage) *mcp.CallToolResult {
 	text, err := r.call(ctx, tool, args)
 	if err == nil {
 		text = r.Mask.Text("", text)
 	} else {
 		// An error may name a path, which must not start a line of its own.
 		text, _ = Cut(hidden.Spell(r.Mask.Text("", err.Error())), MaxResult)
-	}
-	if failure := r.Mask.Err(); failure != nil {
-		text, err = "nothing can be served, since it cannot be checked for credentials: "+failure.Error(), failure
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: err != nil}
 }

@@ -37,7 +37,7 @@ func (s *Session) Multi(ctx context.Context, set *change.Set, request string) (t
 	if budget, err = s.budget(ctx, turn.Usage.USD); err != nil {
 		return turn, err
 	}
-	workers := s.hire(request, parts, budget)
+	workers := s.newWorkers(request, parts, budget)
 	var group errgroup.Group
 	group.SetLimit(s.Limits.Concurrency)
 	for _, w := range workers {
@@ -61,7 +61,7 @@ func (s *Session) Multi(ctx context.Context, set *change.Set, request string) (t
 	return turn, errors.Join(errs...)
 }
 
-func (s *Session) hire(request string, parts []string, budget float64) []*worker {
+func (s *Session) newWorkers(request string, parts []string, budget float64) []*worker {
 	var workers []*worker
 	var titles strings.Builder
 	for i, part := range parts {

@@ -113,14 +113,7 @@ func findingNotes(f pr.Finding, line int) []tools.Note {
 	notes := []tools.Note{{Heading: fmt.Sprintf("the finding (%s) in %q, %s", f.Severity, f.Path, where), Text: f.Title + "\n" + f.Comment, Source: f.Path}}
 	var code strings.Builder
 	for _, l := range f.Excerpt {
-		switch {
-		case l.Head == 0:
-			code.WriteString("-" + l.Text + "\n")
-		case l.Base == 0:
-			code.WriteString("+" + l.Text + "\n")
-		default:
-			code.WriteString(" " + l.Text + "\n")
-		}
+		code.WriteString(l.Sign() + l.Text + "\n")
 	}
 	if code.Len() > 0 {
 		notes = append(notes, tools.Note{Heading: "the diff that was reviewed there", Text: code.String(), Source: f.Path})

@@ -17,8 +17,8 @@ import (
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/state"
-	"github.com/mergelens/mergelens/internal/sys/clock"
 	"github.com/mergelens/mergelens/internal/testkit/gittest"
+	"github.com/mergelens/mergelens/internal/testkit/noon"
 	"github.com/mergelens/mergelens/internal/testkit/reviewertest"
 )
 
@@ -59,7 +59,7 @@ func newBench(t *testing.T, script func(call caller) (reply string)) *bench {
 	s := &fix.Session{
 		Project: p, Shell: &shell.Shell{Project: p, Settings: &shell.Settings{Timeout: time.Minute, MaxOutput: 1000}},
 		Model: fix.NewModel(model, &spec.Reviewer{Timeout: time.Minute}, pr.Disclosure{}.Consent), Limits: spec.Limits{Concurrency: 2},
-		Audit: store, Clock: clock.System{}, Step: func(string) {},
+		Audit: store, Clock: noon.Clock{}, Step: func(string) {},
 		Disclosure: pr.Disclosure{Address: pr.Address{Host: "local", Repo: "calc"}},
 	}
 	t.Cleanup(func() { _ = errors.Join(s.Shell.Close(), store.Close(), p.Close()) })

@@ -3,6 +3,7 @@ package fix
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"math"
@@ -97,4 +98,20 @@ func (s *Session) runOnce(ctx context.Context, t task, budget *agent.Budget) (_ 
 	defer s.mu.Unlock()
 	s.usage = s.usage.Plus(result.Usage)
 	return outcome, result, err
+}
+
+var (
+	//go:embed prompts/system.md
+	systemPrompt string
+	//go:embed prompts/finding.md
+	findingPrompt string
+	//go:embed prompts/split.md
+	splitPrompt string
+	//go:embed prompts/worker.md
+	workerPrompt string
+)
+
+// requestPrompt holds the user's own words, which are all that a prompt has besides ours.
+func requestPrompt(request string) string {
+	return "Call `briefing` first. The user's request:\n\n<request>\n" + request + "\n</request>\n"
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // An architect judges one group of files by the rules that take a model.
-var architect = &passKind{role: "architect", plan: (*review).architects, findings: (*review).violations}
+var architect = &passKind{role: "architect", prompt: "architecture.md", plan: (*review).architects, findings: (*review).violations}
 
 // checkImports reads the architecture rules, and applies those that need no model.
 func (rv *review) checkImports(ctx context.Context) (err error) {
@@ -32,23 +32,15 @@ func (rv *review) proseRules() tools.ArchitectureRules {
 }
 
 // architects returns a pass for each group, if there are rules that take a model.
-func (rv *review) architects(_ context.Context, m material) ([]pass, error) {
+func (rv *review) architects(_ context.Context, m material) (passes []pass, _ error) {
 	if !rv.needsArchitect() {
 		return nil, nil
 	}
 	b := rv.newBrief()
 	b.Inferred, b.Split = rv.infers(), len(m.groups) > 1
-	prompt, err := b.render("architecture.md")
-	if err != nil {
-		return nil, err
-	}
-	passes := make([]pass, len(m.groups))
-	for i, files := range m.groups {
-		passes[i] = pass{
-			purpose: "looking at the architecture",
-			prompt:  prompt,
-			Task:    tools.Task{Files: files, Architecture: rv.proseRules()},
-		}
+	for _, files := range m.groups {
+		task := tools.Task{Files: files, Architecture: rv.proseRules()}
+		passes = append(passes, pass{Task: task, brief: b, purpose: "looking at the architecture"})
 	}
 	return passes, nil
 }

@@ -11,28 +11,19 @@ import (
 )
 
 // A finder looks for faults in one group of files.
-var finder = &passKind{role: "finder", plan: (*review).finders, findings: (*review).claimed}
+var finder = &passKind{role: "finder", prompt: "find.md", plan: (*review).finders, findings: (*review).claimed}
 
 // finders returns the finding passes, group by group. Each has as many.
-func (rv *review) finders(_ context.Context, m material) ([]pass, error) {
+func (rv *review) finders(_ context.Context, m material) (passes []pass, _ error) {
 	if rv.NoFinders {
 		return nil, nil
 	}
 	n := min(rv.Repository.FindingPasses(sizeOf(rv.toRead...).lines), len(concerns))
-	passes := make([]pass, n*len(m.groups))
-	for i := range n {
-		b := rv.newBrief()
-		b.Concerns, b.Split = concerns[i*len(concerns)/n:(i+1)*len(concerns)/n], len(m.groups) > 1
-		prompt, err := b.render("find.md")
-		if err != nil {
-			return nil, err
-		}
-		for g, files := range m.groups {
-			passes[g*n+i] = pass{
-				purpose: "looking at " + strings.Join(b.Concerns, ", "),
-				prompt:  prompt,
-				Task:    tools.Task{Files: files},
-			}
+	b := rv.newBrief()
+	for _, files := range m.groups {
+		for i := range n {
+			b.Concerns, b.Split = concerns[i*len(concerns)/n:(i+1)*len(concerns)/n], len(m.groups) > 1
+			passes = append(passes, pass{Task: tools.Task{Files: files}, brief: b, purpose: "looking at " + strings.Join(b.Concerns, ", ")})
 		}
 	}
 	return passes, nil
@@ -76,12 +67,12 @@ func (rv *review) unread(groups [][]*snapshot.File, found []outcome) []pr.Unread
 	return unread
 }
 
-// sift takes the finders' word on what is fixed, and parts their findings into
+// sift takes the finders' word on what is fixed, and divides their findings into
 // those to verify and those that plainly repeat an earlier review.
 func (rv *review) sift(ctx context.Context, found []outcome) (candidates, repeats []pr.Finding, err error) {
 	var all []pr.Finding
 	for _, o := range found {
-		rv.memory.claimFixed(o.Fixed)
+		rv.claimFixed(o.Fixed)
 		for _, f := range o.Findings {
 			all = merge(all, f)
 		}

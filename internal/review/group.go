@@ -6,8 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/mergelens/mergelens/internal/agent"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/snapshot"
 	"github.com/mergelens/mergelens/internal/spec"
@@ -35,10 +35,8 @@ func sizeOf(files ...*snapshot.File) size {
 	var total size
 	for _, f := range files {
 		total.bytes += len(f.Path) + fileCost
-		for _, h := range f.Hunks {
-			for _, line := range h.Lines {
-				total = total.plus(lineSize(line))
-			}
+		for line := range f.Lines() {
+			total = total.plus(lineSize(line))
 		}
 	}
 	return total
@@ -46,7 +44,7 @@ func sizeOf(files ...*snapshot.File) size {
 
 func lineSize(line pr.Line) size {
 	s := size{bytes: len(line.Text) + lineCost}
-	if line.Base == 0 || line.Head == 0 {
+	if line.Changed() {
 		s.lines = 1
 	}
 	return s
@@ -107,13 +105,10 @@ func (p *packer) addEach(files []*snapshot.File) {
 // families sorts files by folder, and within one into those that share a subject.
 // A test that lies elsewhere joins its subject, if only one folder has that.
 func families(files []*snapshot.File) [][][]*snapshot.File {
-	homes := map[string]map[string]bool{}
+	homes := map[string][]string{} // up to two folders of each subject
 	for _, f := range files {
-		if name, isTest := subject(f.Path); !isTest {
-			if homes[name] == nil {
-				homes[name] = map[string]bool{}
-			}
-			homes[name][path.Dir(f.Path)] = true
+		if name, isTest := subject(f.Path); !isTest && len(homes[name]) < 2 && !slices.Contains(homes[name], path.Dir(f.Path)) {
+			homes[name] = append(homes[name], path.Dir(f.Path))
 		}
 	}
 	folders := map[string]map[string][]*snapshot.File{}
@@ -121,7 +116,7 @@ func families(files []*snapshot.File) [][][]*snapshot.File {
 		folder := path.Dir(f.Path)
 		name, isTest := subject(f.Path)
 		if isTest && len(homes[name]) == 1 {
-			folder = slices.Collect(maps.Keys(homes[name]))[0]
+			folder = homes[name][0]
 		}
 		if folders[folder] == nil {
 			folders[folder] = map[string][]*snapshot.File{}
@@ -183,21 +178,12 @@ func split(f *snapshot.File, most size) []*snapshot.File {
 
 // cutLong turns each very long line into several with the same number, so that a
 // part of a file can end within it.
-func cutLong(lines []pr.Line, longestLine int) []pr.Line {
-	if !slices.ContainsFunc(lines, func(l pr.Line) bool { return len(l.Text) > longestLine }) {
-		return lines
-	}
-	var cut []pr.Line
+func cutLong(lines []pr.Line, longestLine int) (cut []pr.Line) {
 	for _, line := range lines {
-		for len(line.Text) > longestLine {
-			end := longestLine
-			for !utf8.RuneStart(line.Text[end]) {
-				end--
-			}
-			cut = append(cut, pr.Line{Position: line.Position, Text: line.Text[:end]})
-			line.Text = line.Text[end:]
+		for rest, more := line.Text, true; more; more = rest != "" {
+			line.Text, rest = agent.Cut(rest, longestLine)
+			cut = append(cut, line)
 		}
-		cut = append(cut, line)
 	}
 	return cut
 }

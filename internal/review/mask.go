@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,17 +21,9 @@ import (
 // A masker hides the credentials that it was told of, and any that look like one.
 // Once it has been told of all, it is safe for concurrent use.
 type masker struct {
-	served mask.Masker // hides credentials from the model, and learns more as the model reads
+	served mask.Masker // hides credentials from the model; all passes share it, to see the same placeholders
 	values []string
-	known  *strings.Replacer     // reads a text once, however many values there are
-	err    atomic.Pointer[error] // why some text could not be screened
-}
-
-// toolMask returns what hides credentials from the model. All passes share it, so that
-// they see the same placeholders.
-func (rv *review) toolMask() *mask.Masker {
-	rv.mask.served.Hold(slices.Concat(rv.Secrets, rv.Reviewer.Secrets())...)
-	return &rv.mask.served
+	known  *strings.Replacer // reads a text once, however many values there are
 }
 
 func (m *masker) add(values ...secret.Value) {
@@ -72,12 +63,9 @@ func (m *masker) addRemoved(ctx context.Context, snap *snapshot.Snapshot) error 
 // textBefore returns the base side of a file's hunks.
 func textBefore(f *snapshot.File) string {
 	var text strings.Builder
-	for _, hunk := range f.Hunks {
-		for _, line := range hunk.Lines {
-			if line.Base != 0 {
-				text.WriteString(line.Text)
-				text.WriteByte('\n')
-			}
+	for line := range f.Lines() {
+		if line.Base != 0 {
+			text.WriteString(line.Text + "\n")
 		}
 	}
 	return text.String()
@@ -93,11 +81,7 @@ func (m *masker) text(text string) string {
 		// Such a character may also be all that sets a credential off from a word.
 		scanned += "\n" + text
 	}
-	leaks, err := secrets.Scan(context.Background(), "", scanned)
-	if err != nil {
-		m.err.Store(&err)
-		return secret.Mask
-	}
+	leaks := secrets.Find("", scanned)
 	redact := func(text string) string {
 		return secret.PlaceholdersToMask(mask.Keys(secret.Redact(text, secrets.Values(leaks)...)))
 	}
@@ -113,14 +97,6 @@ func (m *masker) text(text string) string {
 
 func (m *masker) replaceKnown(text string) string {
 	return secret.PlaceholdersToMask(m.served.Replace(m.known.Replace(text)))
-}
-
-// failure says why a text was hidden whole, if any was.
-func (m *masker) failure() error {
-	if err := m.err.Load(); err != nil {
-		return *err
-	}
-	return m.served.Err()
 }
 
 func (m *masker) claim(c pr.Claim) pr.Claim {
@@ -147,10 +123,7 @@ func (m *masker) excerpt(lines []pr.Line) []pr.Line {
 
 // error masks the text of err, and keeps its kind.
 func (m *masker) error(err error) error {
-	masked := &maskedError{text: m.known.Replace(hidden.RemoveAll(err.Error())), cause: err}
-	if m.failure() == nil {
-		masked.text = m.text(err.Error())
-	}
+	masked := &maskedError{text: m.text(err.Error()), cause: err}
 	// Callers store this one's Reason, which may hold what the reviewer printed.
 	if found, ok := errors.AsType[*reviewers.UnavailableError](err); ok {
 		unavailable := *found

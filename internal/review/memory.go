@@ -26,7 +26,6 @@ type earlier struct {
 	dropped bool
 	fixed   bool // an earlier review said so
 
-	fixable      bool // the author has changed something since it was last reviewed
 	seenGone     bool // by a finder of this review
 	claimedFixed bool // the same, where that can be believed of an open finding
 	raised       bool // again, in this review
@@ -59,7 +58,7 @@ func (e *earlier) whyNotAgain() string {
 }
 
 // recall joins what the state and the forge know of earlier findings.
-func (rv *review) recall(ctx context.Context) error {
+func (rv *review) recall(ctx context.Context) (err error) {
 	byID := map[pr.Digest]*earlier{}
 	get := func(id pr.Digest, c pr.Claim) *earlier {
 		if byID[id] == nil {
@@ -85,10 +84,7 @@ func (rv *review) recall(ctx context.Context) error {
 	if rv.Reviewer == nil || !slices.ContainsFunc(rv.memory, (*earlier).open) {
 		return nil
 	}
-	changed, err := rv.authorChanged(ctx)
-	for _, e := range rv.memory {
-		e.fixable = changed
-	}
+	rv.revised, err = rv.authorChanged(ctx)
 	return err
 }
 
@@ -113,10 +109,10 @@ func (rv *review) authorChanged(ctx context.Context) (bool, error) {
 	return !ok || len(files) > 0, err
 }
 
-func (m memory) claimFixed(ids []pr.Digest) {
-	for _, e := range m {
+func (rv *review) claimFixed(ids []pr.Digest) {
+	for _, e := range rv.memory {
 		e.seenGone = e.seenGone || slices.Contains(ids, e.ID)
-		e.claimedFixed = e.seenGone && e.fixable && e.open() && e.kind&ofRule == 0
+		e.claimedFixed = e.seenGone && rv.revised && e.open() && e.kind&ofRule == 0
 	}
 }
 

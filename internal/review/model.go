@@ -3,9 +3,14 @@ package review
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/mergelens/mergelens/internal/agent"
 	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/snapshot"
+	"github.com/mergelens/mergelens/internal/review/tools"
 )
 
 // The summaries of reviews in which no finder took part.
@@ -34,7 +39,12 @@ func (rv *review) runPasses(ctx context.Context) (modelResult, error) {
 		return modelResult{outcome: outcome{Summary: nothingSummary}}, nil
 	}
 	groups := group(rv.toRead, rv.groupSize())
-	first, err := rv.find(ctx, groups)
+	passes, err := rv.planPasses(ctx, material{groups: groups}, firstRound...)
+	if err != nil {
+		return modelResult{}, err
+	}
+	rv.progress(fmt.Sprintf("changed lines to read: %d; model runs before the verifier: %d", sizeOf(rv.toRead...).lines, len(passes)))
+	first, err := rv.runAll(ctx, passes)
 	if err != nil {
 		return modelResult{}, err
 	}
@@ -52,7 +62,7 @@ func (rv *review) runPasses(ctx context.Context) (modelResult, error) {
 	}
 
 	said.Summary, said.Unread = found[0].Summary, rv.unread(groups, found)
-	passes, err := rv.planPasses(ctx, material{groups, candidates, summaries(found, rv.portions().PageBytes/2)}, verifier)
+	passes, err = rv.planPasses(ctx, material{groups, candidates, summaries(found, rv.portions().PageBytes/2)}, verifier)
 	if err != nil {
 		return modelResult{}, err
 	}
@@ -71,12 +81,38 @@ func (rv *review) runPasses(ctx context.Context) (modelResult, error) {
 	return said, nil
 }
 
-// find runs the passes of the first round.
-func (rv *review) find(ctx context.Context, groups [][]*snapshot.File) ([]outcome, error) {
-	passes, err := rv.planPasses(ctx, material{groups: groups}, firstRound...)
-	if err != nil {
-		return nil, err
+// These bound what a summary says of the findings that could not be used.
+const (
+	maxUnusable      = 10
+	maxUnusableBytes = 300
+)
+
+// describeUnusable says why a finding could not be used, and what the model wrote.
+func (rv *review) describeUnusable(u tools.Unusable) string {
+	written, rest := agent.Cut(strings.ToValidUTF8(strings.Join(strings.Fields(rv.mask.text(u.Written)), " "), ""), maxUnusableBytes)
+	if rest != "" {
+		written += "…"
 	}
-	rv.progress(fmt.Sprintf("changed lines to read: %d; model runs before the verifier: %d", sizeOf(rv.toRead...).lines, len(passes)))
-	return rv.runAll(ctx, passes)
+	return fmt.Sprintf("%s: `%s`", u.Why, strings.ReplaceAll(written, "`", "'"))
+}
+
+// unusableIn returns the findings of some passes that could not be used, each once.
+func unusableIn(outcomes ...[]outcome) (all []string) {
+	for _, o := range slices.Concat(outcomes...) {
+		for _, u := range o.Unusable {
+			if !slices.Contains(all, u) {
+				all = append(all, u)
+			}
+		}
+	}
+	return all
+}
+
+// summary starts with the findings that could not be used, where no cut can lose them.
+func (o modelResult) summary() string {
+	if len(o.Unusable) == 0 {
+		return o.Summary
+	}
+	return fmt.Sprintf("This review is incomplete. The reviewer reported %s that could not be used:\n\n- %s\n\n%s",
+		english.Plural(len(o.Unusable), "finding", ""), strings.Join(o.Unusable[:min(len(o.Unusable), maxUnusable)], "\n- "), o.Summary)
 }

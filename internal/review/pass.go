@@ -16,7 +16,8 @@ import (
 
 // A passKind is a role that a model has in a review.
 type passKind struct {
-	role string
+	role   string
+	prompt string // its file in prompts/
 	// plan returns the passes that the review needs of this kind, which may be none.
 	plan func(*review, context.Context, material) ([]pass, error)
 	// findings turns what a pass submitted into findings.
@@ -40,9 +41,12 @@ type material struct {
 type pass struct {
 	tools.Task
 
-	kind          *passKind
-	name, purpose string // for progress and errors
-	prompt        string
+	brief   brief
+	purpose string // for progress
+
+	// planPasses adds these.
+	kind         *passKind
+	name, prompt string
 }
 
 // An outcome is what a pass gave: placed in the diff, masked and fit to store.
@@ -63,7 +67,7 @@ func ofKind(kind *passKind, outcomes []outcome) []outcome {
 	return slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return o.kind != kind })
 }
 
-// planPasses returns the passes of the given kinds, each with its name.
+// planPasses returns the passes of the given kinds, each with its name and its prompt.
 func (rv *review) planPasses(ctx context.Context, m material, kinds ...*passKind) ([]pass, error) {
 	var all []pass
 	for _, kind := range kinds {
@@ -76,6 +80,9 @@ func (rv *review) planPasses(ctx context.Context, m material, kinds ...*passKind
 			if len(passes) > 1 {
 				p.name = fmt.Sprintf("%s %d of %d", kind.role, i+1, len(passes))
 			}
+			if p.prompt, err = p.brief.render(kind.prompt); err != nil {
+				return nil, err
+			}
 			all = append(all, p)
 		}
 	}
@@ -86,17 +93,13 @@ func (rv *review) planPasses(ctx context.Context, m material, kinds ...*passKind
 func (rv *review) runPass(ctx context.Context, p pass) (outcome, error) {
 	disclosure := rv.Disclosure
 	disclosure.At, disclosure.Address, disclosure.Commit = rv.Clock.Now(), rv.PullRequest.Address, rv.PullRequest.Head
-	progress := func(activity string) { rv.progress(p.name + ": " + activity) }
+	rv.mask.served.Hold(slices.Concat(rv.Secrets, rv.Reviewer.Secrets())...)
 	job := agent.Job{
 		Reviewer: rv.Reviewer, System: systemPrompt, Prompt: p.prompt,
 		Timeout: rv.Repository.Reviewer.Timeout, Budget: &rv.budget,
-		Mask: rv.toolMask(), Redact: rv.mask.text,
+		Mask: &rv.mask.served, Redact: rv.mask.text,
 		Audit: rv.Audit, Disclosure: disclosure, Working: rv.Working,
-		Progress: progress,
-		Started: func() {
-			rv.started.Add(1)
-			progress(p.purpose)
-		},
+		Purpose: p.purpose, Progress: func(activity string) { rv.progress(p.name + ": " + activity) },
 	}
 	got, result, err := tools.Run(ctx, job, tools.Input{
 		Task:        p.Task,
@@ -116,11 +119,11 @@ func (rv *review) runPass(ctx context.Context, p pass) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	return rv.newOutcome(p, result.Model, got), rv.mask.failure()
+	return rv.newOutcome(p, result.Model, got), nil
 }
 
 func (rv *review) newOutcome(p pass, model string, got tools.Outcome) outcome {
-	o := outcome{Model: model, Summary: rv.mask.text(got.Summary), Verdict: got.Verdict}
+	o := outcome{kind: p.kind, Model: model, Summary: rv.mask.text(got.Summary), Verdict: got.Verdict}
 	o.Findings = p.kind.findings(rv, p, got.Submission)
 	for _, u := range got.Unusable {
 		o.Unusable = append(o.Unusable, rv.describeUnusable(u))

@@ -20,6 +20,7 @@ func (rv *review) runAll(ctx context.Context, passes []pass) ([]outcome, error) 
 	outcomes := make([]outcome, len(passes))
 	var missing []int
 	for i, p := range passes {
+		outcomes[i].kind = p.kind
 		stored, err := rv.load(ctx, p, &outcomes[i])
 		if err != nil {
 			return nil, err
@@ -49,9 +50,6 @@ func (rv *review) runAll(ctx context.Context, passes []pass) ([]outcome, error) 
 	running.Wait()
 	if cmp.Or(errs...) != nil {
 		return nil, context.Cause(healthy)
-	}
-	for i, p := range passes {
-		outcomes[i].kind = p.kind
 	}
 	return outcomes, nil
 }

@@ -19,7 +19,7 @@ var (
 	retryNote string
 	//go:embed prompts/learnings.md
 	learningsHeading string
-	//go:embed prompts/opening.md prompts/find.md prompts/verify.md prompts/architecture.md prompts/verdict.md prompts/concerns
+	//go:embed prompts
 	promptFiles embed.FS
 )
 
@@ -78,23 +78,19 @@ func guidance(settings spec.Settings, p pr.PullRequest) string {
 	if learnings != "" {
 		learnings = fmt.Sprintf("%s\n%s", learningsHeading, learnings)
 	}
+	values := map[string]string{
+		"pr_url":    url,
+		"pr_number": number,
+		"pr_title":  "(read the title with your tools)",
+		"pr_body":   "(read the description with your tools)",
+		"diff":      "(read the diff with your tools)",
+	}
 	text := placeholder.ReplaceAllStringFunc(settings.Prompt, func(match string) string {
-		switch strings.ToLower(placeholder.FindStringSubmatch(match)[1]) {
-		case "pr_url":
-			return url
-		case "pr_number":
-			return number
-		case "pr_title":
-			return "(read the title with your tools)"
-		case "pr_body":
-			return "(read the description with your tools)"
-		case "diff":
-			return "(read the diff with your tools)"
-		default:
-			section := learnings
-			learnings = ""
-			return section
+		value, ok := values[strings.ToLower(placeholder.FindStringSubmatch(match)[1])]
+		if !ok { // the learnings, which go in once
+			value, learnings = learnings, ""
 		}
+		return value
 	})
 	return strings.TrimSpace(strings.TrimSpace(text) + "\n\n" + learnings)
 }

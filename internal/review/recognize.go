@@ -137,7 +137,7 @@ func (rv *review) currentPath(path string) string {
 // listing reads a file once. Its hashes owe nothing to the credentials in the diff.
 func (rv *review) listing(ctx context.Context, path string, side pr.Side) (listing, error) {
 	if f := rv.snap.File(path); f != nil && side == pr.BaseSide {
-		path = cmp.Or(f.OldPath, f.Path)
+		path = f.PathOn(side)
 	}
 	key := listingKey{path, side}
 	if l, ok := rv.listings[key]; ok {

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -82,7 +81,6 @@ type Result struct {
 	Content pr.Content
 	Model   string // empty if none ran, or its name is not known
 	Usage   pr.Usage
-	Runs    int    // the model runs that were started, however they ended
 	ByModel bool   // a model wrote this review, now or in stored passes
 	Kept    string // the folder of the checks, if the job keeps it
 }
@@ -103,7 +101,7 @@ type Runner struct {
 	BaseResults string
 }
 
-// Run reviews a pull request. The result has Model, Usage, Runs and Kept beside an
+// Run reviews a pull request. The result has Model, Usage and Kept beside an
 // error too. Among the errors are *TooLargeError, *snapshot.FetchError,
 // *reviewers.UnavailableError, reviewers.ErrOverBudget and *providers.Error.
 func (r *Runner) Run(ctx context.Context, job Job) (Result, error) {
@@ -113,10 +111,7 @@ func (r *Runner) Run(ctx context.Context, job Job) (Result, error) {
 		rv.mask.add(job.Reviewer.Secrets()...)
 	}
 	content, err := rv.run(ctx)
-	if err == nil {
-		err = rv.mask.failure()
-	}
-	result := Result{Model: rv.model, Usage: rv.budget.Spent(), Runs: int(rv.started.Load()), Kept: rv.kept}
+	result := Result{Model: rv.model, Usage: rv.budget.Spent(), Kept: rv.kept}
 	if err != nil {
 		return result, rv.mask.error(err)
 	}
@@ -130,20 +125,20 @@ type review struct {
 	Job
 
 	// These are settled before the first pass starts.
-	mask   masker
-	remote providers.Remote
-	snap   *snapshot.Snapshot
-	report analysis.Report
-	rules  arch.Report
-	checks []pr.Check
-	kept   string
-	ruled  []pr.Finding // all that was found without a model, placed and masked
-	memory memory
-	toRead []*snapshot.File // what the finders share out
-	since  pr.Commit        // set if that is only what changed after this head
+	mask    masker
+	remote  providers.Remote
+	snap    *snapshot.Snapshot
+	report  analysis.Report
+	rules   arch.Report
+	checks  []pr.Check
+	kept    string
+	ruled   []pr.Finding // all that was found without a model, placed and masked
+	memory  memory
+	revised bool             // the author has changed something since the last review, so a finding may be fixed
+	toRead  []*snapshot.File // what the finders share out
+	since   pr.Commit        // set if that is only what changed after this head
 
 	budget     agent.Budget
-	started    atomic.Int64 // model runs
 	discussion discussion
 	listings   map[listingKey]listing // passes do not use them
 
@@ -157,23 +152,11 @@ func (rv *review) run(ctx context.Context) (_ pr.Content, err error) {
 		return pr.Content{}, err
 	}
 	defer rv.snap.Close()
-	if err := rv.checkImports(ctx); err != nil {
-		return pr.Content{}, err
+	for _, step := range []func(context.Context) error{rv.checkImports, rv.narrow, rv.recall, rv.runRules} {
+		if err := step(ctx); err != nil {
+			return pr.Content{}, err
+		}
 	}
-	if rv.NoFinders && !rv.needsArchitect() {
-		rv.Reviewer = nil
-	}
-	if err := rv.narrow(ctx); err != nil {
-		return pr.Content{}, err
-	}
-	if err := rv.recall(ctx); err != nil {
-		return pr.Content{}, err
-	}
-
-	if err := rv.runRules(ctx); err != nil {
-		return pr.Content{}, err
-	}
-
 	said, err := rv.runPasses(ctx)
 	if err != nil {
 		return pr.Content{}, err
@@ -237,8 +220,11 @@ func (rv *review) fetch(ctx context.Context) (err error) {
 }
 
 // narrow settles what a model must read: what the author has changed since the
-// baseline, or else the whole diff.
+// baseline, or else the whole diff. It drops a reviewer that has no pass to run.
 func (rv *review) narrow(ctx context.Context) error {
+	if rv.NoFinders && !rv.needsArchitect() {
+		rv.Reviewer = nil
+	}
 	if rv.Reviewer == nil {
 		return nil
 	}

@@ -21,21 +21,20 @@ func TestOnlyLinesThatAModelReadsCountTowardsTheLimit(t *testing.T) {
 	equal(t, f.review(reviewertest.Reports("Edits a step.")).Read, 1)
 
 	f.MaxChangedLines, f.audit = 1, new(auditLog)
-	result, err := f.run(t.Context(), nil)
+	_, err := f.run(t.Context(), nil)
 	tooLarge, _ := errors.AsType[*review.TooLargeError](err)
 	equal(t, tooLarge, &review.TooLargeError{Lines: 2, Limit: 1})
-	equal(t, result.Runs, 0)
 	equal(t, len(f.audit.rows()), 0)
 }
 
-func TestAResultCountsEveryRunThatStarted(t *testing.T) {
+func TestEveryRunThatStartedIsOnRecord(t *testing.T) {
 	t.Parallel()
 	f := oneEdit(t)
-	result, err := f.run(t.Context(), reviewertest.Reports("Edits a step.", claim(5, pr.Major, "It is wrong.")))
+	_, err := f.run(t.Context(), reviewertest.Reports("Edits a step.", claim(5, pr.Major, "It is wrong.")))
 	equal(t, err, nil)
-	equal(t, result.Runs, 2) // a finder and the verifier
+	equal(t, len(f.audit.rows()), 2) // a finder and the verifier
 
-	result, err = f.run(t.Context(), func(context.Context, *client) (string, error) { return "", errors.New("it crashed") })
+	_, err = f.run(t.Context(), func(context.Context, *client) (string, error) { return "", errors.New("it crashed") })
 	failsWith(t, err, "it crashed")
-	equal(t, result.Runs, 1)
+	equal(t, len(f.audit.rows()), 3)
 }

@@ -28,7 +28,7 @@ func TestAChangeThatNoModelSawIsNamedAndNotApproved(t *testing.T) {
 			f.Repository.Account, f.PullRequest.Author = new(spec.Account), "author"
 			result, err := f.run(t.Context(), prints(`{"summary": "Fine.", "findings": [], "verdict": "approve"}`))
 			equal(t, err, nil)
-			equal(t, result.Runs, 1)
+			equal(t, len(f.audit.rows()), 1)
 			equal(t, result.Content.Unread, []pr.Unread{{Path: "other", Why: why}})
 			equal(t, result.Content.Verdict, pr.NoVerdict)
 			contains(t, result.Content.Refused.Why, why)
@@ -52,7 +52,7 @@ func TestANotebookIsReadByItsCells(t *testing.T) {
 		return reviewertest.Reports("Adds a notebook.", pr.Claim{Path: "a.ipynb", Line: 1, Quote: code, Severity: pr.Major, Comment: "It divides by zero."})(ctx, c)
 	})
 	equal(t, err, nil)
-	equal(t, result.Runs, 2) // a finder and the verifier
+	equal(t, len(f.audit.rows()), 2) // a finder and the verifier
 	equal(t, places(result.Content.Findings), []string{"a.ipynb:5007 major inline"})
 	equal(t, result.Content.Unread, []pr.Unread{{Path: "a.ipynb", Why: "read without its notebook outputs"}})
 }
@@ -91,7 +91,7 @@ func TestANotebookThatWasOnlyRunAgainCostsNoModelRun(t *testing.T) {
 	f.push(files{"a.ipynb": plot("REVG")})
 	result, err := f.run(t.Context(), fails)
 	equal(t, err, nil)
-	equal(t, result.Runs, 0)
+	equal(t, len(f.audit.rows()), 1) // that of the first review
 	equal(t, result.Content.Unread, []pr.Unread{{Path: "a.ipynb", Why: "read without its notebook outputs"}})
 }
 

@@ -16,38 +16,28 @@ import (
 const nearby = 20
 
 // A verifier checks candidates. Those that do not stand come back withheld.
-var verifier = &passKind{role: "verifier", plan: (*review).verifiers, findings: (*review).verified}
+var verifier = &passKind{role: "verifier", prompt: "verify.md", plan: (*review).verifiers, findings: (*review).verified}
 
 // verifiers returns a pass for each batch of candidates. One whose candidates have no
 // place in the diff is shown the first group.
-func (rv *review) verifiers(ctx context.Context, m material) ([]pass, error) {
+func (rv *review) verifiers(ctx context.Context, m material) (passes []pass, err error) {
 	if len(m.candidates) == 0 {
 		return nil, nil
 	}
 	b := rv.newBrief()
 	b.Violations = slices.ContainsFunc(m.candidates, pr.Finding.IsViolation)
-	batches := batch(m.candidates, rv.portions())
-	passes := make([]pass, len(batches))
-	for i, candidates := range batches {
-		var err error
+	for _, candidates := range batch(m.candidates, rv.portions()) {
 		if b.Overlaps, err = rv.overlaps(ctx, candidates); err != nil {
 			return nil, err
 		}
-		prompt, err := b.render("verify.md")
-		if err != nil {
-			return nil, err
-		}
-		passes[i] = pass{
-			purpose: fmt.Sprintf("checking candidates (%d)", len(candidates)),
-			prompt:  prompt,
-			Task:    tools.Task{Files: rv.around(candidates), Candidates: candidates, Summaries: m.summaries},
-		}
+		task := tools.Task{Files: rv.around(candidates), Candidates: candidates, Summaries: m.summaries}
 		if b.Violations {
-			passes[i].Architecture = rv.proseRules()
+			task.Architecture = rv.proseRules()
 		}
-		if len(passes[i].Files) == 0 {
-			passes[i].Files = m.groups[0]
+		if len(task.Files) == 0 {
+			task.Files = m.groups[0]
 		}
+		passes = append(passes, pass{Task: task, brief: b, purpose: fmt.Sprintf("checking candidates (%d)", len(candidates))})
 	}
 	return passes, nil
 }

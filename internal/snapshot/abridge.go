@@ -18,7 +18,7 @@ func (f *File) Abridged() *File {
 	for _, h := range f.Hunks {
 		var run []pr.Line
 		endRun := func() {
-			if slices.ContainsFunc(run, isChanged) {
+			if slices.ContainsFunc(run, pr.Line.Changed) {
 				short.Hunks = append(short.Hunks, Hunk{Section: h.Section, Lines: run})
 			}
 			run = nil
@@ -90,15 +90,13 @@ func (f *File) markMachineText() {
 
 	var kinds []string
 	var shown, written bool // some change is shown; some line is more than the ends of a minified one
-	for _, h := range f.Hunks {
-		for _, line := range h.Lines {
-			text, kind := f.abridge(line)
-			if isChanged(line) && kind != "" && !slices.Contains(kinds, string(kind)) {
-				kinds = append(kinds, string(kind))
-			}
-			shown = shown || isChanged(line) && (text != "" || kind == "")
-			written = written || kind != minifiedText && strings.TrimSpace(text) != "" && text != gap(len(line.Text), kind)
+	for line := range f.Lines() {
+		text, kind := f.abridge(line)
+		if line.Changed() && kind != "" && !slices.Contains(kinds, string(kind)) {
+			kinds = append(kinds, string(kind))
 		}
+		shown = shown || line.Changed() && (text != "" || kind == "")
+		written = written || kind != minifiedText && strings.TrimSpace(text) != "" && text != gap(len(line.Text), kind)
 	}
 	slices.Sort(kinds)
 	if what := strings.Join(kinds, " and "); shown && written {
@@ -110,11 +108,9 @@ func (f *File) markMachineText() {
 
 // bulkBytes returns how much a model would read in changed lines that look machine-made.
 func (f *File) bulkBytes() (size int) {
-	for _, h := range f.Hunks {
-		for _, line := range h.Lines {
-			if text, kind := f.abridge(line); isChanged(line) && (kind == minifiedText || bulkKind(text) != "") {
-				size += len(text)
-			}
+	for line := range f.Lines() {
+		if text, kind := f.abridge(line); line.Changed() && (kind == minifiedText || bulkKind(text) != "") {
+			size += len(text)
 		}
 	}
 	return size
@@ -129,11 +125,9 @@ func (f *File) linesToRead() (lines int) {
 	case !f.abridges:
 		return f.Additions + f.Deletions
 	}
-	for _, h := range f.Abridged().Hunks {
-		for _, line := range h.Lines {
-			if isChanged(line) {
-				lines++
-			}
+	for line := range f.Abridged().Lines() {
+		if line.Changed() {
+			lines++
 		}
 	}
 	return lines

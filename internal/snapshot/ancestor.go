@@ -55,13 +55,12 @@ func CommonAncestor(ctx context.Context, remote providers.Remote, a, b pr.Commit
 // certainAncestor returns the merge base of refs/a and refs/b. It returns none if the
 // history is cut off anywhere after that commit, as a later one could lie behind the cut.
 func (r repository) certainAncestor(ctx context.Context) (pr.Commit, error) {
-	ancestor, err := r.Output(ctx, nil, "merge-base", "refs/a", "refs/b")
+	ancestor, err := r.line(ctx, "", "merge-base", "refs/a", "refs/b")
 	if git.Exited(err, 1) {
 		return "", nil
 	} else if err != nil {
 		return "", err
 	}
-	ancestor = strings.TrimSpace(ancestor)
 	later, err := r.Output(ctx, nil, "rev-list", "refs/a", "refs/b", "^"+ancestor)
 	if err != nil {
 		return "", err

@@ -45,6 +45,12 @@ func (s *Snapshot) Read(ctx context.Context, side pr.Side, path string) (text st
 	return text, err
 }
 
+// Text is Read for a changed file. A side that is absent or cannot be read has no text.
+func (s *Snapshot) Text(ctx context.Context, f *File, side pr.Side) string {
+	text, _ := s.Read(ctx, side, f.PathOn(side))
+	return text
+}
+
 // isText is also true of a file that the diff shows as text.
 func (s *Snapshot) isText(e entry, data []byte) bool {
 	f := s.byPath[e.path]
@@ -77,14 +83,11 @@ func (s *Snapshot) locate(side pr.Side, path string) (entry, error) {
 // a folder. An empty pattern matches all.
 func (s *Snapshot) List(ctx context.Context, side pr.Side, pattern string) ([]string, error) {
 	entries, err := s.trees[s.commit(side)].matching(ctx, pattern)
-	if err != nil {
-		return nil, err
-	}
 	paths := make([]string, len(entries))
 	for i, e := range entries {
 		paths[i] = e.path
 	}
-	return paths, nil
+	return paths, err
 }
 
 func (t tree) matching(ctx context.Context, pattern string) (tree, error) {
@@ -199,4 +202,41 @@ func appendMatches(matches []Match, re *regexp.Regexp, path string, data []byte,
 		}
 	}
 	return matches
+}
+
+// ReadEach visits the regular files among paths, in order, with one git process.
+// data is nil for a file that is too large to read, and is only valid during the call.
+func (s *Snapshot) ReadEach(ctx context.Context, side pr.Side, paths []string, visit func(path string, data []byte)) error {
+	var found tree
+	for _, path := range paths {
+		if e, ok := s.trees[s.commit(side)].find(path); ok && e.isFile() {
+			found = append(found, e)
+		}
+	}
+	return s.repo.eachText(ctx, found.ids(), func(i int, data []byte) error {
+		visit(found[i].path, data)
+		return context.Cause(ctx)
+	})
+}
+
+// BaseFile returns the first of the named files that the base branch's tip has, in
+// any letter case; path is empty if it has none. A symbolic link is followed once.
+// data is nil if the file is too large, or is a link that leads to no file.
+func (s *Snapshot) BaseFile(ctx context.Context, names ...string) (path string, data []byte, err error) {
+	t := s.trees[s.Base]
+	for _, name := range names {
+		i := slices.IndexFunc(t, func(e entry) bool { return strings.EqualFold(e.path, name) })
+		if i < 0 {
+			continue
+		}
+		target, err := s.follow(ctx, t[i])
+		if err == nil && target.isFile() {
+			err = s.repo.eachBlob(ctx, []string{target.id}, func(_ int, blob []byte) error {
+				data = bytes.Clone(blob)
+				return nil
+			})
+		}
+		return t[i].path, data, err
+	}
+	return "", nil, nil
 }

@@ -19,7 +19,10 @@ import (
 	"github.com/mergelens/mergelens/internal/sys/git"
 )
 
-const lockRetry = 20 * time.Millisecond
+const (
+	lockRetry   = 20 * time.Millisecond
+	diffTimeout = 5 * time.Minute
+)
 
 // A Cache is a folder with one shallow, bare repository for each of a forge's.
 // Any number of goroutines and processes may share it.
@@ -67,23 +70,22 @@ func (c Cache) Fetch(ctx context.Context, src Source) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	use, err := repo.use(ctx)
-	if err != nil {
+	s := &Snapshot{Head: src.Head, MergeBase: src.MergeBase, Base: src.Base, key: src.Key, ignore: src.Ignore, repo: repo}
+	if s.use, err = repo.lock(ctx, usersLock, shared); err != nil {
 		return nil, err
 	}
-	var head pr.Commit
-	err = repo.locked(ctx, func() (err error) {
-		head, err = repo.obtainSound(ctx, src)
-		return cmp.Or(err, repo.touch())
+	err = repo.writing(ctx, func() (err error) {
+		s.head, err = repo.obtainSound(ctx, src)
+		return cmp.Or(err, os.Chtimes(repo.Dir, time.Time{}, time.Now())) // Trim goes by this time
 	})
-	if err != nil {
-		return nil, errors.Join(err, use.Close())
+	if err == nil {
+		ctx, cancel := context.WithTimeoutCause(ctx, diffTimeout, fmt.Errorf("the diff took more than %s", diffTimeout))
+		defer cancel()
+		err = repo.reading(ctx, func() error { return s.load(ctx, src) })
 	}
-	s, err := open(ctx, repo, src, head)
 	if err != nil {
-		return nil, errors.Join(err, use.Close())
+		return nil, errors.Join(err, s.Close())
 	}
-	s.use = use
 	return s, nil
 }
 
@@ -96,7 +98,7 @@ func (c Cache) Forget(ctx context.Context, key pr.Key) error {
 	if _, err := os.Stat(repo.Dir); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	err = repo.locked(ctx, func() error { return repo.forget(ctx, key) })
+	err = repo.writing(ctx, func() error { return repo.forget(ctx, key) })
 	if !git.Exited(err, 128) {
 		return err
 	}
@@ -126,14 +128,36 @@ func refPrefix(key pr.Key) string {
 	return "refs/pulls/" + string(pr.DigestOf(key.UserID, string(key.Number))) + "/"
 }
 
-// locked calls write as the repository's only writer. Readers go on meanwhile.
-func (r repository) locked(ctx context.Context, write func() error) error {
+// A repository has three locks, each a file beside it.
+const (
+	writerLock = ".lock"
+	// packsLock is shared while git reads objects, and exclusive while they move: not
+	// every git command looks again for a pack that has gone.
+	packsLock = ".packs.lock"
+	// usersLock is shared by open snapshots, and exclusive while the whole repository is removed.
+	usersLock = ".users.lock"
+)
+
+// These are the ways to take a lock.
+var shared, exclusive = (*flock.Flock).TryRLockContext, (*flock.Flock).TryLockContext
+
+// lock waits for one of the locks, and holds it until it is closed.
+func (r repository) lock(ctx context.Context, name string, take func(*flock.Flock, context.Context, time.Duration) (bool, error)) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(r.Dir), 0o700); err != nil {
-		return fmt.Errorf("create the cache: %w", err)
+		return nil, fmt.Errorf("create the cache: %w", err)
 	}
-	lock := flock.New(r.Dir + ".lock")
-	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-		return fmt.Errorf("lock the cache: %w", err)
+	lock := flock.New(r.Dir + name)
+	if _, err := take(lock, ctx, lockRetry); err != nil {
+		return nil, fmt.Errorf("lock the cache: %w", err)
+	}
+	return lock, nil
+}
+
+// writing calls write as the repository's only writer. Readers go on meanwhile.
+func (r repository) writing(ctx context.Context, write func() error) error {
+	lock, err := r.lock(ctx, writerLock, exclusive)
+	if err != nil {
+		return err
 	}
 	defer lock.Close()
 	if err := r.clearLeftovers(); err != nil {
@@ -142,17 +166,11 @@ func (r repository) locked(ctx context.Context, write func() error) error {
 	return write()
 }
 
-// packs returns the lock that is shared while git reads objects, and exclusive
-// while they move: not every git command looks again for a pack that has gone.
-func (r repository) packs() *flock.Flock {
-	return flock.New(r.Dir + ".packs.lock")
-}
-
 // reading calls read while no object can move.
 func (r repository) reading(ctx context.Context, read func() error) error {
-	lock := r.packs()
-	if _, err := lock.TryRLockContext(ctx, lockRetry); err != nil {
-		return fmt.Errorf("lock the cache: %w", err)
+	lock, err := r.lock(ctx, packsLock, shared)
+	if err != nil {
+		return err
 	}
 	defer lock.Close()
 	return read()
@@ -228,9 +246,9 @@ func (r repository) forget(ctx context.Context, key pr.Key) error {
 	if len(deletions) == 0 && len(refs) > 0 {
 		return nil
 	}
-	lock := r.packs()
-	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-		return fmt.Errorf("lock the cache: %w", err)
+	lock, err := r.lock(ctx, packsLock, exclusive)
+	if err != nil {
+		return err
 	}
 	defer lock.Close()
 	if len(deletions) == len(refs) {

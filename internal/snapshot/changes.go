@@ -2,13 +2,14 @@ package snapshot
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // A version is one side of a changed file.
@@ -47,7 +48,7 @@ func (r repository) changes(ctx context.Context, from, to pr.Commit) ([]*File, e
 	}
 	var sides []side
 	for _, f := range files {
-		for _, s := range []side{{&f.before, cmp.Or(f.OldPath, f.Path), &f.outputsBefore}, {&f.after, f.Path, &f.outputsAfter}} {
+		for _, s := range []side{{&f.before, f.PathOn(pr.BaseSide), &f.outputsBefore}, {&f.after, f.Path, &f.outputsAfter}} {
 			if s.isBlob() {
 				ids, sides = append(ids, s.id), append(sides, s)
 			}
@@ -161,7 +162,7 @@ func (f *File) describe() {
 		f.note(kind(symlinkMode))
 	case before != "" && after != "" && before != after:
 		f.note("mode changed from " + before + " to " + after)
-	case before == "" && after == "100755":
+	case before == "" && after == executableMode:
 		f.note("executable")
 	}
 	if f.Skipped == "" {
@@ -210,4 +211,26 @@ func kind(mode string) string {
 		return "submodule"
 	}
 	return "file"
+}
+
+// opaqueForms are the files that only stand in for their content. A pattern for text
+// covers the whole file, so that no code can hide behind a first line.
+var opaqueForms = []struct {
+	form func() *regexp.Regexp
+	why  string
+}{
+	{lazy.Regexp(`\A\s*version https?://(?:git-lfs\.github\.com|hawser\.github\.com|git-media\.io)/\S+(?:\s+(?:oid \w+:\w+|size \d+|ext-[\w.-]+ \w+:\w+))+\s*\z`), "stored in Git LFS"},
+	{lazy.Regexp(`\A(?:(?:\.\./)*\.git)?/annex/objects/\S+\s*\z`), "stored in git-annex"},
+	{lazy.Regexp(`\A\x00GITCRYPT\x00`), "encrypted with git-crypt"},
+	{lazy.Regexp(`\A\$ANSIBLE_VAULT;[\w.;-]+\r?\n[0-9a-f\r\n]+\z`), "encrypted with Ansible Vault"},
+}
+
+// whyOpaque says why data does not show the file's content, or returns "".
+func whyOpaque(data []byte) string {
+	for _, o := range opaqueForms {
+		if o.form().Match(data) {
+			return o.why
+		}
+	}
+	return ""
 }

@@ -168,11 +168,15 @@ func readPatch(patch *bufio.Reader, named map[string]*File) error {
 			f.note("too large to scan for secrets")
 			continue
 		}
-		hunks, err := parseHunks(&section)
+		files, _, err := gitdiff.Parse(&section)
 		if err != nil {
 			return fmt.Errorf("read the diff of %q: %w", f.Path, err)
 		}
-		f.Hunks = append(f.Hunks, hunks...)
+		for _, file := range files {
+			for _, fragment := range file.TextFragments {
+				f.Hunks = append(f.Hunks, newHunk(fragment))
+			}
+		}
 	}
 }
 
@@ -198,20 +202,6 @@ func nextSection(patch *bufio.Reader, section *bytes.Buffer) (lines int, err err
 			return lines, nil
 		}
 	}
-}
-
-func parseHunks(section io.Reader) ([]Hunk, error) {
-	files, _, err := gitdiff.Parse(section)
-	if err != nil {
-		return nil, err
-	}
-	var hunks []Hunk
-	for _, file := range files {
-		for _, fragment := range file.TextFragments {
-			hunks = append(hunks, newHunk(fragment))
-		}
-	}
-	return hunks, nil
 }
 
 func newHunk(fragment *gitdiff.TextFragment) Hunk {

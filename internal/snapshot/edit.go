@@ -29,12 +29,12 @@ func findEdits(fragment *gitdiff.TextFragment, lines []pr.Line) []edit {
 	head := int(fragment.NewPosition - min(fragment.NewLines, 1))
 	var edits []edit
 	for i := 0; i < len(lines); {
-		if !isChanged(lines[i]) {
+		if !lines[i].Changed() {
 			base, head, i = base+1, head+1, i+1
 			continue
 		}
 		e, from, hash := edit{base: base, head: head}, i, sha256.New()
-		for ; i < len(lines) && isChanged(lines[i]); i++ {
+		for ; i < len(lines) && lines[i].Changed(); i++ {
 			line := fragment.Lines[i]
 			fmt.Fprintf(hash, "%s%d:%s", line.Op, len(line.Line), line.Line)
 			if line.Old() {
@@ -92,9 +92,9 @@ func (p patch) includes(e edit) bool {
 	return same.base == e.base && same.sum == e.sum
 }
 
-// swallows reports whether p removes the lines on both sides of e, which has the
+// removesAround reports whether p removes the lines on both sides of e, which has the
 // same base.
-func (p patch) swallows(e edit) bool {
+func (p patch) removesAround(e edit) bool {
 	around, _ := p.before(e.base - 1)
 	return e.base+e.removed < around.base+around.removed
 }
@@ -134,7 +134,7 @@ func differences(earlier, current, drift patch) (gone, fresh patch) {
 			kept[twins[0]], twins = true, twins[1:]
 		default:
 			gone = append(gone, e)
-			if drift.swallows(e) {
+			if drift.removesAround(e) {
 				displaced[setting{e.sum, e.neighbours}]++
 			}
 		}
@@ -154,7 +154,7 @@ func differences(earlier, current, drift patch) (gone, fresh patch) {
 	}
 	return slices.DeleteFunc(gone, func(e edit) bool {
 		s := setting{e.sum, e.neighbours}
-		if !drift.swallows(e) {
+		if !drift.removesAround(e) {
 			return false
 		}
 		carried[s]--

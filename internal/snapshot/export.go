@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -35,29 +34,12 @@ func (s *Snapshot) Export(ctx context.Context, side pr.Side, dir string) error {
 		return err
 	}
 	defer root.Close()
-
-	write := func(out *bufio.Reader) error {
-		var total int64
-		for _, e := range entries {
-			var size int64
-			if _, err := fmt.Fscanf(out, "size %d\n", &size); err != nil {
-				return fmt.Errorf("read object %s: %w", e.id, err)
-			}
-			if total += size; total > maxExportSize {
-				return fmt.Errorf("its files are over %d GiB", maxExportSize>>30)
-			}
-			if err := e.export(root, out, size); err != nil {
-				return err
-			}
-			if _, err := out.Discard(len("\n")); err != nil {
-				return err
-			}
+	var total int64
+	return s.repo.eachObject(ctx, entries.ids(), func(i int, content io.Reader, size int64) error {
+		if total += size; total > maxExportSize {
+			return fmt.Errorf("its files are over %d GiB", maxExportSize>>30)
 		}
-		return nil
-	}
-	ids := strings.NewReader(strings.Join(entries.ids(), "\n") + "\n")
-	return s.repo.reading(ctx, func() error {
-		return s.repo.Stream(ctx, ids, write, "cat-file", "--batch=size %(objectsize)", "--buffer")
+		return entries[i].export(root, content, size)
 	})
 }
 

@@ -1,6 +1,9 @@
 package snapshot
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // frontMatter has the values of each key, in lower case, at the top of a rule file.
 type frontMatter map[string][]string
@@ -30,12 +33,7 @@ func parseFrontMatter(text string) frontMatter {
 
 // is reports whether a key has this value.
 func (m frontMatter) is(key, value string) bool {
-	for _, v := range m[key] {
-		if strings.EqualFold(v, value) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(m[key], func(v string) bool { return strings.EqualFold(v, value) })
 }
 
 // items splits one line of a list at the commas outside braces.

@@ -1,13 +1,14 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/snapshot/mend"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // neighbourLines is how many lines on each side a suggestion is compared with.
@@ -37,9 +38,7 @@ func (s *Snapshot) placeQuote(c pr.Claim) (_ mend.Quote, _ Placement, first erro
 		if err == nil {
 			return quote, p, nil
 		}
-		if first == nil {
-			first = err
-		}
+		first = cmp.Or(first, err)
 	}
 	return mend.Quote{}, Placement{}, first
 }
@@ -49,8 +48,7 @@ func (s *Snapshot) target(p Placement, quote mend.Quote) mend.Target {
 	for _, line := range p.Lines {
 		t.Old = append(t.Old, line.Text)
 	}
-	// This reads one local blob of bounded size. A side that is absent has no text.
-	content, _ := s.Read(context.Background(), pr.HeadSide, t.Path)
+	content := s.Text(context.Background(), s.File(t.Path), pr.HeadSide) // one local blob of bounded size
 	number, last := 0, p.Anchor.End.Head
 	for line := range strings.Lines(content) {
 		switch number++; {
@@ -63,7 +61,7 @@ func (s *Snapshot) target(p Placement, quote mend.Quote) mend.Target {
 	return t
 }
 
-var pathWithLines = regexp.MustCompile(`^(.+?)(?::|#)L?(\d+)(?:-L?(\d+)|:\d+)?$`)
+var pathWithLines = lazy.Regexp(`^(.+?)(?::|#)L?(\d+)(?:-L?(\d+)|:\d+)?$`)
 
 // WithPath returns a claim with the name that its file has in the diff, if the model
 // wrapped that name, added a line to it, or gave only a quote that one file has.
@@ -77,7 +75,7 @@ func (s *Snapshot) WithPath(c pr.Claim) pr.Claim {
 	}
 	meant := c
 	meant.Path = strings.Trim(c.Path, "`'\"* ")
-	if m := pathWithLines.FindStringSubmatch(meant.Path); m != nil {
+	if m := pathWithLines().FindStringSubmatch(meant.Path); m != nil {
 		if meant.Path = m[1]; c.Line == 0 {
 			meant.Line, _ = strconv.Atoi(m[2])
 			meant.EndLine, _ = strconv.Atoi(m[3])

@@ -59,8 +59,14 @@ func (r repository) build(ctx context.Context, src Source) error {
 	if err != nil {
 		return err
 	}
-	if err := r.checkNamed(ctx, pr.Commit(commit), patch.Unknown); err != nil {
+	files, err := r.tree(ctx, pr.Commit(commit))
+	if err != nil {
 		return err
+	}
+	for _, path := range patch.Unknown {
+		if _, ok := files.find(path); !ok { // git passes over some paths, such as one within .git
+			return fmt.Errorf("the forge's diff changes %.200q, which git cannot hold", path)
+		}
 	}
 	_, err = r.Output(ctx, nil, "update-ref", builtRef(src), commit)
 	return err
@@ -74,24 +80,4 @@ func (r repository) setEntries(ctx context.Context, object string, paths []strin
 	}
 	_, err := r.Output(ctx, strings.NewReader(entries.String()), "update-index", "-z", "--index-info")
 	return err
-}
-
-// checkNamed fails for a path that git has passed over, as it does one within .git.
-func (r repository) checkNamed(ctx context.Context, commit pr.Commit, paths []string) error {
-	files, err := r.tree(ctx, commit)
-	if err != nil {
-		return err
-	}
-	for _, path := range paths {
-		if _, ok := files.find(path); !ok {
-			return fmt.Errorf("the forge's diff changes %.200q, which git cannot hold", path)
-		}
-	}
-	return nil
-}
-
-// line runs a git command that prints one.
-func (r repository) line(ctx context.Context, stdin string, args ...string) (string, error) {
-	out, err := r.Output(ctx, strings.NewReader(stdin), args...)
-	return strings.TrimSpace(out), err
 }

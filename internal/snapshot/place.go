@@ -136,11 +136,9 @@ func (f *File) place(target, core span) (Placement, bool) {
 }
 
 func (f *File) diffSize() (size pr.DiffSize) {
-	for _, h := range f.Hunks {
-		size.Lines += len(h.Lines)
-		for _, l := range h.Lines {
-			size.Bytes += len(l.Text) + len("+\n")
-		}
+	for line := range f.Lines() {
+		size.Lines++
+		size.Bytes += len(line.Text) + len("+\n")
 	}
 	return size
 }

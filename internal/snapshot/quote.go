@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 	"github.com/mergelens/mergelens/internal/sys/textfile/hidden"
 )
@@ -32,16 +33,16 @@ type quotedLine struct {
 const anyCredential = `(?:\S+: )?\S{4,}`
 
 // gapMark matches what shorten puts in place of a part of a line.
-var gapMark = regexp.MustCompile(`…?⟦\d+ [^⟧]*⟧…?`)
+var gapMark = lazy.Regexp(`…?⟦\d+ [^⟧]*⟧…?`)
 
 // hasStandIn reports whether a model has copied something that the file does not have:
 // the placeholder of a credential, or the mark of a gap.
-func hasStandIn(text string) bool { return secret.IsMasked(text) || gapMark.MatchString(text) }
+func hasStandIn(text string) bool { return secret.IsMasked(text) || gapMark().MatchString(text) }
 
 func newQuotedLine(line string, changed bool) quotedLine {
 	l := quotedLine{text: bare(line), changed: changed}
 	if hasStandIn(l.text) {
-		pattern := gapMark.ReplaceAllLiteralString(regexp.QuoteMeta(secret.PlaceholdersToMask(l.text)), ".+")
+		pattern := gapMark().ReplaceAllLiteralString(regexp.QuoteMeta(secret.PlaceholdersToMask(l.text)), ".+")
 		// A line that is too long for a pattern is compared as it is.
 		l.pattern, _ = regexp.Compile(strings.ReplaceAll(pattern, regexp.QuoteMeta(secret.Mask), anyCredential))
 	}
@@ -117,7 +118,7 @@ func (q quote) fit(lines []pr.Line) fit {
 		text, first, last := bare(lines[i].Text), i == 0, i == len(q)-1
 		want.text = want.as(text)
 		switch {
-		case want.changed && !isChanged(lines[i]):
+		case want.changed && !lines[i].Changed():
 			return noFit
 		case text == want.text:
 		case first && last && strings.Contains(text, want.text),
@@ -198,12 +199,7 @@ func nearest(found []match, claimed span) int {
 
 // standsAt reports whether the file itself has the quote at the claimed line.
 func (s *Snapshot) standsAt(f *File, q quote, claimed span) bool {
-	path := f.Path
-	if claimed.side == pr.BaseSide {
-		path = cmp.Or(f.OldPath, f.Path)
-	}
-	// This reads one local blob of bounded size. A side that is absent has no text.
-	content, _ := s.Read(context.Background(), claimed.side, path)
+	content := s.Text(context.Background(), f, claimed.side) // one local blob of bounded size
 	var lines []pr.Line
 	number := 0
 	for line := range strings.Lines(content) {
@@ -242,5 +238,3 @@ func (f *File) matches(text string, side pr.Side) []match {
 func (h Hunk) on(side pr.Side) []pr.Line {
 	return slices.DeleteFunc(slices.Clone(h.Lines), func(l pr.Line) bool { return l.On(side) == 0 })
 }
-
-func isChanged(l pr.Line) bool { return l.Base == 0 || l.Head == 0 }

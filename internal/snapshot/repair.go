@@ -3,6 +3,7 @@ package snapshot
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/zlib"
 	"context"
 	"crypto/sha1" //nolint:gosec // it is git's checksum
@@ -23,19 +24,16 @@ import (
 // first, since a review would otherwise meet it only after a model has been paid.
 func (r repository) obtainSound(ctx context.Context, src Source) (head pr.Commit, err error) {
 	format := objectFormat(src.Head)
-	damaged, err := r.damagedFiles(ctx)
-	if err != nil {
-		return "", fmt.Errorf("check the cache: %w", err)
-	}
+	damaged, damageErr := r.damagedFiles(ctx)
 	usable, err := r.isUsable(ctx, format)
-	if err != nil {
+	if err := cmp.Or(damageErr, err); err != nil {
 		return "", fmt.Errorf("check the cache: %w", err)
 	}
 	if !usable || len(damaged) > 0 {
 		// Running reviews wait until what they share with this one is back.
-		lock := r.packs()
-		if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-			return "", fmt.Errorf("lock the cache: %w", err)
+		lock, err := r.lock(ctx, packsLock, exclusive)
+		if err != nil {
+			return "", err
 		}
 		defer lock.Close()
 		if err := r.rebuild(ctx, format, damaged); err != nil {
@@ -55,7 +53,7 @@ func (r repository) isUsable(ctx context.Context, format string) (bool, error) {
 	return passed(err)
 }
 
-// passed parts git's refusal of a repository from a failure to run git.
+// passed tells git's refusal of a repository from a failure to run git.
 func passed(err error) (bool, error) {
 	if git.Exited(err, 128) {
 		return false, nil

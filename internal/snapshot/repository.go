@@ -36,6 +36,12 @@ func (r repository) withEnv(variables ...string) repository {
 	return repository{r.WithEnv(variables...)}
 }
 
+// line runs a git command that prints one.
+func (r repository) line(ctx context.Context, stdin string, args ...string) (string, error) {
+	out, err := r.Output(ctx, strings.NewReader(stdin), args...)
+	return strings.TrimSpace(out), err
+}
+
 // An object is what a tree holds under a name. The zero object is an absent one.
 type object struct{ mode, id string }
 
@@ -45,6 +51,8 @@ const (
 )
 
 func (o object) isBlob() bool { return o.id != "" && o.mode != submoduleMode }
+
+func (o object) isFile() bool { return o.isBlob() && o.mode != symlinkMode }
 
 type entry struct {
 	object
@@ -95,31 +103,21 @@ func (r repository) tree(ctx context.Context, commit pr.Commit) (tree, error) {
 	return t, nil
 }
 
-// eachBlob visits the blobs in order, with one process. data is nil for a blob
-// over maxFileSize, and is only valid during the call.
-func (r repository) eachBlob(ctx context.Context, ids []string, visit func(i int, data []byte) error) error {
+// eachObject visits the objects in order, with one process. content is only valid during the call.
+func (r repository) eachObject(ctx context.Context, ids []string, visit func(i int, content io.Reader, size int64) error) error {
 	if len(ids) == 0 {
 		return nil
 	}
 	read := func(out *bufio.Reader) error {
-		var buffer []byte
 		for i, id := range ids {
-			var size int
-			if _, err := fmt.Fscanf(out, "size %d\n", &size); err != nil {
-				return fmt.Errorf("read object %s in %s: %w", id, r.Dir, err)
+			content := &io.LimitedReader{R: out}
+			if _, err := fmt.Fscanf(out, "size %d\n", &content.N); err != nil {
+				return fmt.Errorf("read object %s from the cache: %w", id, err)
 			}
-			var data []byte
-			if size <= maxFileSize {
-				buffer = slices.Grow(buffer, size+1)
-				data = buffer[:size]
-			}
-			if _, err := io.ReadFull(out, data); err != nil {
+			if err := visit(i, content, content.N); err != nil {
 				return err
 			}
-			if _, err := out.Discard(size - len(data) + len("\n")); err != nil {
-				return err
-			}
-			if err := visit(i, data); err != nil {
+			if _, err := io.CopyN(io.Discard, out, content.N+int64(len("\n"))); err != nil {
 				return err
 			}
 		}
@@ -127,6 +125,21 @@ func (r repository) eachBlob(ctx context.Context, ids []string, visit func(i int
 	}
 	return r.reading(ctx, func() error {
 		return r.Stream(ctx, strings.NewReader(strings.Join(ids, "\n")+"\n"), read, "cat-file", "--batch=size %(objectsize)", "--buffer")
+	})
+}
+
+// eachBlob is eachObject with the content in memory. data is nil for a blob over maxFileSize.
+func (r repository) eachBlob(ctx context.Context, ids []string, visit func(i int, data []byte) error) error {
+	buffer := []byte{}
+	return r.eachObject(ctx, ids, func(i int, content io.Reader, size int64) error {
+		if size > maxFileSize {
+			return visit(i, nil)
+		}
+		buffer = slices.Grow(buffer[:0], int(size))[:size]
+		if _, err := io.ReadFull(content, buffer); err != nil {
+			return err
+		}
+		return visit(i, buffer)
 	})
 }
 

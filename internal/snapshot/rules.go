@@ -89,7 +89,7 @@ func (r ruleReader) read(ctx context.Context, candidates []ruleFile) (rules []Ru
 		if f.object, err = r.follow(ctx, f.entry); err != nil {
 			return nil, err
 		}
-		if f.isBlob() && f.mode != symlinkMode {
+		if f.isFile() {
 			files, ids = append(files, f), append(ids, f.id)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // A Scope says what a rule is about.
@@ -64,13 +66,13 @@ func matchesGlob(glob, file string) bool {
 
 // A ruleFormat is one tool's kind of rule file.
 type ruleFormat struct {
-	name *regexp.Regexp // its first group is the folder that the rule is about
+	name func() *regexp.Regexp // its first group is the folder that the rule is about
 	// narrow applies the file's front matter. ok is false if the rule is not for a review.
 	narrow func(s Scope, keys frontMatter) (_ Scope, ok bool)
 }
 
-func ruleName(pattern string) *regexp.Regexp {
-	return regexp.MustCompile(`(?is)^(|.*?/)(?:` + pattern + `)$`)
+func ruleName(pattern string) func() *regexp.Regexp {
+	return lazy.Regexp(`(?is)^(|.*?/)(?:` + pattern + `)$`)
 }
 
 // ruleFormats has the plain names last, since a folder of rules may hold a review.md.
@@ -87,7 +89,7 @@ func ruleFormatOf(file string) (format *ruleFormat, folder string) {
 		return nil, ""
 	}
 	for i := range ruleFormats {
-		if m := ruleFormats[i].name.FindStringSubmatch(file); m != nil {
+		if m := ruleFormats[i].name().FindStringSubmatch(file); m != nil {
 			return &ruleFormats[i], path.Clean(m[1])
 		}
 	}

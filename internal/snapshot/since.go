@@ -28,9 +28,9 @@ func (s *Snapshot) Since(ctx context.Context, remote providers.Remote, head, mer
 	if src.check() != nil {
 		return nil, false, nil //nolint:nilerr // such commits are nowhere
 	}
-	var name pr.Commit
-	err = s.repo.locked(ctx, func() (err error) {
-		name, err = s.repo.obtain(ctx, src)
+	earlier := &Snapshot{Head: head, MergeBase: mergeBase, Base: s.Base, ignore: s.ignore, repo: s.repo, trees: s.trees}
+	err = s.repo.writing(ctx, func() (err error) {
+		earlier.head, err = s.repo.obtain(ctx, src)
 		return err
 	})
 	if _, refused := errors.AsType[*FetchError](err); refused || errors.Is(err, errBadRemote) {
@@ -39,17 +39,13 @@ func (s *Snapshot) Since(ctx context.Context, remote providers.Remote, head, mer
 	if err != nil {
 		return nil, false, err
 	}
-
-	scratch, err := os.MkdirTemp(s.scratch, "earlier-")
-	if err != nil {
+	if earlier.scratch, err = os.MkdirTemp(s.scratch, "earlier-"); err != nil { // it goes when s is closed
 		return nil, false, err
 	}
-	earlier := &Snapshot{Head: head, MergeBase: mergeBase, Base: s.Base, head: name, repo: s.repo, scratch: scratch, trees: s.trees}
 	err = s.repo.reading(ctx, func() (err error) {
 		files, err = s.compare(ctx, earlier)
 		return err
 	})
-	err = errors.Join(err, earlier.Close())
 	return files, err == nil, err
 }
 
@@ -72,7 +68,7 @@ func (s *Snapshot) compare(ctx context.Context, earlier *Snapshot) (files []*Fil
 		}
 		return same
 	})
-	if err := earlier.skip(ctx, s.ignore); err != nil {
+	if err := earlier.skip(ctx); err != nil {
 		return nil, err
 	}
 	// What was skipped was not read, so it vouches for nothing.
@@ -98,14 +94,20 @@ func (s *Snapshot) trace(ctx context.Context, earlier *Snapshot) (histories map[
 	if len(earlier.Files) == 0 {
 		return nil, nil, nil
 	}
-	renamed, err := s.repo.renames(ctx, earlier.MergeBase, s.MergeBase)
+	drifted, err := s.repo.rawChanges(ctx, earlier.MergeBase, s.MergeBase)
 	if err != nil {
 		return nil, nil, err
+	}
+	renamed := map[string]string{} // the new paths of the files that the base branch has moved
+	for _, f := range drifted {
+		if f.Status == Renamed {
+			renamed[f.OldPath] = f.Path
+		}
 	}
 	histories = map[*File]history{}
 	var pending []*File
 	for _, e := range earlier.Files {
-		path := cmp.Or(e.OldPath, e.Path)
+		path := e.PathOn(pr.BaseSide)
 		path = cmp.Or(renamed[path], path)
 		f := cmp.Or(s.byPath[path], s.byPath[e.Path])
 		_, taken := histories[f]
@@ -119,18 +121,6 @@ func (s *Snapshot) trace(ctx context.Context, earlier *Snapshot) (histories map[
 		}
 	}
 	return histories, reverted, earlier.diff(ctx, pending, 0)
-}
-
-// renames returns the new path of each file that moved between two commits.
-func (r repository) renames(ctx context.Context, from, to pr.Commit) (map[string]string, error) {
-	files, err := r.rawChanges(ctx, from, to)
-	renamed := map[string]string{}
-	for _, f := range files {
-		if f.Status == Renamed {
-			renamed[f.OldPath] = f.Path
-		}
-	}
-	return renamed, err
 }
 
 // since returns a copy of f with only what differs from its history, or nil.
@@ -173,7 +163,7 @@ func (f *File) since(h history) *File {
 // readsLike reports whether two changes to one file differ only in machine-made text,
 // as when a notebook has been run again.
 func (f *File) readsLike(earlier *File) bool {
-	sameLine := func(a, b pr.Line) bool { return a.Base == b.Base && isChanged(a) == isChanged(b) && a.Text == b.Text }
+	sameLine := func(a, b pr.Line) bool { return a.Base == b.Base && a.Changed() == b.Changed() && a.Text == b.Text }
 	sameHunk := func(a, b Hunk) bool { return slices.EqualFunc(a.Lines, b.Lines, sameLine) }
 	return f.LeftOut != "" && f.before == earlier.before && slices.EqualFunc(f.Abridged().Hunks, earlier.Abridged().Hunks, sameHunk)
 }

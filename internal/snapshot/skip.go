@@ -30,7 +30,7 @@ pnpm-lock.yaml
 `
 
 // skip marks the text files that are not worth a model's reading.
-func (s *Snapshot) skip(ctx context.Context, ignore []string) error {
+func (s *Snapshot) skip(ctx context.Context) error {
 	var files []*File
 	var paths strings.Builder
 	for _, f := range s.Files {
@@ -46,7 +46,7 @@ func (s *Snapshot) skip(ctx context.Context, ignore []string) error {
 	if err := s.skipMarked(ctx, files, paths.String()); err != nil {
 		return fmt.Errorf("apply .gitattributes: %w", err)
 	}
-	if err := s.skipIgnored(ctx, files, paths.String(), ignore); err != nil {
+	if err := s.skipIgnored(ctx, files, paths.String()); err != nil {
 		return fmt.Errorf("apply the ignore patterns: %w", err)
 	}
 	return nil
@@ -84,7 +84,7 @@ func (s *Snapshot) writeAttributes(ctx context.Context, dir string) error {
 	}
 	var found tree
 	for _, e := range s.trees[s.Base] {
-		if path.Base(e.path) == ".gitattributes" && e.isBlob() && e.mode != symlinkMode && filepath.IsLocal(e.path) {
+		if path.Base(e.path) == ".gitattributes" && e.isFile() && filepath.IsLocal(e.path) {
 			found = append(found, e)
 		}
 	}
@@ -98,9 +98,9 @@ func (s *Snapshot) writeAttributes(ctx context.Context, dir string) error {
 }
 
 // skipIgnored has git match the patterns, in an empty work tree.
-func (s *Snapshot) skipIgnored(ctx context.Context, files []*File, paths string, ignore []string) error {
+func (s *Snapshot) skipIgnored(ctx context.Context, files []*File, paths string) error {
 	patterns, empty := filepath.Join(s.scratch, "ignore"), filepath.Join(s.scratch, "empty")
-	if err := os.WriteFile(patterns, []byte(lockFiles+strings.Join(ignore, "\n")+"\n"), 0o600); err != nil {
+	if err := os.WriteFile(patterns, []byte(lockFiles+strings.Join(s.ignore, "\n")+"\n"), 0o600); err != nil {
 		return err
 	}
 	if err := os.Mkdir(empty, 0o700); err != nil {

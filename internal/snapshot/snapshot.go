@@ -7,17 +7,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"iter"
 	"strings"
-	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/sys/home"
 )
-
-const diffTimeout = 5 * time.Minute
 
 // A Snapshot is what a pull request changes, from its merge base to its head.
 // It is safe for concurrent use.
@@ -57,6 +54,27 @@ type File struct {
 	inBulk                      bool    // so much of it that shorter lines count too
 }
 
+// PathOn returns the name that f has on one side of the diff.
+func (f *File) PathOn(side pr.Side) string {
+	if side == pr.BaseSide && f.OldPath != "" {
+		return f.OldPath
+	}
+	return f.Path
+}
+
+// Lines yields the lines of all hunks.
+func (f *File) Lines() iter.Seq[pr.Line] {
+	return func(yield func(pr.Line) bool) {
+		for _, h := range f.Hunks {
+			for _, line := range h.Lines {
+				if !yield(line) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Status says what became of a file.
 type Status string
 
@@ -86,23 +104,13 @@ func (e *TooLargeError) Error() string {
 	return fmt.Sprintf("%d changed lines are more than the limit of %d; raise max_changed_lines or add to ignore", e.Lines, e.Limit)
 }
 
-// open computes the diff of commits that are in the repository.
-func open(ctx context.Context, repo repository, src Source, head pr.Commit) (*Snapshot, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, diffTimeout, fmt.Errorf("the diff took more than %s", diffTimeout))
-	defer cancel()
-
-	temp, err := home.NewTemp("snapshot")
-	if err != nil {
-		return nil, err
-	}
-	s := &Snapshot{Head: src.Head, MergeBase: src.MergeBase, Base: src.Base, head: head, key: src.Key, ignore: src.Ignore, repo: repo, scratch: temp.Dir, temp: temp}
-	if err := repo.reading(ctx, func() error { return s.load(ctx, src) }); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
-}
-
+// load computes the diff of commits that are in the repository.
 func (s *Snapshot) load(ctx context.Context, src Source) (err error) {
+	if s.temp, err = home.NewTemp("snapshot"); err != nil {
+		return err
+	}
+	s.scratch = s.temp.Dir
+
 	// The trees come first: their limit keeps git from diffing an endless one.
 	s.trees = map[pr.Commit]tree{}
 	for _, commit := range src.commits() {
@@ -124,20 +132,14 @@ func (s *Snapshot) load(ctx context.Context, src Source) (err error) {
 			s.byPath[f.OldPath] = f
 		}
 	}
-	if err := s.skip(ctx, s.ignore); err != nil {
+	if err := s.skip(ctx); err != nil {
 		return err
 	}
 	return s.diff(ctx, s.Files, src.MaxChangedLines)
 }
 
 // Close removes the snapshot's temporary files. Its objects stay in the cache.
-func (s *Snapshot) Close() error {
-	err := errors.Join(os.RemoveAll(s.scratch), s.temp.Remove())
-	if s.use != nil {
-		err = errors.Join(err, s.use.Close())
-	}
-	return err
-}
+func (s *Snapshot) Close() error { return errors.Join(s.temp.Remove(), s.use.Close()) }
 
 // File returns the changed file that has or had this path, or nil. The path may
 // start with ./, a/ or b/.

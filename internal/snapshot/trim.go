@@ -100,31 +100,8 @@ func (c Cache) measure(ctx context.Context) (all []footprint, total int64, err e
 	return all, total, nil
 }
 
-// users returns the lock that is shared by open snapshots, and exclusive while
-// the whole repository is removed.
-func (r repository) users() *flock.Flock {
-	return flock.New(r.Dir + ".users.lock")
-}
-
-// use keeps the repository from being removed until the lock is closed.
-func (r repository) use(ctx context.Context) (*flock.Flock, error) {
-	if err := os.MkdirAll(filepath.Dir(r.Dir), 0o700); err != nil {
-		return nil, fmt.Errorf("create the cache: %w", err)
-	}
-	lock := r.users()
-	if _, err := lock.TryRLockContext(ctx, lockRetry); err != nil {
-		return nil, fmt.Errorf("lock the cache: %w", err)
-	}
-	return lock, nil
-}
-
-// touch notes for Trim that the repository was used.
-func (r repository) touch() error {
-	return os.Chtimes(r.Dir, time.Time{}, time.Now())
-}
-
 func (r repository) removeIfIdle(ctx context.Context) (removed bool, err error) {
-	lock := r.users()
+	lock := flock.New(r.Dir + usersLock)
 	defer lock.Close()
 	idle, err := lock.TryLock()
 	if err != nil {
@@ -133,7 +110,7 @@ func (r repository) removeIfIdle(ctx context.Context) (removed bool, err error) 
 	if !idle {
 		return false, nil
 	}
-	err = r.locked(ctx, func() error {
+	err = r.writing(ctx, func() error {
 		// Without HEAD it is no repository, so what a crash leaves is never trusted.
 		if err := os.RemoveAll(filepath.Join(r.Dir, "HEAD")); err != nil {
 			return err

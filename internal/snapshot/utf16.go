@@ -3,11 +3,6 @@ package snapshot
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -36,7 +31,7 @@ func (r repository) eachText(ctx context.Context, ids []string, visit func(i int
 // storeDecoded stores a UTF-8 copy of each UTF-16 version of files in repo, for git to
 // diff. It returns the ids of the copies by those of the originals.
 func (s *Snapshot) storeDecoded(ctx context.Context, repo repository, files []*File) (map[string]string, error) {
-	var ids, paths []string
+	var ids []string
 	for _, f := range files {
 		for _, v := range []version{f.before, f.after} {
 			if v.utf16 {
@@ -45,26 +40,9 @@ func (s *Snapshot) storeDecoded(ctx context.Context, repo repository, files []*F
 		}
 	}
 	copies := map[string]string{}
-	if len(ids) == 0 {
-		return copies, nil
-	}
-	err := s.repo.eachText(ctx, ids, func(i int, text []byte) error {
-		paths = append(paths, filepath.Join(s.scratch, "decoded-"+strconv.Itoa(i)))
-		return os.WriteFile(paths[i], text, 0o600)
+	err := s.repo.eachText(ctx, ids, func(i int, text []byte) (err error) {
+		copies[ids[i]], err = repo.line(ctx, string(text), "hash-object", "-w", "--no-filters", "--stdin")
+		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	out, err := repo.Output(ctx, strings.NewReader(strings.Join(paths, "\n")+"\n"), "hash-object", "-w", "--no-filters", "--stdin-paths")
-	if err != nil {
-		return nil, err
-	}
-	stored := strings.Fields(out)
-	if len(stored) != len(ids) {
-		return nil, fmt.Errorf("git stored %d of %d decoded files", len(stored), len(ids))
-	}
-	for i, id := range ids {
-		copies[id] = stored[i]
-	}
-	return copies, nil
+	return copies, err
 }

@@ -2,9 +2,10 @@ package mask
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 const (
@@ -16,9 +17,9 @@ const (
 )
 
 var (
-	afterKeyStart = regexp.MustCompile(`BEGIN[ A-Z0-9]*PRIVATE KEY[ A-Z]*-----$`)
-	beforeKeyEnd  = regexp.MustCompile(`^-----END[ A-Z0-9]*PRIVATE KEY`)
-	plainWord     = regexp.MustCompile(`^(?:[A-Z]?[a-z]*|\d*)$`)
+	afterKeyStart = lazy.Regexp(`BEGIN[ A-Z0-9]*PRIVATE KEY[ A-Z]*-----$`)
+	beforeKeyEnd  = lazy.Regexp(`^-----END[ A-Z0-9]*PRIVATE KEY`)
+	plainWord     = lazy.Regexp(`^(?:[A-Z]?[a-z]*|\d*)$`)
 
 	// lineEscapes blanks the line breaks of a key in a string literal.
 	lineEscapes = strings.NewReplacer(`\n`, "  ", `\r`, "  ")
@@ -58,9 +59,9 @@ func keyParts(text string) (parts []string) {
 		}
 		rest, _, _ := strings.Cut(after, dashes)
 		switch {
-		case beforeKeyEnd.MatchString(after[len(rest):]):
+		case beforeKeyEnd().MatchString(after[len(rest):]):
 			parts = append(append(parts, b.lines...), lastKeyLines(rest)...)
-		case afterKeyStart.MatchString(before):
+		case afterKeyStart().MatchString(before):
 			parts = append(parts, b.lines...)
 		}
 	}
@@ -72,7 +73,7 @@ func lastKeyLines(text string) (lines []string) {
 	for start, end := range base64Runs(text) {
 		lines = append(lines, text[start:end])
 	}
-	return slices.DeleteFunc(lines, plainWord.MatchString)
+	return slices.DeleteFunc(lines, plainWord().MatchString)
 }
 
 // A block is a series of lines of base64.

@@ -5,13 +5,12 @@
 package mask
 
 import (
-	"context"
 	"hash/maphash"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/mergelens/mergelens/internal/agent/secrets"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
@@ -27,7 +26,6 @@ type Masker struct {
 	mu      sync.RWMutex
 	known   index
 	scanned map[uint64]bool // hashes of the texts that it has learned from
-	err     error
 }
 
 var seed = maphash.MakeSeed()
@@ -52,15 +50,10 @@ func (m *Masker) Learn(path, text string) {
 	if done {
 		return
 	}
-	leaks, err := secrets.Scan(context.Background(), path, text)
-	keys := keyParts(text)
+	leaks, keys := secrets.Find(path, text), keyParts(text)
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if err != nil {
-		m.err = err
-		return
-	}
 	for _, part := range keys {
 		m.known.add(keyKind, part)
 	}
@@ -77,14 +70,14 @@ func (m *Masker) Learn(path, text string) {
 
 // fileName matches a value such as that in `key = "certs/client2.pem"`. Masking it would
 // hide the name of that file from the model, which could then neither read nor cite it.
-var fileName = regexp.MustCompile(`^[a-z0-9_./-]+\.[a-z][a-z0-9]{1,3}$`)
+var fileName = lazy.Regexp(`^[a-z0-9_./-]+\.[a-z][a-z0-9]{1,3}$`)
 
 // partsOf returns what to replace of a credential. No part has a line break, so that
 // lines keep their numbers.
 func partsOf(leak secrets.Leak) (parts []string) {
 	const minPart = 10 // a shorter word is rather the name of a setting
 	value := leak.Value.Reveal()
-	if leak.IsGuess() && fileName.MatchString(value) {
+	if leak.IsGuess() && fileName().MatchString(value) {
 		return nil
 	}
 	if leak.Rule != keyKind && !strings.Contains(value, "\n") {
@@ -98,13 +91,6 @@ func partsOf(leak secrets.Leak) (parts []string) {
 		}
 	}
 	return parts
-}
-
-// Err says why a text could not be scanned. After that, nothing may be served.
-func (m *Masker) Err() error {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	return m.err
 }
 
 // A Span is where a text has a credential.

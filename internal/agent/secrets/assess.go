@@ -3,11 +3,11 @@ package secrets
 import (
 	"encoding/base64"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // Certainty says how sure it is that a leak gives access to something.
@@ -139,7 +139,7 @@ func decoded(value string) string {
 	return text
 }
 
-var keyLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9+/]{40,}`) })
+var keyLine = lazy.Regexp(`[A-Za-z0-9+/]{40,}`)
 
 // holdsKey reports whether a private key's block has enough in it to be a key. The
 // shortest, of Ed25519, takes 64 characters.

@@ -13,10 +13,10 @@ import (
 type match struct{ path, line, text, value string }
 
 // find returns the leaks in text, whose first line has the given number.
-func find(rules []rule, path, text string, line int) []Leak {
+func find(path, text string, line int) []Leak {
 	var known, guesses []Leak
 	lower := strings.ToLower(text)
-	for _, r := range rules {
+	for _, r := range loadRules() {
 		switch {
 		case !r.concerns(path, lower):
 		case r.ID == genericRule:
@@ -33,7 +33,7 @@ func find(rules []rule, path, text string, line int) []Leak {
 }
 
 func (r rule) concerns(path, lowerText string) bool {
-	if r.Path != nil && !r.Path.MatchString(path) {
+	if r.Path != "" && !r.path().MatchString(path) {
 		return false
 	}
 	return len(r.Keywords) == 0 || slices.ContainsFunc(r.Keywords, func(word string) bool { return strings.Contains(lowerText, word) })
@@ -64,11 +64,11 @@ func (r rule) find(path, text string, line int) []Leak {
 // the first line of the next block, so that line is searched again.
 func (r rule) places(text string) [][]int {
 	if r.ID != privateKeyRule {
-		return r.Regex.FindAllStringIndex(text, -1)
+		return r.regex().FindAllStringIndex(text, -1)
 	}
 	var all [][]int
 	for from := 0; ; {
-		at := r.Regex.FindStringIndex(text[from:])
+		at := r.regex().FindStringIndex(text[from:])
 		if at == nil {
 			return all
 		}
@@ -82,11 +82,11 @@ func (r rule) places(text string) [][]int {
 
 // goesByName reports whether the rule takes any value of a certain length that is
 // assigned to a certain name. gitleaks builds all such patterns from one template.
-func (r rule) goesByName() bool { return strings.Contains(r.Regex.String(), `=]{0,5}([`) }
+func (r rule) goesByName() bool { return strings.Contains(r.Regex, `=]{0,5}([`) }
 
 // valueIn returns the group that the rule names, or else the first that is not empty.
 func (r rule) valueIn(text string) string {
-	switch groups := r.Regex.FindStringSubmatch(text); {
+	switch groups := r.regex().FindStringSubmatch(text); {
 	case len(groups) < 2:
 		return text
 	case r.SecretGroup > 0:
@@ -104,8 +104,8 @@ func (m match) allowedBy(list allowlist) bool {
 	case "line":
 		target = strings.TrimSuffix(m.line, "\n")
 	}
-	path := list.path != nil && m.path != "" && list.path.MatchString(m.path)
-	pattern := list.regex != nil && list.regex.MatchString(target)
+	path := list.path != nil && m.path != "" && list.path().MatchString(m.path)
+	pattern := list.regex != nil && list.regex().MatchString(target)
 	lower := strings.ToLower(m.value)
 	word := slices.ContainsFunc(list.StopWords, func(word string) bool { return strings.Contains(lower, word) })
 	if list.Condition == "AND" {

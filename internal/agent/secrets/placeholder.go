@@ -1,10 +1,10 @@
 package secrets
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // markers show that a value is made up. Each is too long to turn up in a key by chance.
@@ -18,21 +18,15 @@ var documented = strings.Fields("16C7e42F292c 1B4a2e778383 4eC39HqLyjWD BQokikJO
 
 var (
 	// fillerWord matches what people write in the place of a credential.
-	fillerWord = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`your|here|token|secret|password|passwd|pass|access|personal|private|insert|enter|value|` +
-			`dummy|fake|mock|test|sample|invalid|valid|random|some|this|user|admin|key|api|foo|bar|baz|deadbeef|qwerty`)
-	})
-	segment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9]+`) })
+	fillerWord = lazy.Regexp(`your|here|token|secret|password|passwd|pass|access|personal|private|insert|enter|value|` +
+		`dummy|fake|mock|test|sample|invalid|valid|random|some|this|user|admin|key|api|foo|bar|baz|deadbeef|qwerty`)
+	segment = lazy.Regexp(`[A-Za-z0-9]+`)
 	// plainWord matches a whole segment that is one word.
-	plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[A-Za-z][a-z]{1,9}|[A-Z]{2,10})$`) })
+	plainWord = lazy.Regexp(`^(?:[A-Za-z][a-z]{1,9}|[A-Z]{2,10})$`)
 	// joinedWords matches a segment such as "maxRetries2" or "oauth2Client".
-	joinedWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[a-z]+|[A-Z]+)?\d{0,4}(?:[A-Z]{1,5}[a-z]{2,}\d{0,3}|To|Id|Of|By|In|Is|[vV]\d)*[A-Z]{0,5}$`)
-	})
-	consonants = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[b-df-hj-np-tv-xz]{6}`) })
-	reference  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("^$|^[$<\\[{%`]|\\$[{(]|\\{\\{|^[A-Z]+(?:_[A-Z0-9]+)+$")
-	})
+	joinedWords = lazy.Regexp(`^(?:[a-z]+|[A-Z]+)?\d{0,4}(?:[A-Z]{1,5}[a-z]{2,}\d{0,3}|To|Id|Of|By|In|Is|[vV]\d)*[A-Z]{0,5}$`)
+	consonants  = lazy.Regexp(`[b-df-hj-np-tv-xz]{6}`)
+	reference   = lazy.Regexp("^$|^[$<\\[{%`]|\\$[{(]|\\{\\{|^[A-Z]+(?:_[A-Z0-9]+)+$")
 )
 
 // isReference reports whether a value stands for one that is given elsewhere, as in $TOKEN or <password>.

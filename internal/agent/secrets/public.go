@@ -1,10 +1,10 @@
 package secrets
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // publicPrefixes start the keys that their issuers make for use in a browser or an
@@ -54,14 +54,10 @@ var (
 )
 
 var (
-	assignedName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([\w.-]+)(?::[ \t]*&?\w+[ \t]*=| (?:string|String)\b)?\W*$`)
-	})
-	nameWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]+\d*|[A-Z]+\d*`) })
+	assignedName = lazy.Regexp(`([\w.-]+)(?::[ \t]*&?\w+[ \t]*=| (?:string|String)\b)?\W*$`)
+	nameWord     = lazy.Regexp(`[A-Z]?[a-z]+\d*|[A-Z]+\d*`)
 	// notSecret matches an account on a blockchain, a file's name, and a date or a version.
-	notSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^0x[0-9a-fA-F]{40}$|\.(?:json|ya?ml|pem|txt|html|js|png|jpg|svg|com|org)$|^v?\d+[.-]\d+[.-]\d+\b`)
-	})
+	notSecret = lazy.Regexp(`^0x[0-9a-fA-F]{40}$|\.(?:json|ya?ml|pem|txt|html|js|png|jpg|svg|com|org)$|^v?\d+[.-]\d+[.-]\d+\b`)
 )
 
 // nameBefore returns the words, in lower case, of the name to which a value is given.

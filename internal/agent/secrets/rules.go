@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 const (
@@ -26,12 +28,14 @@ var rulesFile string
 // A rule finds one kind of credential.
 type rule struct {
 	ID          string
-	Regex       *regexp.Regexp // nil if the rule is only about a file's name
-	Path        *regexp.Regexp // nil for any file
-	Keywords    []string       // in lower case; a text with none of them is not searched
+	Regex       string   // empty if the rule is only about a file's name
+	Path        string   // empty for any file
+	Keywords    []string // in lower case; a text with none of them is not searched
 	SecretGroup int
 	Entropy     float64
 	Allowlists  []allowlist
+
+	path, regex func() *regexp.Regexp
 }
 
 // An allowlist describes matches that are not credentials.
@@ -42,42 +46,44 @@ type allowlist struct {
 	Regexes     []string
 	StopWords   []string
 
-	path, regex *regexp.Regexp // nil for an empty list
+	path, regex func() *regexp.Regexp // nil for an empty list
 }
 
-// loadRules compiles the rules on first use.
-var loadRules = sync.OnceValues(func() ([]rule, error) {
+// loadRules reads the rules on first use. A pattern is compiled only once a text has its
+// keyword. The rules are part of the program, so a fault in them is a panic.
+var loadRules = sync.OnceValue(func() []rule {
 	var file struct {
 		Allowlist allowlist
 		Rules     []rule
 	}
 	if err := toml.Unmarshal([]byte(rulesFile), &file); err != nil {
-		return nil, fmt.Errorf("load the rules for finding credentials: %w", err)
+		panic(fmt.Errorf("load the rules for finding credentials: %w", err))
 	}
 	// Lock files, vendored code and the like are exempt from the generic rule alone:
 	// a token of a known format is a leak wherever it is.
-	file.Allowlist.compile()
+	file.Allowlist.prepare()
 	anywhere := file.Allowlist
 	anywhere.path = nil
 
 	var rules []rule
 	for _, r := range file.Rules {
 		for i := range r.Allowlists {
-			r.Allowlists[i].compile()
+			r.Allowlists[i].prepare()
 		}
 		shared := anywhere
 		if r.ID == genericRule {
 			shared = file.Allowlist
 		}
-		if r.Regex != nil {
+		if r.Regex != "" {
+			r.path, r.regex = lazy.Regexp(r.Path), lazy.Regexp(r.Regex)
 			r.Allowlists = append(r.Allowlists, shared)
 			rules = append(rules, r)
 		}
 	}
-	return rules, nil
+	return rules
 })
 
-func (a *allowlist) compile() {
+func (a *allowlist) prepare() {
 	a.path, a.regex = anyOf(a.Paths), anyOf(a.Regexes)
 	for i, word := range a.StopWords {
 		a.StopWords[i] = strings.ToLower(word)
@@ -85,9 +91,9 @@ func (a *allowlist) compile() {
 }
 
 // anyOf joins patterns as gitleaks does, so a flag such as (?i) holds for the later ones too.
-func anyOf(patterns []string) *regexp.Regexp {
+func anyOf(patterns []string) func() *regexp.Regexp {
 	if len(patterns) == 0 {
 		return nil
 	}
-	return regexp.MustCompile(strings.Join(patterns, "|"))
+	return lazy.Regexp(strings.Join(patterns, "|"))
 }

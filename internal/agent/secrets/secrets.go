@@ -33,20 +33,16 @@ type Leak struct {
 func (l Leak) IsGuess() bool { return l.Rule == genericRule }
 
 // Scan returns the credentials in text, in order. Some rules apply only to
-// certain paths; the path may be empty.
+// certain paths; the path may be empty. It fails only if ctx is done.
 func Scan(ctx context.Context, path, text string) ([]Leak, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
-	}
-	rules, err := loadRules()
-	if err != nil {
-		return nil, err
 	}
 	var leaks []Leak
 	for line := 0; ; {
 		end := lineEnd(text, window+overlap)
 		// Some patterns need a line feed to end on.
-		leaks = append(leaks, find(rules, path, text[:end]+"\n", line)...)
+		leaks = append(leaks, find(path, text[:end]+"\n", line)...)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -58,6 +54,12 @@ func Scan(ctx context.Context, path, text string) ([]Leak, error) {
 	}
 	slices.SortFunc(leaks, compare)
 	return slices.CompactFunc(leaks, func(a, b Leak) bool { return compare(a, b) == 0 }), nil
+}
+
+// Find is Scan for a text that is too short to be worth interrupting.
+func Find(path, text string) []Leak {
+	leaks, _ := Scan(context.Background(), path, text)
+	return leaks
 }
 
 func compare(a, b Leak) int {

@@ -5,7 +5,6 @@ package tools
 import (
 	"bytes"
 	"context"
-	_ "embed"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -25,8 +24,13 @@ const (
 	maxArgument = 4_000 // bytes of a pattern or a part
 )
 
-//go:embed tools.json
-var toolsJSON []byte
+type tool = agent.Tool[*run]
+
+// These are the tools of a run that does a task, and of one that splits it.
+var (
+	working   = []tool{briefingTool, listFilesTool, readFileTool, searchTool, editFileTool, createFileTool, deleteFileTool, runCommandTool}
+	splitting = []tool{briefingTool, listFilesTool, readFileTool, searchTool, splitTaskTool}
+)
 
 // A Note is something that the briefing tells the model.
 type Note struct {
@@ -70,14 +74,14 @@ type run struct {
 // Run runs a model with these tools, and then waits for any command that it left.
 func Run(ctx context.Context, job agent.Job, in Input) (o Outcome, result reviewers.Result, err error) {
 	r := &run{Input: in, mask: job.Mask, commands: ctx}
-	without := []string{"split_task"}
+	list := working
 	if in.Splits {
-		without = []string{"edit_file", "create_file", "delete_file", "run_command"}
+		list = splitting
 	}
-	result, err = agent.Run(ctx, job, agent.Tools{
-		JSON: toolsJSON, Without: without, MaxRequest: maxRequest, MaxCalls: maxCalls,
+	result, err = agent.Run(ctx, job, agent.Tools[*run]{
+		List: list, State: r, MaxRequest: maxRequest, MaxCalls: maxCalls,
 		TooManyCalls: fmt.Errorf("the model went on past its budget of %d tool calls; ask for less at a time", maxCalls),
-		Call:         r.call,
+		Admit:        r.admit,
 		End: func(_ string, failure error) error {
 			o.Parts = r.parts
 			if r.running != nil {
@@ -102,6 +106,8 @@ type arguments struct {
 	Executable bool        `json:"executable"`
 	Command    string      `json:"command"`
 	Parts      []string    `json:"parts"`
+
+	received time.Time
 }
 
 // whole returns 0 for what is not a count.
@@ -110,56 +116,64 @@ func whole(n json.Number) int {
 	return int(min(max(value, 0), 1<<30))
 }
 
-func (r *run) call(ctx context.Context, call agent.Call) (*agent.Page, error) {
-	deadline, _ := ctx.Deadline()
-	patience := min(r.Patience, deadline.Sub(call.Received)/2)
-	impatient := time.After(time.Until(call.Received.Add(patience)))
+func (r *run) admit(call agent.Call) error {
 	switch {
 	case r.running != nil:
-		return nil, errStillRunning
+		return errStillRunning
 	case call.Number > maxCalls:
-		return nil, fmt.Errorf("all %d tool calls are spent; end now, and say what is left to do", maxCalls)
+		return fmt.Errorf("all %d tool calls are spent; end now, and say what is left to do", maxCalls)
 	}
-	var args arguments
-	decoder := json.NewDecoder(bytes.NewReader(call.Args))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&args); err != nil && len(call.Args) > 0 {
-		return nil, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
-	}
-	d, err := r.dispatch(ctx, call.Tool, args, impatient)
-	subject := strings.TrimSpace(args.Pattern + " " + args.Path + args.Command)
-	if verb, _, _ := strings.Cut(call.Tool, "_"); err != nil && r.running == nil {
-		r.Step(fmt.Sprintf("%s failed: %v", verb, err))
-	} else if subject != "" && call.Tool != "run_command" {
-		r.Step(verb + " " + subject)
-	}
-	if err != nil {
-		return nil, err
-	}
-	d.LearnWithoutPaths()
-	return d.Page(whole(args.Cursor))
+	return nil
 }
 
-func (r *run) dispatch(ctx context.Context, tool string, args arguments, impatient <-chan time.Time) (*agent.Document, error) {
-	switch tool {
-	case "briefing":
-		return r.briefing(ctx)
-	case "list_files":
-		return r.listFiles(ctx, args)
-	case "read_file":
-		return r.readFile(ctx, args)
-	case "search":
-		return r.search(ctx, args)
-	case "edit_file":
-		return r.editFile(ctx, args)
-	case "create_file":
-		return r.createFile(ctx, args)
-	case "delete_file":
-		return r.saying("the deletion is pending"), r.Set.Delete(ctx, args.Path)
-	case "run_command":
-		return r.runCommand(ctx, args.Command, impatient)
-	case "split_task":
-		return r.splitTask(args.Parts)
+// withArguments makes a tool of a function that writes a document. The tool tells the user
+// what it does, and serves one page.
+func withArguments(do func(*run, context.Context, arguments) (*agent.Document, error)) func(*run, context.Context, agent.Call) (*agent.Page, error) {
+	return func(r *run, ctx context.Context, call agent.Call) (*agent.Page, error) {
+		args := arguments{received: call.Received}
+		decoder := json.NewDecoder(bytes.NewReader(call.Args))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&args); err != nil && len(call.Args) > 0 {
+			return nil, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
+		}
+		d, err := do(r, ctx, args)
+		subject := strings.TrimSpace(args.Pattern + " " + args.Path + args.Command)
+		if verb, _, _ := strings.Cut(call.Tool, "_"); err != nil && r.running == nil {
+			r.Step(fmt.Sprintf("%s failed: %v", verb, err))
+		} else if subject != "" && call.Tool != "run_command" {
+			r.Step(verb + " " + subject)
+		}
+		if err != nil {
+			return nil, err
+		}
+		d.LearnWithoutPaths()
+		return d.Page(whole(args.Cursor))
 	}
-	return nil, fmt.Errorf("there is no tool %q", tool)
+}
+
+// maxRow is the most bytes of text on one line. It fits in the smallest page, and
+// spares the model from joining rows when it copies a line for an edit.
+const maxRow = 3_000
+
+func (r *run) newDocument() *agent.Document {
+	return &agent.Document{Mask: r.mask, PageBytes: r.PageBytes, RowBytes: maxRow}
+}
+
+func (r *run) saying(format string, args ...any) *agent.Document {
+	d := r.newDocument()
+	d.Say(format, args...)
+	return d
+}
+
+func writeNote(d *agent.Document, n Note) {
+	d.Say("%s", n.Heading)
+	d.Source.Path = n.Source
+	d.Quote(n.Text)
+	d.Source.Path = ""
+}
+
+func writeCode(d *agent.Document, path string, number int, text string) {
+	d.Source.Path = path
+	d.Line(fmt.Sprintf("%d|", number), text)
+	d.Source.Path = ""
 }

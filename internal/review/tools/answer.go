@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 const (
@@ -17,8 +18,8 @@ const (
 )
 
 var (
-	objectStart = regexp.MustCompile(`\{\s*(?:"|'\w+'\s*:|(?:summary|findings)\s*:|//)`)
-	reviewKey   = regexp.MustCompile(`(?i)["'](summary|findings)["']\s*:`)
+	objectStart = lazy.Regexp(`\{\s*(?:"|'\w+'\s*:|(?:summary|findings)\s*:|//)`)
+	reviewKey   = lazy.Regexp(`(?i)["'](summary|findings)["']\s*:`)
 )
 
 // parseAnswer finds a submission in printed output, amid prose or in a fence.
@@ -60,7 +61,7 @@ func reviewsIn(text string) ([]string, error) {
 	}
 	var attempts []string
 	rescanned := 0
-	for at := objectStart.FindStringIndex(text); at != nil; at = objectStart.FindStringIndex(text) {
+	for at := objectStart().FindStringIndex(text); at != nil; at = objectStart().FindStringIndex(text) {
 		text = text[at[0]:]
 		object, err := leadingObject(text)
 		size := len(object)
@@ -119,7 +120,7 @@ func leadingObject(text string) (string, error) {
 // isReview judges what leadingObject returned.
 func isReview(object string, err error) bool {
 	if err != nil {
-		return errors.Is(err, io.ErrUnexpectedEOF) || reviewKey.MatchString(object)
+		return errors.Is(err, io.ErrUnexpectedEOF) || reviewKey().MatchString(object)
 	}
 	_, ok := reviewObject([]byte(object))
 	return ok

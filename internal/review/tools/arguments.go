@@ -22,35 +22,29 @@ type query struct {
 	Cursor  integer `json:"cursor"`
 }
 
-func decodeQuery(data []byte) (query, error) {
-	var q query
-	if err := decode(data, &q); err != nil {
-		return query{}, err
-	}
-	if max(len(q.Path), len(q.Pattern)) > agent.MaxRow {
-		return query{}, fmt.Errorf("`path` and `pattern` may have at most %d bytes each", agent.MaxRow)
-	}
-	q.Path = cleanPath(q.Path)
-	var err error
-	q.Side, err = parseSide(q.Side)
-	return q, err
+var sideParam = agent.Param{
+	Type: "string", Enum: []string{"head", "base"},
+	Description: "head, the default, is the code after the change; base is the code before it.",
 }
 
-// decode reads a JSON object, with errors in the schema's words and not in Go's.
-func decode[T any](data []byte, into *T) error {
-	if len(data) == 0 {
-		return nil
+// decodeQuery words its errors as the schema does, and not as Go does.
+func decodeQuery(data []byte) (q query, err error) {
+	if len(data) > 0 {
+		err = json.Unmarshal(data, &q)
 	}
-	err := json.Unmarshal(data, into)
-	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case !ok:
-		return err
-	case wrong.Field == "":
-		return errors.New("it must be a JSON object")
-	default:
-		return fmt.Errorf("`%s` must be a string", wrong.Field)
+	switch wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err); {
+	case mistyped && wrong.Field == "":
+		return q, errors.New("it must be a JSON object")
+	case mistyped:
+		return q, fmt.Errorf("`%s` must be a string", wrong.Field)
+	case err != nil:
+		return q, err
+	case max(len(q.Path), len(q.Pattern)) > agent.MaxRow:
+		return q, fmt.Errorf("`path` and `pattern` may have at most %d bytes each", agent.MaxRow)
 	}
+	q.Path = cleanPath(q.Path)
+	q.Side, err = parseSide(q.Side)
+	return q, err
 }
 
 // An integer is a line number or a cursor, which models also write in quotes.

@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/mergelens/mergelens/internal/agent"
@@ -8,7 +10,17 @@ import (
 	"github.com/mergelens/mergelens/internal/snapshot"
 )
 
-func (s *session) diff(q query) (*agent.Document, error) {
+var diffTool = tool{
+	Name: "diff", Call: reading((*session).diff),
+	Description: "Gives the changes. With no path, it gives your share of them: a finder must read every page, and a verifier gets the lines " +
+		"around its candidates. Each line is a number, a marker, a bar and the exact code: `12+|code` is added line 12 of the head, " +
+		"`12 |code` is unchanged line 12 of the head, and `9-|code` is removed line 9 of the base. `...|` continues a long line, " +
+		"<U+202E> stands for an invisible character, and ⟦…⟧ for machine-made text that is left out; do not quote that mark.",
+	Params: agent.Params{"path": {Type: "string", Description: "All the changes of this file, whether or not it is in your share."}},
+}
+
+func (s *session) diff(ctx context.Context, q query) (*agent.Document, error) {
+	s.learnAround(ctx, s.Snapshot.File(q.Path))
 	if q.Path == "" {
 		return s.diffs.whole, nil
 	}
@@ -24,12 +36,10 @@ func (s *session) diff(q query) (*agent.Document, error) {
 
 // diffs holds the pages of the diff, and counts the hunks that were served.
 type diffs struct {
-	snap        *snapshot.Snapshot
-	files       []*snapshot.File // that must be read
-	newDocument func() *agent.Document
-	whole       *agent.Document
-	byFile      map[*snapshot.File]*agent.Document
-	short       map[*snapshot.File]*snapshot.File // what is served of the snapshot's files
+	session *session
+	whole   *agent.Document
+	byFile  map[*snapshot.File]*agent.Document
+	short   map[*snapshot.File]*snapshot.File // what is served of the snapshot's files
 
 	// Each hunk has a number of its own, since a file may be served both whole and cut down.
 	firstHunk map[*snapshot.File]int
@@ -43,15 +53,13 @@ type diffs struct {
 
 func newDiffs(s *session) *diffs {
 	ds := &diffs{
-		snap:        s.Snapshot,
-		files:       s.Files,
-		newDocument: s.newDocument,
-		byFile:      map[*snapshot.File]*agent.Document{},
-		short:       map[*snapshot.File]*snapshot.File{},
-		firstHunk:   map[*snapshot.File]int{},
-		unserved:    map[*agent.Document]map[agent.Source]int{},
-		counted:     map[*agent.Page]bool{},
-		served:      map[agent.Source]bool{},
+		session:   s,
+		byFile:    map[*snapshot.File]*agent.Document{},
+		short:     map[*snapshot.File]*snapshot.File{},
+		firstHunk: map[*snapshot.File]int{},
+		unserved:  map[*agent.Document]map[agent.Source]int{},
+		counted:   map[*agent.Page]bool{},
+		served:    map[agent.Source]bool{},
 	}
 	ds.whole = ds.add(ds.writeDiff, s.Files...)
 	return ds
@@ -83,7 +91,7 @@ func (ds *diffs) source(f *snapshot.File, hunk int) agent.Source {
 }
 
 func (ds *diffs) add(write func(*agent.Document, *snapshot.File), files ...*snapshot.File) *agent.Document {
-	d := ds.newDocument()
+	d := ds.session.newDocument()
 	for _, f := range files {
 		write(d, f)
 	}
@@ -124,8 +132,8 @@ func (ds *diffs) progress(f *snapshot.File) (served, hunks int) {
 // unread names the files that must be read and were not served in full.
 func (ds *diffs) unread() []pr.Unread {
 	var unread []pr.Unread
-	for _, f := range ds.files {
-		if whole := ds.snap.File(f.Path); whole != nil {
+	for _, f := range ds.session.Files {
+		if whole := ds.session.Snapshot.File(f.Path); whole != nil {
 			if served, hunks := ds.progress(ds.abridged(whole)); served == hunks {
 				continue // it was read by its path
 			}
@@ -161,21 +169,14 @@ func (ds *diffs) writeDiff(d *agent.Document, f *snapshot.File) {
 		d.Source = ds.source(f, i)
 		d.Line("@@ ", hunk.Section)
 		for _, line := range hunk.Lines {
-			switch {
-			case line.Head == 0:
-				writeCode(d, line.Base, '-', line.Text)
-			case line.Base == 0:
-				writeCode(d, line.Head, '+', line.Text)
-			default:
-				writeCode(d, line.Head, ' ', line.Text)
-			}
+			writeCode(d, cmp.Or(line.Head, line.Base), line.Sign(), line.Text)
 		}
 	}
 }
 
 // writeCode adds a numbered line of a file.
-func writeCode(d *agent.Document, number int, marker rune, text string) {
-	d.Line(fmt.Sprintf("%d%c|", number, marker), text)
+func writeCode(d *agent.Document, number int, sign string, text string) {
+	d.Line(fmt.Sprintf("%d%s|", number, sign), text)
 }
 
 // describe says what became of a file, as in `"a.go" (modified, +3 -1)`.

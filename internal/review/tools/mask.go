@@ -1,15 +1,14 @@
 package tools
 
 import (
-	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/agent/mask"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/snapshot"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // learnDiff finds the credentials of the whole pull request before any of it is served,
@@ -17,11 +16,8 @@ import (
 func (s *session) learnDiff(ctx context.Context) {
 	for _, f := range s.Snapshot.Files {
 		var text strings.Builder
-		for _, hunk := range f.Hunks {
-			for _, line := range hunk.Lines {
-				text.WriteString(line.Text)
-				text.WriteByte('\n')
-			}
+		for line := range f.Lines() {
+			text.WriteString(line.Text + "\n")
 		}
 		s.mask.Skim(f.Path, text.String())
 	}
@@ -36,18 +32,15 @@ func (s *session) learnAround(ctx context.Context, f *snapshot.File) {
 	if f == nil || !slices.ContainsFunc(f.Hunks, needsContext) {
 		return
 	}
-	// A side that is absent has no text.
-	before, _ := s.Snapshot.Read(ctx, pr.BaseSide, cmp.Or(f.OldPath, f.Path))
-	after, _ := s.Snapshot.Read(ctx, pr.HeadSide, f.Path)
-	s.mask.Learn(f.Path, before)
-	s.mask.Learn(f.Path, after)
+	s.mask.Learn(f.Path, s.Snapshot.Text(ctx, f, pr.BaseSide))
+	s.mask.Learn(f.Path, s.Snapshot.Text(ctx, f, pr.HeadSide))
 }
 
 // encodedSetting matches a line such as those of a Kubernetes Secret.
-var encodedSetting = regexp.MustCompile(`^ +[\w.-]+: +["']?[A-Za-z0-9+/]{10,}=*["']?$`)
+var encodedSetting = lazy.Regexp(`^ +[\w.-]+: +["']?[A-Za-z0-9+/]{10,}=*["']?$`)
 
 func needsContext(h snapshot.Hunk) bool {
 	return mask.MayBePartOfKey(h.Section) || slices.ContainsFunc(h.Lines, func(l pr.Line) bool {
-		return mask.MayBePartOfKey(l.Text) || encodedSetting.MatchString(l.Text)
+		return mask.MayBePartOfKey(l.Text) || encodedSetting().MatchString(l.Text)
 	})
 }

@@ -8,18 +8,22 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/agent"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/reviewers"
 	"github.com/mergelens/mergelens/internal/snapshot"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 	"github.com/mergelens/mergelens/internal/sys/textfile/hidden"
 )
 
-// oldTool is what a session remembers of the calls of reviewers.OpenMergeLensTool.
+// openMergeLensTool serves the reviewer scripts that were written for OpenMergeLens.
+var openMergeLensTool = tool{Name: reviewers.OpenMergeLensTool, Unlisted: true, Call: (*session).callOldTool}
+
+// oldTool is what a session remembers of the calls of openMergeLensTool.
 type oldTool struct {
 	diff         *agent.Document
 	readMetadata bool
@@ -32,7 +36,7 @@ type oldPage struct {
 	cursor int
 }
 
-func (s *session) callOldTool(ctx context.Context, args json.RawMessage) (*agent.Page, error) {
+func (s *session) callOldTool(ctx context.Context, call agent.Call) (*agent.Page, error) {
 	if s.oldTool == nil {
 		s.oldTool = &oldTool{diff: s.diffs.add(s.writeUnified, s.Files...), served: map[oldPage]bool{}}
 	}
@@ -43,7 +47,7 @@ func (s *session) callOldTool(ctx context.Context, args json.RawMessage) (*agent
 		Operation, Path string
 		Cursor          *uint16
 	}
-	decoder := json.NewDecoder(bytes.NewReader(args))
+	decoder := json.NewDecoder(bytes.NewReader(call.Args))
 	decoder.DisallowUnknownFields()
 	if decoder.Decode(&in) != nil {
 		return nil, errors.New("the input takes only the strings `operation` and `path`, and the page index `cursor`")
@@ -152,7 +156,7 @@ func (s *session) metadata(ctx context.Context) (*agent.Page, error) {
 	}, pages...), nil
 }
 
-var fencedBlock = regexp.MustCompile("(?ms)^[ \t]*```[^\n]*\n(.*?)^[ \t]*```")
+var fencedBlock = lazy.Regexp("(?ms)^[ \t]*```[^\n]*\n(.*?)^[ \t]*```")
 
 // oldOutcome judges a pass by OpenMergeLens's rules: all must be read, and the
 // first valid review wins, a fenced one before any other.
@@ -165,7 +169,7 @@ func (s *session) oldOutcome(answer string) (Outcome, error) {
 		return Outcome{}, fmt.Errorf("%w: it did not read the metadata and every page of the diff", ErrNoReview)
 	}
 	var attempts []string
-	for _, block := range fencedBlock.FindAllStringSubmatch(answer, -1) {
+	for _, block := range fencedBlock().FindAllStringSubmatch(answer, -1) {
 		fenced, _ := reviewsIn(block[1]) // most blocks hold none
 		attempts = append(attempts, fenced...)
 	}

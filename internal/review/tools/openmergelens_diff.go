@@ -14,8 +14,7 @@ import (
 // writeUnified writes a file's changes as git would.
 func (s *session) writeUnified(d *agent.Document, f *snapshot.File) {
 	d.Source = s.diffs.source(f, 0)
-	oldPath := cmp.Or(f.OldPath, f.Path)
-	from, to := gitQuote("a/"+oldPath), gitQuote("b/"+f.Path)
+	from, to := gitQuote("a/"+f.PathOn(pr.BaseSide)), gitQuote("b/"+f.Path)
 	d.Bare(fmt.Sprintf("diff --git %s %s\n", from, to))
 	switch {
 	case f.Status == snapshot.Added:
@@ -25,7 +24,7 @@ func (s *session) writeUnified(d *agent.Document, f *snapshot.File) {
 		d.Bare("deleted file mode 100644\n")
 		to = "/dev/null"
 	case f.OldPath != "":
-		d.Bare("rename from " + gitQuote(oldPath) + "\n")
+		d.Bare("rename from " + gitQuote(f.OldPath) + "\n")
 		d.Bare("rename to " + gitQuote(f.Path) + "\n")
 	}
 	if len(f.Hunks) > 0 {
@@ -37,14 +36,7 @@ func (s *session) writeUnified(d *agent.Document, f *snapshot.File) {
 		header := fmt.Sprintf("@@ -%s +%s @@ %s", s.span(f, hunk, pr.BaseSide), s.span(f, hunk, pr.HeadSide), hunk.Section)
 		d.Bare(strings.TrimSpace(header) + "\n")
 		for _, line := range hunk.Lines {
-			switch {
-			case line.Head == 0:
-				d.Bare("-" + line.Text + "\n")
-			case line.Base == 0:
-				d.Bare("+" + line.Text + "\n")
-			default:
-				d.Bare(" " + line.Text + "\n")
-			}
+			d.Bare(line.Sign() + line.Text + "\n")
 		}
 	}
 }
@@ -65,15 +57,12 @@ func (s *session) span(f *snapshot.File, hunk snapshot.Hunk, side pr.Side) strin
 
 // lineBefore returns the last line on a side before a position in a whole file's
 // diff. A hunk that was cut down may have no line of its own there.
-func lineBefore(f *snapshot.File, at pr.Position, side pr.Side) int {
-	last := 0
-	for _, hunk := range f.Hunks {
-		for _, line := range hunk.Lines {
-			if line.Position == at {
-				return last
-			}
-			last = cmp.Or(line.On(side), last)
+func lineBefore(f *snapshot.File, at pr.Position, side pr.Side) (last int) {
+	for line := range f.Lines() {
+		if line.Position == at {
+			break
 		}
+		last = cmp.Or(line.On(side), last)
 	}
 	return last
 }

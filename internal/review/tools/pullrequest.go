@@ -8,7 +8,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/agent"
@@ -19,7 +18,15 @@ import (
 // maxListed is how many changed files, or else folders, pull_request names.
 const maxListed = 500
 
-func (s *session) pullRequest(ctx context.Context) (*agent.Document, error) {
+var pullRequestTool = tool{
+	Name: "pull_request", Call: reading((*session).pullRequest),
+	Description: "Start here. Gives the pull request's title, description, CI state and changed files, what static analysis has already " +
+		"reported, the results of any tests and lint, the maintainers' rule files from the base branch, the findings of earlier " +
+		"reviews, and the candidates if you verify. Read every page. Lines that begin with == come from mergelens; lines that begin " +
+		"with > were written by other people.",
+}
+
+func (s *session) pullRequest(ctx context.Context, _ query) (*agent.Document, error) {
 	if s.overview != nil {
 		return s.overview, nil
 	}
@@ -37,32 +44,6 @@ func (s *session) pullRequest(ctx context.Context) (*agent.Document, error) {
 	}
 	s.overview = d
 	return d, nil
-}
-
-// writeBackground adds what a review needs to know that the author did not supply.
-func (s *session) writeBackground(ctx context.Context, d *agent.Document) error {
-	rules, err := s.Snapshot.Rules(ctx)
-	if err != nil {
-		return err
-	}
-	d.Section(agent.Source{}, "analysis, already reported: %d", len(s.Analysis))
-	for _, f := range s.Analysis {
-		d.Line("- ", fmt.Sprintf("%q line %d, %s: %s", f.Path, f.Line, f.Severity, f.Title))
-	}
-	s.writeChecks(d)
-
-	// Numbered lines set the rules apart from the author's quoted ones.
-	d.Section(agent.Source{}, "rule files, by the maintainers, from the base branch: %d", len(rules))
-	for _, rule := range rules {
-		d.Section(agent.Source{Path: rule.Path}, "rule file %q, %s", rule.Path, rule.Scope)
-		for i, line := range strings.Split(strings.TrimRight(rule.Text, "\n"), "\n") {
-			writeCode(d, i+1, ' ', line)
-		}
-	}
-	s.writeArchitecture(d)
-	s.writeEarlier(d)
-	s.writeCandidates(d)
-	return nil
 }
 
 // writeFiles lists the changed files. Where they would fill a model's context, it
@@ -86,15 +67,21 @@ func (s *session) writeFiles(d *agent.Document) {
 		d.Section(agent.Source{}, "those that diff gives you: %d", len(files))
 	}
 	for _, f := range files {
-		if f.Skipped == "" {
-			d.Line("- ", describe(f))
-		} else {
-			d.Line("- ", describe(f)+" is left out of the review: "+f.Skipped)
+		text := describe(f)
+		if f.Skipped != "" {
+			text += " is left out of the review: " + f.Skipped
 		}
+		d.Line("- ", text)
 	}
 }
 
-func (s *session) discussion(ctx context.Context) (*agent.Document, error) {
+var discussionTool = tool{
+	Name: "discussion", Call: reading((*session).discussion),
+	Description: "Gives the earlier comments and replies on the pull request, and says which threads are resolved. Lines that begin with > were" +
+		" written by other people.",
+}
+
+func (s *session) discussion(ctx context.Context, _ query) (*agent.Document, error) {
 	if s.threads != nil {
 		return s.threads, nil
 	}

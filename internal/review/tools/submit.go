@@ -1,37 +1,54 @@
 package tools
 
 import (
-	"encoding/json"
+	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mergelens/mergelens/internal/agent"
 )
 
 // maxNamed is how many unread files or misplaced findings an objection names.
 const maxNamed = 10
 
+//go:embed submit.json
+var submitSchema []byte
+
+var submitTool = tool{
+	Name: "submit_review", Acts: true, Call: (*session).submit,
+	Description: "Hands in the whole review. Call it once, when your work is done, also when you found nothing. If it answers with an error, do" +
+		" what the error says and submit the whole review again.",
+	Schema: submitSchema,
+}
+
 // submit sends a well-formed review back at most once, as each round costs money.
-func (s *session) submit(args json.RawMessage) error {
-	submission, err := decodeSubmission(args)
+func (s *session) submit(_ context.Context, call agent.Call) (*agent.Page, error) {
+	submission, err := decodeSubmission(call.Args)
 	if err != nil {
-		return fmt.Errorf("not accepted: %w; correct that and submit the whole review again", err)
+		return nil, fmt.Errorf("not accepted: %w; correct that and submit the whole review again", err)
 	}
 	if !s.readCode && s.verifies() {
-		return errors.New("not accepted: you have read no code; check the candidates with diff and read_file, and submit again")
+		return nil, errors.New("not accepted: you have read no code; check the candidates with diff and read_file, and submit again")
 	}
 	if !s.readCode {
-		return errors.New("not accepted: you have not read the diff; call diff with no path, read every page, and submit again")
+		return nil, errors.New("not accepted: you have not read the diff; call diff with no path, read every page, and submit again")
 	}
 	s.findPaths(submission.Claims)
 	if s.sentBack == nil {
-		if objections := slices.Concat(objectToForm(submission), s.objectToUnread(), s.objectToAnchors(submission)); len(objections) > 0 {
+		objections := slices.Concat(s.objectToUnread(), s.objectToAnchors(submission))
+		if len(submission.faults) > 0 {
+			objections = slices.Insert(objections, 0, "Correct this: "+firstFew(submission.faults, "; ")+".")
+		}
+		if len(objections) > 0 {
 			s.sentBack = &Outcome{submission, s.unread()}
-			return fmt.Errorf("not accepted yet. %s Then submit the whole review again; it will be taken as it is", strings.Join(objections, " "))
+			return nil, fmt.Errorf("not accepted yet. %s Then submit the whole review again; it will be taken as it is", strings.Join(objections, " "))
 		}
 	}
 	s.accepted = &submission
-	return nil
+	return agent.Message("Accepted. The review is complete: stop now."), nil
 }
 
 // findPaths gives each claim the path that was meant.
@@ -44,13 +61,6 @@ func (s *session) findPaths(claims []Claim) {
 	}
 }
 
-func objectToForm(submission Submission) []string {
-	if len(submission.faults) == 0 {
-		return nil
-	}
-	return []string{"Correct this: " + strings.Join(firstFew(slices.Clone(submission.faults)), "; ") + "."}
-}
-
 func (s *session) objectToUnread() []string {
 	unread := s.unread()
 	if len(unread) == 0 || s.calls >= s.budget {
@@ -61,7 +71,7 @@ func (s *session) objectToUnread() []string {
 		paths = append(paths, fmt.Sprintf("%.200q", u.Path))
 	}
 	return []string{fmt.Sprintf("You have not read all of %s. Call diff with no path and cursor %d, and read on to the last page.",
-		strings.Join(firstFew(paths), ", "), s.diffs.firstUnserved())}
+		firstFew(paths, ", "), s.diffs.firstUnserved())}
 }
 
 func (s *session) objectToAnchors(submission Submission) []string {
@@ -78,14 +88,14 @@ func (s *session) objectToAnchors(submission Submission) []string {
 		return nil
 	}
 	return []string{
-		"Some findings have no place in the diff: " + strings.Join(firstFew(faults), "; ") + ".",
+		"Some findings have no place in the diff: " + firstFew(faults, "; ") + ".",
 		"Give each the `line` and exact `quote` of a line that diff shows. Keep one that has no such line: it goes into the summary.",
 	}
 }
 
-func firstFew(items []string) []string {
-	if len(items) <= maxNamed {
-		return items
+func firstFew(items []string, separator string) string {
+	if more := len(items) - maxNamed; more > 0 {
+		return fmt.Sprintf("%s%sand %d more", strings.Join(items[:maxNamed], separator), separator, more)
 	}
-	return append(items[:maxNamed], fmt.Sprintf("and %d more", len(items)-maxNamed))
+	return strings.Join(items, separator)
 }

@@ -4,7 +4,6 @@ package tools
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 
@@ -23,10 +22,10 @@ const (
 	callsPerCandidate = 10
 )
 
-// toolsJSON is the same for every pass, so that prompt caches hit.
-//
-//go:embed tools.json
-var toolsJSON []byte
+type tool = agent.Tool[*session]
+
+// all are the tools of every pass.
+var all = []tool{pullRequestTool, diffTool, readFileTool, searchTool, listFilesTool, discussionTool, submitTool, openMergeLensTool}
 
 // ErrNoReview means that the model finished without a review that can be used.
 // Another try may do better.
@@ -79,12 +78,12 @@ type Outcome struct {
 // review was accepted, and then whatever the model did afterwards.
 func Run(ctx context.Context, job agent.Job, in Input) (o Outcome, result reviewers.Result, err error) {
 	s := newSession(ctx, in, job.Mask)
-	result, err = agent.Run(ctx, job, agent.Tools{
-		JSON: toolsJSON, Unlisted: reviewers.OpenMergeLensTool,
+	result, err = agent.Run(ctx, job, agent.Tools[*session]{
+		List: all, State: s,
 		MaxRequest:   2 * maxSubmission, // room to tell a model that its submission is too large
 		MaxCalls:     s.budget,
 		TooManyCalls: fmt.Errorf("the reviewer went on past its budget of %d tool calls without submitting a review", s.budget),
-		Call:         s.call,
+		Admit:        s.admit,
 		Done:         s.hasReview,
 		End: func(answer string, failure error) (err error) {
 			o, err = s.outcome(answer, failure)
@@ -124,55 +123,36 @@ func (s *session) newDocument() *agent.Document {
 	return &agent.Document{Mask: s.mask, PageBytes: s.PageBytes}
 }
 
-func (s *session) call(ctx context.Context, call agent.Call) (*agent.Page, error) {
-	s.calls = call.Number
-	switch {
-	case s.accepted != nil:
-		return nil, errors.New("your review has been accepted and cannot be changed; stop now")
-	case call.Tool == "submit_review":
-		return agent.Message("Accepted. The review is complete: stop now."), s.submit(call.Args)
-	case call.Tool == reviewers.OpenMergeLensTool:
-		return s.callOldTool(ctx, call.Args)
-	case s.calls > s.budget:
-		return nil, fmt.Errorf("all %d tool calls are spent; call submit_review now with what you have", s.budget)
+func (s *session) admit(call agent.Call) error {
+	if s.calls = call.Number; s.accepted != nil {
+		return errors.New("your review has been accepted and cannot be changed; stop now")
 	}
-
-	q, err := decodeQuery(call.Args)
-	if err != nil {
-		return nil, err
-	}
-	d, err := s.read(ctx, call.Tool, q)
-	if err != nil {
-		return nil, err
-	}
-	page, err := d.Page(int(q.Cursor))
-	if err != nil {
-		return nil, err
-	}
-	s.diffs.count(d, page)
-	if call.Tool == "diff" || s.verifies() && d != s.overview && len(page.Sources()) > 0 {
-		s.readCode = true
-	}
-	return page, nil
+	return nil
 }
 
-func (s *session) read(ctx context.Context, tool string, q query) (*agent.Document, error) {
-	switch tool {
-	case "pull_request":
-		return s.pullRequest(ctx)
-	case "diff":
-		s.learnAround(ctx, s.Snapshot.File(q.Path))
-		return s.diff(q)
-	case "read_file":
-		return s.readFile(ctx, q)
-	case "search":
-		return s.search(ctx, q)
-	case "list_files":
-		return s.listFiles(ctx, q)
-	case "discussion":
-		return s.discussion(ctx)
-	default:
-		return nil, fmt.Errorf("there is no tool %q", tool)
+// reading makes a tool of a function that writes a document. The tool serves one page of it.
+func reading(read func(*session, context.Context, query) (*agent.Document, error)) func(*session, context.Context, agent.Call) (*agent.Page, error) {
+	return func(s *session, ctx context.Context, call agent.Call) (*agent.Page, error) {
+		if s.calls > s.budget {
+			return nil, fmt.Errorf("all %d tool calls are spent; call submit_review now with what you have", s.budget)
+		}
+		q, err := decodeQuery(call.Args)
+		if err != nil {
+			return nil, err
+		}
+		d, err := read(s, ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		page, err := d.Page(int(q.Cursor))
+		if err != nil {
+			return nil, err
+		}
+		s.diffs.count(d, page)
+		if call.Tool == "diff" || s.verifies() && d != s.overview && len(page.Sources()) > 0 {
+			s.readCode = true
+		}
+		return page, nil
 	}
 }
 

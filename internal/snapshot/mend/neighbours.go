@@ -9,12 +9,12 @@ import (
 // dropNeighbours takes out the lines that a suggestion repeats from above and below its
 // target, which a click would double.
 func (s *suggestion) dropNeighbours() bool {
-	above, below := repeatedAbove(s.lines, s.Above), repeatedBelow(s.lines, s.Below)
+	above, below := overlap(s.lines, s.Above), overlap(s.Below, s.lines)
 	// The old code may itself start or end as its neighbours do.
-	if above <= repeatedAbove(s.Old, s.Above) {
+	if above <= overlap(s.Old, s.Above) {
 		above = 0
 	}
-	if below <= repeatedBelow(s.Old, s.Below) {
+	if below <= overlap(s.Below, s.Old) {
 		below = 0
 	}
 	if above+below > 0 {
@@ -30,18 +30,15 @@ func (s *suggestion) dropNeighbours() bool {
 	return !s.repeats(lastCode(s.Above)) && !s.repeats(firstCode(s.Below))
 }
 
-// repeatedAbove counts the lines at the start of lines with which above ends.
-func repeatedAbove(lines, above []string) int {
-	for n := min(len(lines), len(above)); n > 0; n-- {
-		if slices.Equal(lines[:n], above[len(above)-n:]) && firstCode(lines[:n]) != "" {
+// overlap counts the lines with which upper ends and lower starts.
+func overlap(lower, upper []string) int {
+	for n := min(len(lower), len(upper)); n > 0; n-- {
+		if slices.Equal(lower[:n], upper[len(upper)-n:]) && firstCode(lower[:n]) != "" {
 			return n
 		}
 	}
 	return 0
 }
-
-// repeatedBelow counts the lines at the end of lines with which below starts.
-func repeatedBelow(lines, below []string) int { return repeatedAbove(below, lines) }
 
 // repeats reports whether the suggestion still holds a neighbour, as when it swaps two lines.
 func (s *suggestion) repeats(neighbour string) bool {

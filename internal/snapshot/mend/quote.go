@@ -5,15 +5,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 var (
 	// gutter matches what the tools write before a line of code.
-	gutter = regexp.MustCompile(`^\s*\d+([ +-])\|`)
+	gutter = lazy.Regexp(`^\s*\d+([ +-])\|`)
 	// lineNumber matches the numbers of editors, grep and cat -n.
-	lineNumber = regexp.MustCompile(`^\s*L?(\d+)(?: ?[:|→\t]| |$)`)
+	lineNumber = lazy.Regexp(`^\s*L?(\d+)(?: ?[:|→\t]| |$)`)
 	// quoteMark matches what the tools write before a line of a candidate.
-	quoteMark = regexp.MustCompile(`^>(?: |$)`)
+	quoteMark = lazy.Regexp(`^>(?: |$)`)
 )
 
 // A Quote is one reading of the code that a model cites. The slips that it took to get
@@ -42,10 +44,10 @@ func Quotes(text string) []Quote {
 	try(text, ok, new(bool))
 	text, ok = unspan(q.Text)
 	try(text, ok, &q.spanned)
-	text, ok = withoutPrefix(q.Text, quoteMark)
+	text, ok = withoutPrefix(q.Text, quoteMark())
 	try(text, ok, &q.marked)
 	try(withSigns(q.Text), true, new(bool))
-	text, ok = withoutPrefix(q.Text, lineNumber)
+	text, ok = withoutPrefix(q.Text, lineNumber())
 	try(text, ok, new(bool))
 	try(html.UnescapeString(q.Text), true, &q.entities)
 	text = strings.TrimSpace(q.Text)
@@ -66,13 +68,13 @@ func unescapeFenced(text string) string {
 func withSigns(text string) string {
 	lines := splitLines(text)
 	for i, line := range lines {
-		if !gutter.MatchString(line) {
+		if !gutter().MatchString(line) {
 			return text
 		}
-		lines[i] = gutter.ReplaceAllString(line, "$1")
+		lines[i] = gutter().ReplaceAllString(line, "$1")
 	}
 	if !slices.ContainsFunc(lines, func(line string) bool { return line[0] == '-' }) {
-		text, _ = withoutPrefix(text, gutter)
+		text, _ = withoutPrefix(text, gutter())
 		return text
 	}
 	return strings.Join(lines, "\n")
