@@ -19,7 +19,6 @@ import (
 const maxLogged = 50
 
 // Work is the state of a checkout at one moment, kept in a repository of its own.
-// It stands in for a forge that has one pull request and no discussion.
 type Work struct {
 	PullRequest pr.PullRequest // without its Ref
 	MergeBase   pr.Commit
@@ -132,11 +131,6 @@ func (w *Work) differ(ctx context.Context, a, b pr.Commit) (bool, error) {
 	return len(slices.Compact(strings.Fields(out))) > 1, err
 }
 
-// Capabilities are those of a terminal, which has room for every comment.
-func (*Work) Capabilities() pr.Capabilities {
-	return pr.Capabilities{Ranges: true, MaxBody: 1 << 20, MaxComments: 1000}
-}
-
 // Remote says where git can fetch the work.
 func (w *Work) Remote(context.Context, pr.PullRequest) (providers.Remote, error) {
 	supply := func(ctx context.Context, commits ...pr.Commit) error {
@@ -144,6 +138,3 @@ func (w *Work) Remote(context.Context, pr.PullRequest) (providers.Remote, error)
 	}
 	return providers.Remote{URL: w.store.Dir, Supply: supply}, nil
 }
-
-// Discussion is always empty.
-func (*Work) Discussion(context.Context, pr.PullRequest) ([]pr.Thread, error) { return nil, nil }
