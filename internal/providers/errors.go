@@ -64,3 +64,9 @@ func Passing(err error) bool {
 	kind := KindOf(err)
 	return kind == Unavailable || kind == RateLimited
 }
+
+// StopsAccount reports whether every other request of the account would fail like err.
+func StopsAccount(err error) bool {
+	kind := KindOf(err)
+	return kind == Unauthorized || kind == RateLimited
+}

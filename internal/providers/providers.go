@@ -4,9 +4,11 @@ package providers
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 // A Provider is one account on one forge. It is safe for concurrent use, and
@@ -85,94 +87,59 @@ type Writer interface {
 	DeleteUnsent(ctx context.Context, p pr.PullRequest, review pr.Review) error
 }
 
+// Minimal is embedded by a provider for the optional methods that it leaves out.
+type Minimal struct{}
+
+// Teams returns none.
+func (Minimal) Teams(context.Context) ([]string, error) { return nil, nil }
+
+// CheckWrite finds nothing wrong.
+func (Minimal) CheckWrite(context.Context, string) error { return nil }
+
+// Stage is unsupported.
+func (Minimal) Stage(context.Context, pr.PullRequest, pr.Text) (pr.Review, error) {
+	return pr.Review{}, errors.ErrUnsupported
+}
+
+// Resolve is unsupported.
+func (Minimal) Resolve(context.Context, pr.PullRequest, string) error { return errors.ErrUnsupported }
+
+// Amend is unsupported.
+func (Minimal) Amend(context.Context, pr.PullRequest, pr.Review, string) error {
+	return errors.ErrUnsupported
+}
+
+// DeleteUnsent is unsupported.
+func (Minimal) DeleteUnsent(context.Context, pr.PullRequest, pr.Review) error {
+	return errors.ErrUnsupported
+}
+
 // WriteTimeout is the longest that a Writer waits for one write.
 const WriteTimeout = 30 * time.Second
 
-// A Query says which pull requests to observe.
-type Query struct {
-	// Repositories come with the longest unchecked first. A provider that cannot
-	// afford to check them all checks some from the front.
-	Repositories []Repository
-	// Tracked pull requests are read whether or not they are in scope or open.
-	// Their Key may be zero and their NodeID empty.
-	Tracked []pr.Ref
-	// Urgent names those of Tracked that are read even if the allowance is used up.
-	Urgent []pr.Address
-	// Settled pull requests need not be read if a list shows that they are still at
-	// this version. None of them is Tracked.
-	Settled map[pr.Key]Version
-	// Answered are for a forge with BlindRequests. A check of their repository reads
-	// those that it no longer lists as requested.
-	Answered []pr.Ref
+// A Remote is a git repository to fetch from. Its commits are asked for by their
+// full names, and the other fields are for a forge where that may not be enough.
+type Remote struct {
+	URL           string       // or an absolute path; never holds a credential
+	Authorization secret.Value // the HTTP header's value, if one is needed
+	CAFile        string       // the account's ca_file
 
-	Spent     int  // the account's calls in the last hour, on a Rationed forge
-	Scheduled bool // more runs will follow, so this one should take only its share
+	// Supply is set for a folder, which may be a partial clone. It downloads what
+	// the folder lacks of the commits' files.
+	Supply func(context.Context, ...pr.Commit) error
+
+	// BaseBranch and HeadBranch lead to the commits that are refused by name.
+	BaseBranch, HeadBranch string
+	// ForkURL is where the head is, if not at URL. It gets the same Authorization.
+	ForkURL string
+	// Patch is set if git cannot fetch the head at all.
+	Patch func(context.Context) (Patch, error)
 }
 
-// A Version is what a list can show of whether a pull request has changed: its head
-// and base branch, or else the time.
-type Version struct {
-	Head       pr.Commit
-	BaseBranch string
-	UpdatedAt  time.Time
-}
-
-// A Repository is one that the workspace declares.
-type Repository struct {
-	Name      string // owner/name, in any letter case
-	Scope     Scope
-	CheckedAt time.Time // when an apply last checked it; zero if none has
-	// Overdue are the pull requests that its last check left Unread, in that order.
-	Overdue []pr.Number
-}
-
-// Scope says which of a repository's open pull requests matter.
-type Scope int
-
-// Each scope includes those before it.
-const (
-	Requested Scope = iota // a review is requested from the account or its team
-	Followed               // also those that the account has reviewed
-	All
-)
-
-// An Observation is what a forge showed an account.
-type Observation struct {
-	UserID       string
-	PullRequests []pr.PullRequest // each once
-	// Repositories has an entry for each one that was asked for by name.
-	Repositories []RepositoryStatus
-	// Elsewhere are requests in repositories outside the query, as far as
-	// discovery shows them without reading them.
-	Elsewhere []Sighting
-	// Settled are those of the query's that were found unchanged, and not read.
-	Settled []Sighting
-	// Unread were found or tracked, but wait for the allowance, in this order.
-	Unread []Sighting
-	// Unreadable pull requests were found or tracked, but could not be read.
-	Unreadable []Unreadable
-	// Gaps say, in sentences for the user, why discovery may be incomplete.
-	Gaps []string
-}
-
-// RepositoryStatus is what a declared name means on the forge now.
-type RepositoryStatus struct {
-	Declared string // as in the query
-	Name     string // as the forge has it; another name after a rename
-	ID       string
-	Err      error // why it could not be read
-	// Searched says that a search has found its pull requests in spite of a passing Err.
-	Searched bool
-}
-
-// A Sighting is a pull request that only a search has shown.
-type Sighting struct {
-	Ref   pr.Ref
-	Title string
-}
-
-// Unreadable is a pull request that could not be read.
-type Unreadable struct {
-	Address pr.Address
-	Err     error
+// A Patch turns a pull request's merge base into its head. Each changed file is
+// in one of its fields.
+type Patch struct {
+	Diff    []byte   // in git's format, with the whole change of each file
+	Deleted []string // paths
+	Unknown []string // paths whose new content the forge does not give
 }

@@ -60,24 +60,16 @@ func (p *Provider) Repositories(ctx context.Context) ([]string, error) {
 	var names []string
 	for _, m := range memberships {
 		path := "repositories/" + url.PathEscape(m.Workspace.Slug) + "?role=member&sort=-updated_on&pagelen=100"
-		for repo, err := range each[repository](ctx, p, path) {
-			if providers.KindOf(err) == providers.NotFound {
-				break // the workspace has been shut down
-			}
-			if err != nil {
-				return nil, err
-			}
-			if names = append(names, repo.FullName); len(names) == providers.MaxListed {
-				return names, nil
-			}
+		_, err := listUntil(ctx, p, path, func(repo repository) bool {
+			names = append(names, repo.FullName)
+			return len(names) == providers.MaxListed
+		})
+		if err != nil && providers.KindOf(err) != providers.NotFound { // as for a workspace that has been shut down
+			return nil, err
+		}
+		if len(names) == providers.MaxListed {
+			break
 		}
 	}
 	return names, nil
 }
-
-// Teams implements [providers.Reader]. Only people can be reviewers.
-func (*Provider) Teams(context.Context) ([]string, error) { return nil, nil }
-
-// CheckWrite implements [providers.Reader]. Commenting takes the same scope as
-// reading a pull request, so no token can be seen to lack it alone.
-func (*Provider) CheckWrite(context.Context, string) error { return nil }

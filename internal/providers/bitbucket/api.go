@@ -3,9 +3,8 @@ package bitbucket
 import (
 	"cmp"
 	"context"
-	"iter"
 	"net/url"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,10 +13,7 @@ import (
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
 
-// An id is one of the server's numbers.
-type id int64
-
-func (i id) String() string { return strconv.FormatInt(int64(i), 10) }
+type id = forgehttp.ID
 
 type user struct {
 	UUID        string `json:"uuid"`
@@ -83,18 +79,16 @@ type content struct {
 }
 
 type comment struct {
-	ID         id        `json:"id"`
-	User       user      `json:"user"`
-	Content    content   `json:"content"`
-	CreatedOn  time.Time `json:"created_on"`
-	Deleted    bool      `json:"deleted"`
-	Pending    bool      `json:"pending"`
-	Inline     inline    `json:"inline"`
-	Resolution *struct{} `json:"resolution"`
-	Parent     struct {
-		ID id `json:"id"`
-	} `json:"parent"`
-	Links struct{ HTML link } `json:"links"`
+	ID         id                  `json:"id"`
+	User       user                `json:"user"`
+	Content    content             `json:"content"`
+	CreatedOn  time.Time           `json:"created_on"`
+	Deleted    bool                `json:"deleted"`
+	Pending    bool                `json:"pending"`
+	Inline     inline              `json:"inline"`
+	Resolution *struct{}           `json:"resolution"`
+	Parent     struct{ ID id }     `json:"parent"`
+	Links      struct{ HTML link } `json:"links"`
 }
 
 // An inline is a comment's place. From is a line of the base and To one of the head.
@@ -114,12 +108,7 @@ type fileStat struct {
 	Old, New struct{ Path string }
 }
 
-func escapeName(repo string) string {
-	workspace, slug, _ := strings.Cut(repo, "/")
-	return url.PathEscape(workspace) + "/" + url.PathEscape(slug)
-}
-
-func repoPath(repo string) string { return "repositories/" + escapeName(repo) }
+func repoPath(repo string) string { return "repositories/" + forgehttp.EscapeName(repo) }
 
 func pullPath(a pr.Address) string {
 	return repoPath(a.Repo) + "/pullrequests/" + url.PathEscape(string(a.Number))
@@ -142,43 +131,23 @@ type page[T any] struct {
 	Next   string `json:"next"`
 }
 
-// each yields a list's items, and reads a page only when it is reached. An error
-// comes last.
-func each[T any](ctx context.Context, p *Provider, path string) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		var none T
-		next := path
-		for range forgehttp.MaxPages {
-			items, err := forgehttp.Get[page[T]](ctx, p.client, next)
-			if err == nil && items.Values == nil {
-				err = providers.Errorf(providers.Unavailable, "%s sent something else in place of a list; check any proxy", p.account.Host)
-			}
-			if err != nil {
-				yield(none, err)
-				return
-			}
-			for _, item := range items.Values {
-				if !yield(item, nil) {
-					return
-				}
-			}
-			if next = items.Next; next == "" {
-				return
-			}
-		}
-		yield(none, providers.Errorf(providers.Refused, "%s lists more than %d pages for %s, which is too many to read",
-			p.account.Host, forgehttp.MaxPages, p.client.Quote(path)))
-	}
-}
-
 // list reads every page of a list, or fails.
 func list[T any](ctx context.Context, p *Provider, path string) ([]T, error) {
-	var all []T
-	for item, err := range each[T](ctx, p, path) {
-		if err != nil {
-			return nil, err
+	return listUntil(ctx, p, path, func(T) bool { return false })
+}
+
+// listUntil ends a list at the first item for which last holds, and reads no further page.
+func listUntil[T any](ctx context.Context, p *Provider, path string, last func(T) bool) ([]T, error) {
+	next := path
+	return forgehttp.Pages(p.client, path, func(int) ([]T, bool, error) {
+		got, err := forgehttp.Get[page[T]](ctx, p.client, next)
+		if err == nil && got.Values == nil {
+			err = providers.Errorf(providers.Unavailable, "%s sent something else in place of a list; check any proxy", p.account.Host)
 		}
-		all = append(all, item)
-	}
-	return all, nil
+		if i := slices.IndexFunc(got.Values, last); i >= 0 {
+			return got.Values[:i+1], false, err
+		}
+		next = got.Next
+		return got.Values, next != "", err
+	})
 }

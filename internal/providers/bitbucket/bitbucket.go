@@ -2,7 +2,6 @@
 package bitbucket
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"net"
 	"net/http"
@@ -14,6 +13,7 @@ import (
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/sys/git"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
@@ -25,6 +25,11 @@ const (
 
 // A Provider is one account on Bitbucket Cloud.
 type Provider struct {
+	// Only people can be reviewers. Commenting takes the same scope as reading, so no
+	// token can be seen to lack it alone. The API has no documented way to stage a review.
+	// The summary goes last, so it needs no amending, and Submit leaves nothing unsent.
+	providers.Minimal
+
 	account *spec.Account
 	client  *forgehttp.Client
 	now     func() time.Time
@@ -51,7 +56,7 @@ func New(account *spec.Account, token secret.Getter, transport http.RoundTripper
 		API:           api,
 		Account:       account.String(),
 		Token:         token,
-		Authorization: func(token string) string { return basic(account.User, token) },
+		Authorization: func(token string) string { return forgehttp.Basic(account.User, token) },
 		Diagnose:      p.diagnose,
 		Base:          transport,
 	})
@@ -81,10 +86,6 @@ func checkHost(account *spec.Account) error {
 		"and for Bitbucket Cloud leave out the account's host", account.Host, cloudHost)
 }
 
-func basic(user, password string) string {
-	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))
-}
-
 func (p *Provider) diagnose(status *forgehttp.StatusError, body []byte) error {
 	var reply struct {
 		Error struct{ Detail struct{ Required []string } }
@@ -103,3 +104,26 @@ func (p *Provider) diagnose(status *forgehttp.StatusError, body []byte) error {
 	}
 	return nil
 }
+
+// Kind describes Bitbucket Cloud.
+func Kind() providers.ForgeKind {
+	return providers.ForgeKind{
+		Name:      "bitbucket",
+		Title:     "Bitbucket Cloud",
+		Account:   spec.AccountType{DefaultHost: cloudHost, Email: true, UUID: true},
+		Can:       Capabilities(),
+		Page:      "pull-requests",
+		Scopes:    []string{"read:user:bitbucket", "read:workspace:bitbucket", "read:repository:bitbucket", "read:pullrequest:bitbucket"},
+		TokenPage: func(*spec.Account) string { return tokenPage },
+		// Git itself cannot log in by the email address. A token that it keeps under its
+		// own name for tokens works for the API only if it is that address's.
+		GitUser:        gitUser,
+		Variables:      []providers.Variable{{Name: "BITBUCKET_TOKEN", Host: cloudHost}},
+		OtherVariables: []string{"BITBUCKET_API_TOKEN", "BITBUCKET_ACCESS_TOKEN", "BITBUCKET_APP_PASSWORD"},
+		Connect: func(a *spec.Account, _ []*spec.Repository, token secret.Getter) (providers.Provider, error) {
+			return New(a, token, git.Transport(a.BaseURL, a.CAFile), time.Now), nil
+		},
+	}
+}
+
+const tokenPage = "https://id.atlassian.com/manage-profile/security/api-tokens"

@@ -61,10 +61,12 @@ func (p *Provider) head(ctx context.Context, raw pullRequest) (pr.Commit, error)
 		}
 		return c.Hash, err
 	}
-	for c, err := range each[commit](ctx, p, raw.commits()) {
-		if err != nil || short.names(c.Hash) {
-			return c.Hash, err
-		}
+	commits, err := listUntil(ctx, p, raw.path()+"/commits?pagelen=100", func(c commit) bool { return short.names(c.Hash) })
+	if err != nil {
+		return "", err
+	}
+	if n := len(commits); n > 0 && short.names(commits[n-1].Hash) {
+		return commits[n-1].Hash, nil
 	}
 	return "", providers.Errorf(providers.NotFound, "%s does not list the head among the pull request's commits; check that its source branch still exists", p.account.Host)
 }
@@ -90,8 +92,6 @@ func (p *Provider) size(ctx context.Context, raw pullRequest) size {
 	}
 	return lines
 }
-
-func (p pullRequest) commits() string { return p.path() + "/commits?pagelen=100" }
 
 // diffstat prefers the pull request's link, to which its own path only redirects.
 func (p pullRequest) diffstat() string {

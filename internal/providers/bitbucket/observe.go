@@ -61,8 +61,8 @@ func isIn(ref pr.Ref, repo string) bool { return strings.EqualFold(ref.Address.R
 // It fails only for what would stop every repository.
 func (o *observer) check(ctx context.Context, declared providers.Repository) error {
 	repo, listed, err := o.list(ctx, declared)
-	switch kind := providers.KindOf(err); {
-	case kind == providers.Unauthorized, kind == providers.RateLimited, ctx.Err() != nil:
+	switch {
+	case providers.StopsAccount(err), ctx.Err() != nil:
 		return cmp.Or(err, o.client.Explain(context.Cause(ctx)))
 	case err != nil:
 		o.result.Repositories = append(o.result.Repositories, providers.RepositoryStatus{Declared: declared.Name, Err: err})
@@ -176,4 +176,26 @@ func (o *observer) list(ctx context.Context, declared providers.Repository) (rep
 		}
 	}
 	return all[0].Destination.Repository, append(requested, others...), nil
+}
+
+// A reading is a pull request that is yet to be read.
+type reading struct {
+	providers.Sighting
+
+	raw  *pullRequest // if a list had it
+	cost int
+}
+
+func unlisted(ref pr.Ref) reading {
+	return reading{Sighting: providers.Sighting{Ref: ref}, cost: trackedCost}
+}
+
+// read adds pull requests to the observation, each once.
+func (o *observer) read(ctx context.Context, readings []reading) {
+	providers.ReadEach(&o.result, readings, func(r reading) pr.Address { return r.Ref.Address }, func(r reading) (pr.PullRequest, error) {
+		if r.raw == nil {
+			return o.PullRequest(ctx, r.Ref)
+		}
+		return o.complete(ctx, o.self, *r.raw)
+	})
 }

@@ -71,11 +71,8 @@ func (p *Provider) complete(ctx context.Context, self user, raw pullRequest) (pu
 }
 
 func (p *Provider) ref(self user, raw pullRequest) pr.Ref {
-	host, repo, number := p.account.Host, raw.Destination.Repository, pr.Number(raw.ID.String())
-	return pr.Ref{
-		Address: pr.Address{Host: host, Repo: repo.FullName, Number: number},
-		Key:     pr.Key{Host: host, UserID: self.UUID, RepoID: repo.UUID, Number: number},
-	}
+	repo := raw.Destination.Repository
+	return providers.NewRef(pr.Address{Host: p.account.Host, Repo: repo.FullName, Number: pr.Number(raw.ID.String())}, self.UUID, repo.UUID)
 }
 
 func (p pullRequest) state() pr.State {

@@ -7,7 +7,6 @@ import (
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
-	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 // gitUser goes with an API token, where the API itself wants the email address.
@@ -19,16 +18,10 @@ func (p *Provider) Remote(ctx context.Context, pull pr.PullRequest) (providers.R
 	if _, err := p.user(ctx); err != nil {
 		return providers.Remote{}, err
 	}
-	token, err := p.client.Token(ctx)
-	if err != nil {
-		return providers.Remote{}, err
-	}
-	remote := providers.Remote{
-		URL: p.gitURL(pull.Address.Repo), Authorization: secret.New(basic(gitUser, token.Reveal())),
-		BaseBranch: pull.BaseBranch, HeadBranch: pull.HeadBranch, CAFile: p.account.CAFile,
-	}
-	if pull.Address.Number == "" {
-		return remote, nil
+	remote, err := p.client.Remote(ctx, p.account, pull.Address.Repo, gitUser)
+	remote.BaseBranch, remote.HeadBranch = pull.BaseBranch, pull.HeadBranch
+	if err != nil || pull.Address.Number == "" {
+		return remote, err
 	}
 	raw, err := p.find(ctx, pull.Ref)
 	if err != nil || !raw.fromFork() {
@@ -40,7 +33,7 @@ func (p *Provider) Remote(ctx context.Context, pull pr.PullRequest) (providers.R
 	case err != nil:
 		return providers.Remote{}, err
 	case readable:
-		remote.ForkURL = p.gitURL(fork)
+		remote.ForkURL = forgehttp.GitURL(p.account, fork)
 	case !raw.Source.Commit.Hash.names(pull.Head):
 		return providers.Remote{}, moved(pull)
 	default:
@@ -59,8 +52,4 @@ func (p *Provider) canRead(ctx context.Context, repo string) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
-}
-
-func (p *Provider) gitURL(repo string) string {
-	return forgehttp.Join(p.account.BaseURL, escapeName(repo)+".git")
 }

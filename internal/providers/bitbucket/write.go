@@ -62,18 +62,3 @@ func (p *Provider) Resolve(ctx context.Context, pull pr.PullRequest, thread stri
 	}
 	return err
 }
-
-// Stage implements [providers.Writer]. The API has no documented way to do that.
-func (*Provider) Stage(context.Context, pr.PullRequest, pr.Text) (pr.Review, error) {
-	return pr.Review{}, errors.ErrUnsupported
-}
-
-// Amend implements [providers.Writer]. The summary goes last, so it lacks nothing.
-func (*Provider) Amend(context.Context, pr.PullRequest, pr.Review, string) error {
-	return errors.ErrUnsupported
-}
-
-// DeleteUnsent implements [providers.Writer]. A failed Submit leaves nothing unsent.
-func (*Provider) DeleteUnsent(context.Context, pr.PullRequest, pr.Review) error {
-	return errors.ErrUnsupported
-}

@@ -1,6 +1,7 @@
 package forgehttp
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,20 +32,29 @@ func (e *StatusError) Error() string {
 	return status + " (" + e.Message + ")"
 }
 
-// Status returns the code of the reply that caused err, or 0.
-func Status(err error) int {
+// Reply returns the reply that caused err, or an empty one.
+func Reply(err error) *StatusError {
 	if e, ok := errors.AsType[*StatusError](err); ok {
-		return e.Code
+		return e
 	}
-	return 0
+	return &StatusError{}
+}
+
+// Status returns the code of the reply that caused err, or 0.
+func Status(err error) int { return Reply(err).Code }
+
+// WrongUser returns the error for a token that belongs to another user than the account's.
+func (c *Client) WrongUser(login string) error {
+	return providers.Errorf(providers.Unauthorized, "the token for %s belongs to %s; give the account its own token, or correct its user",
+		c.opts.Account, cmp.Or(c.Quote(login), "a user without a name"))
 }
 
 // Quote makes a forge's words fit for a message: one short line, with neither
 // the token nor a control character.
-func (t *Transport) Quote(text string) string {
-	t.mu.Lock()
-	text = secret.Redact(text, t.secrets...)
-	t.mu.Unlock()
+func (c *Client) Quote(text string) string {
+	c.mu.Lock()
+	text = secret.Redact(text, c.secrets...)
+	c.mu.Unlock()
 	fields := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
 	line := []rune(strings.Join(fields, " "))
 	if len(line) > maxQuote {
@@ -53,9 +63,9 @@ func (t *Transport) Quote(text string) string {
 	return string(line)
 }
 
-// Explain turns the error of a client that uses the transport into a
-// *providers.Error. It returns nil for nil.
-func (t *Transport) Explain(err error) error {
+// Explain turns an error about a request or its reply into a *providers.Error. It
+// returns nil for nil.
+func (c *Client) Explain(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -63,10 +73,10 @@ func (t *Transport) Explain(err error) error {
 		return e
 	}
 	if e, ok := errors.AsType[*url.Error](err); ok {
-		return t.unreachable(e.Err)
+		return c.unreachable(e.Err)
 	}
 	return providers.Errorf(providers.Unavailable, "%s sent a reply that its API would not (%s); check the account's host and any proxy",
-		t.opts.API.Host, t.Quote(err.Error()))
+		c.opts.API.Host, c.Quote(err.Error()))
 }
 
 // A quotedError shows safe words for an error, and keeps it for errors.Is.
@@ -86,38 +96,38 @@ func Mark(err, sentinel error) error {
 // ReadOnly marks err as providers.ErrReadOnly.
 func ReadOnly(err error) error { return Mark(err, providers.ErrReadOnly) }
 
-func (t *Transport) unreachable(err error) error {
+func (c *Client) unreachable(err error) error {
 	if e, ok := errors.AsType[*trust.Error](err); ok { // it names its own next step
-		return providers.Errorf(providers.Unavailable, "%w", quotedError{t.Quote(e.Error()), err})
+		return providers.Errorf(providers.Unavailable, "%w", quotedError{c.Quote(e.Error()), err})
 	}
 	return providers.Errorf(providers.Unavailable, "no answer from %s (%w); check the network and the account's host",
-		t.opts.API.Host, quotedError{t.Quote(err.Error()), err})
+		c.opts.API.Host, quotedError{c.Quote(err.Error()), err})
 }
 
-func (t *Transport) refusal(resp *http.Response, body []byte) error {
-	status := &StatusError{Code: resp.StatusCode, Header: resp.Header, Message: t.Quote(message(body))}
+func (c *Client) refusal(resp *http.Response, body []byte) error {
+	status := &StatusError{Code: resp.StatusCode, Header: resp.Header, Message: c.Quote(message(body))}
 	if isRateLimit(status) {
-		return t.Throttle(resp.Header)
+		return c.Throttle(resp.Header)
 	}
-	if t.opts.Diagnose != nil {
-		if err := t.opts.Diagnose(status, body); err != nil {
+	if c.opts.Diagnose != nil {
+		if err := c.opts.Diagnose(status, body); err != nil {
 			return err
 		}
 	}
 	kind, next := providers.Refused, ""
 	switch code := status.Code; {
 	case code == http.StatusUnauthorized:
-		kind, next = providers.Unauthorized, "; give "+t.opts.Account+" a valid token"
+		kind, next = providers.Unauthorized, "; give "+c.opts.Account+" a valid token"
 	case code == http.StatusForbidden:
-		next = "; check what " + t.opts.Account + " and its token are allowed to do"
+		next = "; check what " + c.opts.Account + " and its token are allowed to do"
 	case code == http.StatusNotFound, code == http.StatusGone:
-		kind, next = providers.NotFound, "; check the name, and that "+t.opts.Account+" can see it"
+		kind, next = providers.NotFound, "; check the name, and that "+c.opts.Account+" can see it"
 	case code == http.StatusRequestTimeout, code >= 500:
 		kind, next = providers.Unavailable, "; try again later"
 	case code/100 == 3:
 		next = "; only plain reads follow a redirect, so check the account's host and the repository's name"
 	}
-	return providers.Errorf(kind, "%s answered %w%s", t.opts.API.Host, status, next)
+	return providers.Errorf(kind, "%s answered %w%s", c.opts.API.Host, status, next)
 }
 
 // message finds the explanation in a JSON reply. An error page has none.

@@ -18,32 +18,26 @@ const (
 )
 
 func isRateLimit(e *StatusError) bool {
-	switch e.Code {
-	case http.StatusTooManyRequests:
-		return true
-	case http.StatusForbidden:
-		return e.Header.Get("Retry-After") != "" || rateHeader(e.Header, "Remaining") == "0" ||
-			strings.Contains(strings.ToLower(e.Message), "rate limit")
-	default:
-		return false
-	}
+	saysSo := e.Header.Get("Retry-After") != "" || rateHeader(e.Header, "Remaining") == "0" ||
+		strings.Contains(strings.ToLower(e.Message), "rate limit")
+	return e.Code == http.StatusTooManyRequests || e.Code == http.StatusForbidden && saysSo
 }
 
 // Throttle stops all requests for as long as the headers of a rate-limited reply
 // ask, and returns the error that they fail with. A provider calls it when its
 // forge reports a limit inside a successful reply.
-func (t *Transport) Throttle(header http.Header) error {
+func (c *Client) Throttle(header http.Header) error {
 	now := time.Now()
 	wait := askedWait(header, now)
 	if wait <= 0 {
 		wait = usualWait
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if until := now.Add(min(wait, maxWait)); until.After(t.retryAt) {
-		t.retryAt = until
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if until := now.Add(min(wait, maxWait)); until.After(c.retryAt) {
+		c.retryAt = until
 	}
-	return t.limitError()
+	return c.limitError()
 }
 
 func askedWait(header http.Header, now time.Time) time.Duration {
@@ -64,17 +58,17 @@ func rateHeader(header http.Header, name string) string {
 	return cmp.Or(header.Get("X-RateLimit-"+name), header.Get("RateLimit-"+name))
 }
 
-func (t *Transport) limited() error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if time.Now().Before(t.retryAt) {
-		return t.limitError()
+func (c *Client) limited() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Now().Before(c.retryAt) {
+		return c.limitError()
 	}
 	return nil
 }
 
-// limitError needs t.mu held.
-func (t *Transport) limitError() error {
-	err := fmt.Errorf("%s has reached its rate limit; try again after %s", t.opts.Account, t.retryAt.Format("15:04:05 MST"))
-	return &providers.Error{Kind: providers.RateLimited, RetryAt: t.retryAt, Err: err}
+// limitError needs c.mu held.
+func (c *Client) limitError() error {
+	err := fmt.Errorf("%s has reached its rate limit; try again after %s", c.opts.Account, c.retryAt.Format("15:04:05 MST"))
+	return &providers.Error{Kind: providers.RateLimited, RetryAt: c.retryAt, Err: err}
 }

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -30,42 +29,9 @@ const (
 	firstPause  = 100 * time.Millisecond
 )
 
-// Options describe one account's API.
-type Options struct {
-	API     *url.URL // its root; no request goes to another origin
-	Account string   // user@host, for messages
-	Token   secret.Getter
-	// Authorization makes the header's value. Nil sends a bearer token.
-	Authorization func(token string) string
-	// Diagnose explains the failures that are peculiar to a forge, and returns nil
-	// for the others. It may be nil. What it quotes must go through Quote.
-	Diagnose func(status *StatusError, body []byte) error
-	// Base sends the requests. Nil is http.DefaultTransport, which honours the
-	// proxy variables.
-	Base http.RoundTripper
-}
+type roundTripper func(*http.Request) (*http.Response, error)
 
-// A Transport is an http.RoundTripper for one account. It returns only a success
-// or the redirect of a GET, with the body already in memory; any other reply is
-// an error that holds a *StatusError.
-type Transport struct {
-	opts Options
-
-	mu      sync.Mutex
-	secrets []secret.Value // what has been sent, and so could be echoed
-	retryAt time.Time
-}
-
-// NewTransport returns a transport that asks for the token when it first needs it.
-func NewTransport(opts Options) *Transport {
-	if opts.Base == nil {
-		opts.Base = http.DefaultTransport
-	}
-	if opts.Authorization == nil {
-		opts.Authorization = func(token string) string { return "Bearer " + token }
-	}
-	return &Transport{opts: opts}
-}
+func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
 type readKey struct{}
 
@@ -87,36 +53,34 @@ func isWrite(req *http.Request) bool {
 	return req.Method != http.MethodGet && req.Context().Value(readKey{}) == nil
 }
 
-// Token returns the account's token, or an Unauthorized error.
-func (t *Transport) Token(ctx context.Context) (secret.Value, error) {
-	token, err := t.opts.Token(ctx)
+// token returns the account's token, or an Unauthorized error.
+func (c *Client) token(ctx context.Context) (secret.Value, error) {
+	token, err := c.opts.Token(ctx)
 	if err == nil && token.IsZero() {
 		err = errors.New("it is empty")
 	}
 	if err != nil {
-		return token, providers.Errorf(providers.Unauthorized, "no token for %s: %w", t.opts.Account, err)
+		return token, providers.Errorf(providers.Unauthorized, "no token for %s: %w", c.opts.Account, err)
 	}
 	return token, nil
 }
 
-// RoundTrip sends a write once, and a read up to three times.
-func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	body, err := drain(req)
+// roundTrip sends a write once, and a read up to three times. It returns only a success
+// or the redirect of a GET, with the body already in memory. Any other reply is an
+// error that holds a *StatusError.
+func (c *Client) roundTrip(req *http.Request, body []byte) (*http.Response, error) {
+	req, err := c.authorize(req)
 	if err != nil {
 		return nil, err
 	}
-	ctx := req.Context()
-	if req, err = t.authorize(req); err != nil {
-		return nil, err
-	}
 	if isWrite(req) {
-		return t.send(req, body, providers.WriteTimeout)
+		return c.send(req, body, providers.WriteTimeout)
 	}
 
-	pauses := backoff.NewExponentialBackOff()
+	ctx, pauses := req.Context(), backoff.NewExponentialBackOff()
 	pauses.InitialInterval = firstPause
 	return backoff.Retry(ctx, func() (*http.Response, error) {
-		resp, err := t.send(req, body, readTimeout)
+		resp, err := c.send(req, body, readTimeout)
 		if err != nil && (!worthRepeating(err) || ctx.Value(onceKey{}) != nil) {
 			return nil, backoff.Permanent(err)
 		}
@@ -129,30 +93,22 @@ func worthRepeating(err error) bool {
 	return providers.KindOf(err) == providers.Unavailable && !untrusted && !errors.Is(err, context.DeadlineExceeded)
 }
 
-func drain(req *http.Request) ([]byte, error) {
-	if req.Body == nil {
-		return nil, nil
-	}
-	defer req.Body.Close()
-	return io.ReadAll(req.Body)
-}
-
 // authorize returns a copy of req that carries the token. Another origin is not
 // asked even without it, as its anonymous answer would pass for the account's.
-func (t *Transport) authorize(req *http.Request) (*http.Request, error) {
-	if origin(req.URL) != origin(t.opts.API) {
+func (c *Client) authorize(req *http.Request) (*http.Request, error) {
+	if origin(req.URL) != origin(c.opts.API) {
 		return nil, providers.Errorf(providers.Refused, "%s points to %s, where the token of %s is not sent; if the forge has moved, change the account's host",
-			t.opts.API.Host, t.Quote(origin(req.URL)), t.opts.Account)
+			c.opts.API.Host, c.Quote(origin(req.URL)), c.opts.Account)
 	}
-	token, err := t.Token(req.Context())
+	token, err := c.token(req.Context())
 	if err != nil {
 		return nil, err
 	}
-	value := t.opts.Authorization(token.Reveal())
+	value := c.opts.Authorization(token.Reveal())
 	_, credential, _ := strings.Cut(value, " ")
-	t.mu.Lock()
-	t.secrets = []secret.Value{secret.New(credential), token}
-	t.mu.Unlock()
+	c.mu.Lock()
+	c.secrets = []secret.Value{secret.New(credential), token}
+	c.mu.Unlock()
 
 	req = req.Clone(req.Context())
 	req.Header.Set("Authorization", value)
@@ -169,8 +125,8 @@ func origin(u *url.URL) string {
 }
 
 // send makes one attempt.
-func (t *Transport) send(req *http.Request, body []byte, timeout time.Duration) (*http.Response, error) {
-	if err := t.limited(); err != nil {
+func (c *Client) send(req *http.Request, body []byte, timeout time.Duration) (*http.Response, error) {
+	if err := c.limited(); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(req.Context(), timeout)
@@ -183,22 +139,22 @@ func (t *Transport) send(req *http.Request, body []byte, timeout time.Duration) 
 	}
 
 	providers.RecordCall(ctx)
-	resp, err := t.opts.Base.RoundTrip(req)
+	resp, err := c.opts.Base.RoundTrip(req)
 	if err != nil {
-		return nil, t.unreachable(err)
+		return nil, c.unreachable(err)
 	}
 	defer resp.Body.Close()
 	reply, err := io.ReadAll(io.LimitReader(resp.Body, MaxBody+1))
 	switch {
 	case err != nil:
-		return nil, t.unreachable(err)
+		return nil, c.unreachable(err)
 	case len(reply) > MaxBody:
-		return nil, providers.Errorf(providers.Refused, "%s sent a reply of more than %d MiB, which is too large to read", t.opts.API.Host, MaxBody>>20)
+		return nil, providers.Errorf(providers.Refused, "%s sent a reply of more than %d MiB, which is too large to read", c.opts.API.Host, MaxBody>>20)
 	case resp.StatusCode/100 == 2, resp.StatusCode/100 == 3 && req.Method == http.MethodGet:
 		resp.Body = io.NopCloser(bytes.NewReader(reply))
 		return resp, nil
 	}
-	err = t.refusal(resp, reply)
+	err = c.refusal(resp, reply)
 	if isWrite(req) && resp.StatusCode == http.StatusForbidden && !providers.Passing(err) {
 		err = ReadOnly(err)
 	}

@@ -29,8 +29,7 @@ func (p *Provider) Whoami(ctx context.Context) (string, error) {
 // would not find its own reviews.
 func (p *Provider) tokenOwner(ctx context.Context) (user, error) {
 	self, err := forgehttp.Get[user](ctx, p.client, "user")
-	status, refused := errors.AsType[*forgehttp.StatusError](err)
-	if refused && status.Code == http.StatusForbidden && !strings.Contains(status.Message, "scope") && isActionsLogin(p.account.User) {
+	if status := forgehttp.Reply(err); status.Code == http.StatusForbidden && !strings.Contains(status.Message, "scope") && isActionsLogin(p.account.User) {
 		return user{ID: actionsID, Login: p.account.User}, nil
 	}
 	return self, err
@@ -42,8 +41,7 @@ func (p *Provider) user(ctx context.Context) (user, error) {
 		self, err := p.tokenOwner(ctx)
 		declared := strings.EqualFold(self.Login, p.account.User) || self.ID == actionsID && isActionsLogin(p.account.User)
 		if err == nil && !declared {
-			err = providers.Errorf(providers.Unauthorized, "the token for %s belongs to %q; give the account that user's own token, or correct its user",
-				p.account, p.client.Quote(self.Login))
+			err = p.client.WrongUser(self.Login)
 		}
 		return self, err
 	})
@@ -53,7 +51,7 @@ func (p *Provider) user(ctx context.Context) (user, error) {
 // refusing a write. The list of refs that git reads before a push takes the same
 // scope as a review, and is open to every reader, so this asks for that.
 func (p *Provider) CheckWrite(ctx context.Context, repo string) error {
-	_, err := p.git.Raw(ctx, escapeName(repo)+".git/info/refs?service=git-receive-pack")
+	_, err := p.git.Raw(ctx, forgehttp.EscapeName(repo)+".git/info/refs?service=git-receive-pack")
 	if providers.Passing(err) || errors.Is(err, errNoWriteScope) {
 		return err
 	}

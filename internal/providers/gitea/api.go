@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -14,10 +13,7 @@ import (
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
 
-// An id is one of the server's numbers.
-type id int64
-
-func (i id) String() string { return strconv.FormatInt(int64(i), 10) }
+type id = forgehttp.ID
 
 type user struct {
 	ID    id     `json:"id"`
@@ -44,26 +40,23 @@ type hit struct {
 	Title      string     `json:"title"`
 	UpdatedAt  time.Time  `json:"updated_at"`
 	Repository repository `json:"repository"` // only a search gives it
+	Base       branch     `json:"base"`       // a search does not give it
 }
 
 type pullRequest struct {
-	Number id     `json:"number"`
-	URL    string `json:"html_url"`
-	Title  string `json:"title"`
-	Body   string `json:"body"`
-	User   user   `json:"user"`
-	State  string `json:"state"`
-	Merged bool   `json:"merged"`
-	Draft  bool   `json:"draft"`
-	Labels []struct {
-		Name string `json:"name"`
-	} `json:"labels"`
-	UpdatedAt time.Time `json:"updated_at"`
-	Head      branch    `json:"head"`
-	Base      branch    `json:"base"`
-	MergeBase pr.Commit `json:"merge_base"`
-	Additions int       `json:"additions"`
-	Deletions int       `json:"deletions"`
+	hit
+
+	URL       string                  `json:"html_url"`
+	Body      string                  `json:"body"`
+	User      user                    `json:"user"`
+	State     string                  `json:"state"`
+	Merged    bool                    `json:"merged"`
+	Draft     bool                    `json:"draft"`
+	Labels    []struct{ Name string } `json:"labels"`
+	Head      branch                  `json:"head"`
+	MergeBase pr.Commit               `json:"merge_base"`
+	Additions int                     `json:"additions"`
+	Deletions int                     `json:"deletions"`
 }
 
 type branch struct {
@@ -108,12 +101,7 @@ type comment struct {
 	Resolver *user     `json:"resolver"`
 }
 
-func escapeName(repo string) string {
-	owner, name, _ := strings.Cut(repo, "/")
-	return url.PathEscape(owner) + "/" + url.PathEscape(name)
-}
-
-func repoPath(repo string) string { return "repos/" + escapeName(repo) }
+func repoPath(repo string) string { return "repos/" + forgehttp.EscapeName(repo) }
 
 func pullPath(a pr.Address) string {
 	return repoPath(a.Repo) + "/pulls/" + url.PathEscape(string(a.Number))
@@ -129,29 +117,23 @@ func reviewPath(a pr.Address, reviewID string) string {
 func list[T any](ctx context.Context, p *Provider, path string, filter url.Values) ([]T, error) {
 	query := url.Values{"limit": {"50"}}
 	maps.Copy(query, filter)
-	var all []T
 	pageSize, firstTotal := 1, 0
-	for page := 1; page <= forgehttp.MaxPages; page++ {
+	return forgehttp.Pages(p.client, path, func(page int) (items []T, more bool, err error) {
 		query.Set("page", strconv.Itoa(page))
-		var items []T
 		header, err := p.client.Do(ctx, http.MethodGet, path+"?"+query.Encode(), nil, &items)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		total, err := strconv.Atoi(header.Get("X-Total-Count"))
 		switch {
 		case err != nil:
-			return nil, providers.Errorf(providers.Refused, "%s sent %s without its X-Total-Count header; let it through any proxy", p.account.Host, path)
+			err = providers.Errorf(providers.Refused, "%s sent %s without its X-Total-Count header; let it through any proxy", p.account.Host, path)
 		case page == 1:
 			firstTotal = total
 		case total != firstTotal:
-			return nil, providers.Errorf(providers.Unavailable, "%s changed on %s while it was being read; try again", path, p.account.Host)
+			err = providers.Errorf(providers.Unavailable, "%s changed on %s while it was being read; try again", path, p.account.Host)
 		}
-		all = append(all, items...)
 		pageSize = max(pageSize, len(items))
-		if page*pageSize >= total {
-			return all, nil
-		}
-	}
-	return nil, providers.Errorf(providers.Refused, "%s lists more than %d pages for %s, which is too many to read", p.account.Host, forgehttp.MaxPages, path)
+		return items, page*pageSize < total, err
+	})
 }

@@ -3,18 +3,22 @@ package gitea
 
 import (
 	"context"
-	"encoding/base64"
 	"net/http"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/sys/git"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 // A Provider is one account on one server.
 type Provider struct {
+	// No review is staged, as the account's next post would publish it. The API cannot
+	// amend a review.
+	providers.Minimal
+
 	account *spec.Account
 	client  *forgehttp.Client
 	git     *forgehttp.Client // for the endpoints that git itself calls
@@ -36,14 +40,13 @@ func New(account *spec.Account, token secret.Getter, transport http.RoundTripper
 		Base:          transport,
 	}
 	p.client = forgehttp.NewClient(opts)
-	opts.API, opts.Authorization, opts.Diagnose = account.BaseURL, gitAuthorization, p.diagnoseScope
+	opts.API, opts.Diagnose = account.BaseURL, p.diagnoseScope
+	opts.Authorization = func(token string) string { return forgehttp.Basic(gitUser, token) }
 	p.git = forgehttp.NewClient(opts)
 	return p
 }
 
-func gitAuthorization(token string) string {
-	return "Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token))
-}
+const gitUser = "x-access-token"
 
 // Capabilities returns what Gitea can do. It has no limits of its own on a
 // review; these keep one readable, and its write within the timeout.
@@ -56,13 +59,26 @@ func (*Provider) Capabilities() pr.Capabilities { return Capabilities() }
 
 // Remote implements [providers.Reader].
 func (p *Provider) Remote(ctx context.Context, pull pr.PullRequest) (providers.Remote, error) {
-	token, err := p.client.Token(ctx)
-	if err != nil {
-		return providers.Remote{}, err
+	return p.client.Remote(ctx, p.account, pull.Address.Repo, gitUser)
+}
+
+// Kind describes Gitea and Forgejo.
+func Kind() providers.ForgeKind {
+	return providers.ForgeKind{
+		Name:           "gitea",
+		Title:          "Gitea or Forgejo",
+		Can:            Capabilities(),
+		Page:           "pulls",
+		Scopes:         []string{"read:user", "read:issue", "write:repository"},
+		TokenPage:      tokenPage,
+		Variables:      []providers.Variable{{Name: "GITEA_TOKEN", HostFrom: []string{"GITEA_HOST", "GITEA_SERVER_URL"}}},
+		OtherVariables: []string{"GITEA_SERVER_TOKEN", "FORGEJO_TOKEN"},
+		Connect: func(a *spec.Account, _ []*spec.Repository, token secret.Getter) (providers.Provider, error) {
+			return New(a, token, git.Transport(a.BaseURL, a.CAFile)), nil
+		},
 	}
-	return providers.Remote{
-		URL:           forgehttp.Join(p.account.BaseURL, escapeName(pull.Address.Repo)+".git"),
-		Authorization: secret.New(gitAuthorization(token.Reveal())),
-		CAFile:        p.account.CAFile,
-	}, nil
+}
+
+func tokenPage(account *spec.Account) string {
+	return account.BaseURL.JoinPath("user", "settings", "applications").String()
 }

@@ -63,11 +63,7 @@ func (p *Provider) find(ctx context.Context, ref pr.Ref) (pullRequest, error) {
 }
 
 func (p *Provider) ref(self user, repo repository, number id) pr.Ref {
-	host, n := p.account.Host, pr.Number(number.String())
-	return pr.Ref{
-		Address: pr.Address{Host: host, Repo: repo.FullName, Number: n},
-		Key:     pr.Key{Host: host, UserID: self.ID.String(), RepoID: repo.ID.String(), Number: n},
-	}
+	return providers.NewRef(pr.Address{Host: p.account.Host, Repo: repo.FullName, Number: pr.Number(number.String())}, self.ID.String(), repo.ID.String())
 }
 
 // fork also holds for a head without a branch, which any reader can push to refs/for.

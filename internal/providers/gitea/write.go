@@ -1,6 +1,7 @@
 package gitea
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -26,6 +27,8 @@ type newComment struct {
 	BaseLine int    `json:"old_position,omitempty"`
 }
 
+var events = map[pr.Verdict]reviewState{pr.Approve: approved, pr.RequestChanges: changesRequested}
+
 // Submit implements [providers.Writer]. The server checks no anchor, publishes
 // any unsent review of the account's along with this one, and leaves an unsent
 // review behind if it fails midway.
@@ -33,7 +36,7 @@ func (p *Provider) Submit(ctx context.Context, pull pr.PullRequest, text pr.Text
 	if _, err := p.user(ctx); err != nil {
 		return pr.Review{}, err
 	}
-	in := newReview{Event: stateOf(text.Verdict), Body: text.Summary, Commit: pull.Head}
+	in := newReview{Event: cmp.Or(events[text.Verdict], commented), Body: text.Summary, Commit: pull.Head}
 	for _, c := range text.Comments {
 		inline := newComment{Path: c.Anchor.Path, Body: c.Body}
 		if c.Anchor.Side == pr.BaseSide {
@@ -48,23 +51,6 @@ func (p *Provider) Submit(ctx context.Context, pull pr.PullRequest, text pr.Text
 		return pr.Review{}, err
 	}
 	return out.review(), nil
-}
-
-func stateOf(v pr.Verdict) reviewState {
-	switch v {
-	case pr.Approve:
-		return approved
-	case pr.RequestChanges:
-		return changesRequested
-	default:
-		return commented
-	}
-}
-
-// Stage implements [providers.Writer]. An unsent review is not safe here, as the
-// account's next post would publish it.
-func (*Provider) Stage(context.Context, pr.PullRequest, pr.Text) (pr.Review, error) {
-	return pr.Review{}, errors.ErrUnsupported
 }
 
 // Resolve implements [providers.Writer]. Forgejo, and Gitea before 1.26, can resolve
@@ -92,11 +78,6 @@ func leadsOpenThread(threads []pr.Thread, threadID string) bool {
 	return i >= 0 && slices.ContainsFunc(threads[i+1:], func(t pr.Thread) bool {
 		return !t.Resolved && t.Path == threads[i].Path && t.Line == threads[i].Line
 	})
-}
-
-// Amend implements [providers.Writer]. The API cannot edit a review.
-func (*Provider) Amend(context.Context, pr.PullRequest, pr.Review, string) error {
-	return errors.ErrUnsupported
 }
 
 // DeleteUnsent implements [providers.Writer].

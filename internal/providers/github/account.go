@@ -2,24 +2,24 @@ package github
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/providers"
+	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
 
 // Whoami implements [providers.Reader]. It asks GraphQL, since the REST API refuses to
 // name the owner of a workflow's or an app's token.
 func (p *Provider) Whoami(ctx context.Context) (string, error) {
-	r, err := p.send(ctx, `query Viewer { viewer { login } }`, nil)
+	r, err := p.send(forgehttp.AsRead(ctx), `query Viewer { viewer { login } }`, nil)
 	if err != nil {
 		return "", err
 	}
-	if len(r.problems) > 0 {
-		return "", p.problemError(r.problems[0])
+	if len(r.Problems) > 0 {
+		return "", p.problemError(r.Problems[0])
 	}
 	var viewer struct{ Login string }
 	err = p.decode(r, "viewer", &viewer)
@@ -55,30 +55,52 @@ func (p *Provider) authorFilter() *string {
 
 // Repositories implements [providers.Reader]. The last pushed to comes first.
 func (p *Provider) Repositories(ctx context.Context) ([]string, error) {
-	const pageSize = 100
+	repos, err := list[struct {
+		FullName string `json:"full_name"`
+		Archived bool
+	}](ctx, p, "user/repos", providers.MaxListed, "sort=pushed")
 	var names []string
-	for page := range providers.MaxListed / pageSize {
-		var list []struct {
-			FullName string `json:"full_name"`
-			Archived bool
-		}
-		if err := p.call(ctx, http.MethodGet, fmt.Sprintf("user/repos?sort=pushed&per_page=%d&page=%d", pageSize, page+1), nil, &list); err != nil {
-			return nil, err
-		}
-		for _, repo := range list {
-			if !repo.Archived {
-				names = append(names, repo.FullName)
-			}
-		}
-		if len(list) < pageSize {
-			break
+	for _, repo := range repos {
+		if !repo.Archived {
+			names = append(names, repo.FullName)
 		}
 	}
-	return names, nil
+	return names, err
 }
 
 // Teams implements [providers.Reader].
 func (p *Provider) Teams(ctx context.Context) ([]string, error) {
 	teams, err := p.readTeams(ctx)
 	return slices.Sorted(maps.Keys(teams)), err
+}
+
+// CheckWrite implements [providers.Reader]. Whoever can read a repository may review in it,
+// so only the token matters. GitHub shows the permissions of no token that lacks scopes.
+func (p *Provider) CheckWrite(ctx context.Context, repo string) error {
+	var shown struct{ Archived, Private bool }
+	switch header, err := p.call(ctx, http.MethodGet, "repos/"+repo, nil, &shown); {
+	case err != nil:
+		return err
+	case shown.Archived:
+		return archivedError(repo)
+	case lacksScopes(header, "repo") && (shown.Private || lacksScopes(header, "public_repo")):
+		return p.scopeError()
+	default:
+		return nil
+	}
+}
+
+// lacksScopes reports whether a reply lists the token's scopes, and none of these is among them.
+func lacksScopes(header http.Header, scopes ...string) bool {
+	listed := header.Values("X-OAuth-Scopes")
+	has := strings.Fields(strings.ReplaceAll(strings.Join(listed, " "), ",", " "))
+	return len(listed) > 0 && !slices.ContainsFunc(scopes, func(scope string) bool { return slices.Contains(has, scope) })
+}
+
+func (p *Provider) scopeError() error {
+	return providers.Errorf(providers.Refused, "the token of %s may not post reviews; give it the repo scope", p.account)
+}
+
+func archivedError(repo string) error {
+	return providers.Errorf(providers.Refused, "%s is archived and takes no reviews; remove it from the workspace", repo)
 }

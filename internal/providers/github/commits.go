@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,7 +9,6 @@ import (
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
-	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 // MergeBase asks GitHub, since a shallow fetch cannot tell.
@@ -27,7 +25,7 @@ func (p *Provider) CommonAncestor(ctx context.Context, pull pr.PullRequest, a, b
 		ancestor, err = p.compare(ctx, path) // there may be no second page
 	}
 	if err == nil && ancestor == "" {
-		err = p.http.Explain(errors.New("a comparison lacks its merge base"))
+		err = p.client.Explain(errors.New("a comparison lacks its merge base"))
 	}
 	if providers.KindOf(err) == providers.Unavailable || forgehttp.Status(err) == http.StatusUnprocessableEntity {
 		err = forgehttp.Mark(err, providers.ErrNoComparison)
@@ -39,19 +37,11 @@ func (p *Provider) compare(ctx context.Context, path string) (pr.Commit, error) 
 	var comparison struct {
 		MergeBase struct{ SHA pr.Commit } `json:"merge_base_commit"`
 	}
-	err := p.call(ctx, http.MethodGet, path, nil, &comparison)
+	_, err := p.call(ctx, http.MethodGet, path, nil, &comparison)
 	return comparison.MergeBase.SHA, err
 }
 
 // Remote names the base repository, which also serves the commits of forks.
 func (p *Provider) Remote(ctx context.Context, pull pr.PullRequest) (providers.Remote, error) {
-	token, err := p.http.Token(ctx)
-	if err != nil {
-		return providers.Remote{}, err
-	}
-	return providers.Remote{
-		URL:           p.account.BaseURL.JoinPath(pull.Address.Repo + ".git").String(),
-		Authorization: secret.New("Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token.Reveal()))),
-		CAFile:        p.account.CAFile,
-	}, nil
+	return p.client.Remote(ctx, p.account, pull.Address.Repo, "x-access-token")
 }

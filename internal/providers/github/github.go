@@ -2,30 +2,32 @@
 package github
 
 import (
-	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/cli/go-gh/v2/pkg/api"
 	"github.com/cli/go-gh/v2/pkg/auth"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/sys/git"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 // A Provider is one account on one GitHub host.
 type Provider struct {
-	account  *spec.Account
-	http     *forgehttp.Transport
-	restRoot *url.URL
-	rest     *api.RESTClient
-	graphQL  *api.GraphQLClient
+	// DeleteUnsent is unsupported. Submit never leaves an unsent review on GitHub, so
+	// any that exists, even one from Stage, is the user's own.
+	providers.Minimal
+
+	account *spec.Account
+	client  *forgehttp.Client
+	graphQL string // its URL
 
 	wantTeams   bool
 	teamsDenied atomic.Bool // the token turned out not to be allowed to see teams
@@ -38,18 +40,12 @@ var _ providers.Provider = (*Provider)(nil)
 // New returns the account's provider, and sends nothing yet. Teams are told apart
 // only if teams is set, since that takes a further scope. transport may be nil.
 func New(account *spec.Account, token secret.Getter, teams bool, transport http.RoundTripper) (*Provider, error) {
-	restRoot, graphQLURL := endpoints(account.BaseURL)
-	p := &Provider{account: account, restRoot: restRoot, wantTeams: teams}
-	p.http = forgehttp.NewTransport(forgehttp.Options{API: restRoot, Account: account.String(), Token: token, Base: transport})
-
-	var err error
-	if p.rest, err = api.NewRESTClient(clientOptions(bridge{next: p.http})); err != nil {
-		return nil, fmt.Errorf("make the REST client of %s: %w", account, err)
-	}
-	if p.graphQL, err = api.NewGraphQLClient(clientOptions(bridge{next: p.http, endpoint: graphQLURL})); err != nil {
-		return nil, fmt.Errorf("make the GraphQL client of %s: %w", account, err)
-	}
-	return p, nil
+	rest, graphQL := endpoints(account.BaseURL)
+	client := forgehttp.NewClient(forgehttp.Options{
+		API: rest, Account: account.String(), Token: token, Base: transport,
+		Header: http.Header{"Accept": {"application/vnd.github+json"}, "X-Github-Api-Version": {"2022-11-28"}},
+	})
+	return &Provider{account: account, client: client, graphQL: graphQL.String(), wantTeams: teams}, nil
 }
 
 func endpoints(web *url.URL) (rest, graphQL *url.URL) {
@@ -77,3 +73,32 @@ func Capabilities() pr.Capabilities {
 
 // Capabilities returns what GitHub can do.
 func (*Provider) Capabilities() pr.Capabilities { return Capabilities() }
+
+// Kind describes GitHub.
+func Kind() providers.ForgeKind {
+	return providers.ForgeKind{
+		Name:           "github",
+		Title:          "GitHub",
+		Account:        spec.AccountType{DefaultHost: defaultHost},
+		Can:            Capabilities(),
+		Page:           "pull",
+		Scopes:         []string{"repo", "read:org"},
+		Tool:           &providers.LoginTool{Program: "gh", Logins: Logins, Token: DefaultToken},
+		Variables:      tokenVariables,
+		OtherVariables: []string{"GITHUB_PAT", "GITHUB_PERSONAL_ACCESS_TOKEN"},
+		Connect: func(a *spec.Account, repos []*spec.Repository, token secret.Getter) (providers.Provider, error) {
+			teams := slices.ContainsFunc(repos, func(r *spec.Repository) bool { return len(r.Teams) > 0 })
+			return New(a, token, teams, git.Transport(a.BaseURL, a.CAFile))
+		},
+	}
+}
+
+const defaultHost = "github.com"
+
+// tokenVariables are those that gh reads.
+var tokenVariables = []providers.Variable{
+	{Name: "GH_TOKEN", Host: defaultHost},
+	{Name: "GITHUB_TOKEN", HostFrom: []string{"GITHUB_SERVER_URL"}, Host: defaultHost},
+	{Name: "GH_ENTERPRISE_TOKEN", HostFrom: []string{"GH_HOST"}},
+	{Name: "GITHUB_ENTERPRISE_TOKEN", HostFrom: []string{"GH_HOST"}},
+}

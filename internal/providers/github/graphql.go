@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cli/go-gh/v2/pkg/api"
-
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
@@ -53,10 +51,18 @@ func (q query) document(sets []variables, teams bool) (string, variables) {
 
 // A reply is GitHub's response to one request.
 type reply struct {
-	data     map[string]json.RawMessage
-	problems []api.GraphQLErrorItem
+	Data     map[string]json.RawMessage
+	Problems []problem `json:"errors"`
+
 	header   http.Header
 	viewerID string
+}
+
+// A problem is one of the errors in a reply.
+type problem struct {
+	Type, Message string
+	Path          []any // names of fields, and indexes into lists
+	Extensions    map[string]any
 }
 
 // request fails when the reply as a whole is of no use, or is another user's.
@@ -65,11 +71,11 @@ func (p *Provider) request(ctx context.Context, q query, sets []variables) (repl
 	if len(sets) > 1 {
 		ctx = forgehttp.Once(ctx) // its halves are asked for instead
 	}
-	r, err := p.send(ctx, text, values)
+	r, err := p.send(forgehttp.AsRead(ctx), text, values)
 	if err != nil {
 		return r, err
 	}
-	for _, problem := range r.problems {
+	for _, problem := range r.Problems {
 		switch {
 		case problem.Type == "INSUFFICIENT_SCOPES" && strings.Contains(text, teamSelection):
 			p.teamsDenied.Store(true)
@@ -78,13 +84,13 @@ func (p *Provider) request(ctx context.Context, q query, sets []variables) (repl
 			return r, p.problemError(problem)
 		}
 	}
-	r.viewerID, err = p.checkViewer(r.data["viewer"])
+	r.viewerID, err = p.checkViewer(r.Data["viewer"])
 	return r, err
 }
 
 // isAboutOneSet reports whether a problem's path starts with an alias. That of an error
 // in the query itself starts with the name of the operation or of a fragment.
-func isAboutOneSet(problem api.GraphQLErrorItem, sets int) bool {
+func isAboutOneSet(problem problem, sets int) bool {
 	for i := range sets {
 		if len(problem.Path) > 0 && problem.Path[0] == alias(i) {
 			return true
@@ -93,19 +99,15 @@ func isAboutOneSet(problem api.GraphQLErrorItem, sets int) bool {
 	return false
 }
 
-// send makes one query. GitHub's errors are in the reply, except for a rate limit.
+// send makes one query or mutation. GitHub's errors are in the reply, except for a rate limit.
 func (p *Provider) send(ctx context.Context, text string, values variables) (reply, error) {
 	var r reply
-	err := p.graphQL.DoWithContext(context.WithValue(forgehttp.AsRead(ctx), headerKey{}, &r.header), text, values, &r.data)
-	e, ok := errors.AsType[*api.GraphQLError](err)
-	if !ok {
-		return r, p.explain(err)
+	header, err := p.call(ctx, http.MethodPost, p.graphQL, variables{"query": text, "variables": values}, &r)
+	if slices.ContainsFunc(r.Problems, func(e problem) bool { return strings.HasPrefix(e.Type, "RATE_LIMIT") }) {
+		err = p.client.Throttle(header)
 	}
-	r.problems = e.Errors
-	if slices.ContainsFunc(r.problems, func(e api.GraphQLErrorItem) bool { return strings.HasPrefix(e.Type, "RATE_LIMIT") }) {
-		return r, p.http.Throttle(r.header)
-	}
-	return r, nil
+	r.header = header
+	return r, err
 }
 
 func (p *Provider) checkViewer(raw json.RawMessage) (id string, err error) {
@@ -114,11 +116,10 @@ func (p *Provider) checkViewer(raw json.RawMessage) (id string, err error) {
 		Login      string
 	}
 	if json.Unmarshal(raw, &viewer) != nil || viewer.Login == "" || viewer.DatabaseID == "" {
-		return "", p.http.Explain(errors.New("it names no user"))
+		return "", p.client.Explain(errors.New("it names no user"))
 	}
 	if !strings.EqualFold(viewer.Login, p.account.User) {
-		return "", providers.Errorf(providers.Unauthorized, "the token for %s belongs to %s; give the account its own token, or correct its user",
-			p.account, p.http.Quote(viewer.Login))
+		return "", p.client.WrongUser(viewer.Login)
 	}
 	return viewer.DatabaseID.String(), nil
 }
@@ -126,20 +127,20 @@ func (p *Provider) checkViewer(raw json.RawMessage) (id string, err error) {
 // decode reads one aliased field. It fails if GitHub left out any part that
 // matters, since a missing review would look like one never written.
 func (p *Provider) decode(r reply, alias string, into any) error {
-	for _, problem := range r.problems {
+	for _, problem := range r.Problems {
 		if problem.Path[0] == alias && !dispensable(problem) {
 			return p.problemError(problem)
 		}
 	}
-	if raw := r.data[alias]; len(raw) == 0 || string(raw) == "null" {
+	if raw := r.Data[alias]; len(raw) == 0 || string(raw) == "null" {
 		return providers.Errorf(providers.NotFound, "%s shows nothing by that name; check it, and that %s can see it", p.account.Host, p.account)
 	}
-	return p.http.Explain(json.Unmarshal(r.data[alias], into))
+	return p.client.Explain(json.Unmarshal(r.Data[alias], into))
 }
 
 // dispensable picks the fields that some tokens may not read and that can stay
 // unknown. A hidden search hit is noticed by the count of hits.
-func dispensable(problem api.GraphQLErrorItem) bool {
+func dispensable(problem problem) bool {
 	if problem.Type == "RESOURCE_LIMITS_EXCEEDED" {
 		return false // a smaller query can read it
 	}
@@ -148,7 +149,7 @@ func dispensable(problem api.GraphQLErrorItem) bool {
 		len(path) > 1 && path[1] == "hits"
 }
 
-func (p *Provider) problemError(problem api.GraphQLErrorItem) error {
+func (p *Provider) problemError(problem problem) error {
 	kind, next := providers.Unavailable, "try again later"
 	switch {
 	case problem.Extensions["saml_failure"] == true:
@@ -160,7 +161,7 @@ func (p *Provider) problemError(problem api.GraphQLErrorItem) error {
 	case problem.Extensions["code"] != nil, problem.Extensions["problems"] != nil: // with the query, or a variable
 		kind, next = providers.Refused, "the server may be too old for mergelens"
 	}
-	return providers.Errorf(kind, "%s answered: %s; %s", p.account.Host, strings.TrimSuffix(p.http.Quote(problem.Message), "."), next)
+	return providers.Errorf(kind, "%s answered: %s; %s", p.account.Host, strings.TrimSuffix(p.client.Quote(problem.Message), "."), next)
 }
 
 // A connection is one page of a GraphQL list.
@@ -189,7 +190,7 @@ func follow[T any](ctx context.Context, p *Provider, q query, set variables, pag
 			return nil, err
 		}
 		if next.Page == nil {
-			return nil, p.http.Explain(errors.New("a page of a list is missing"))
+			return nil, p.client.Explain(errors.New("a page of a list is missing"))
 		}
 		page = *next.Page
 		nodes = append(nodes, page.Nodes...)

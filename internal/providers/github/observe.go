@@ -93,14 +93,8 @@ func (o *observer) addGap(gap string) {
 	}
 }
 
-// stopsAccount reports whether err holds for every request of the account.
-func stopsAccount(err error) bool {
-	kind := providers.KindOf(err)
-	return kind == providers.Unauthorized || kind == providers.RateLimited
-}
-
 func (o *observer) addScan(ctx context.Context, repo providers.Repository, a answer[scanNode]) error {
-	if stopsAccount(a.err) {
+	if providers.StopsAccount(a.err) {
 		return a.err
 	}
 	o.UserID = cmp.Or(a.viewerID, o.UserID)
@@ -129,7 +123,7 @@ func (o *observer) addScanned(ctx context.Context, scope providers.Scope, node s
 	o.scopes[name] = max(o.scopes[name], scope)
 	for _, pull := range node.PullRequests.Nodes {
 		requests, err := o.p.requests(ctx, pull.ReviewRequests.Nodes, nil)
-		if stopsAccount(err) {
+		if providers.StopsAccount(err) {
 			return err
 		}
 		// In doubt it is a candidate, so that the error is reported for it.
@@ -142,7 +136,7 @@ func (o *observer) addScanned(ctx context.Context, scope providers.Scope, node s
 }
 
 func (o *observer) addSearch(s *search) error {
-	if stopsAccount(s.err) {
+	if providers.StopsAccount(s.err) {
 		return s.err
 	}
 	o.UserID = cmp.Or(s.viewerID, o.UserID)
@@ -172,7 +166,7 @@ func (o *observer) readCandidates(ctx context.Context) error {
 	for i, a := range o.p.details(ctx, refs) {
 		c := o.candidates[i]
 		pull, err := o.p.complete(ctx, c.ref, a)
-		if stopsAccount(err) {
+		if providers.StopsAccount(err) {
 			return err
 		}
 		if err != nil {

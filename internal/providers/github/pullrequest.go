@@ -139,7 +139,7 @@ func (p *Provider) complete(ctx context.Context, ref pr.Ref, a answer[pullNode])
 	case a.err != nil:
 		return pr.PullRequest{}, a.err
 	case node.ID == "" || node.Reviews == nil || node.Unsent == nil:
-		return pr.PullRequest{}, p.http.Explain(errors.New("a pull request lacks its reviews"))
+		return pr.PullRequest{}, p.client.Explain(errors.New("a pull request lacks its reviews"))
 	case ref.Key.RepoID != "" && ref.Key.RepoID != node.Repository.DatabaseID.String():
 		return pr.PullRequest{}, providers.Errorf(providers.NotFound, "%s is now another repository; check the name in the workspace", ref.Address.Repository())
 	}
@@ -161,12 +161,10 @@ func (p *Provider) complete(ctx context.Context, ref pr.Ref, a answer[pullNode])
 
 // ref keys by database ids, since GitHub has changed the form of its node ids.
 func (p *Provider) ref(name pullName, viewerID string) pr.Ref {
-	number := pr.Number(name.Number)
-	return pr.Ref{
-		Address: pr.Address{Host: p.account.Host, Repo: name.Repository.NameWithOwner, Number: number},
-		Key:     pr.Key{Host: p.account.Host, UserID: viewerID, RepoID: name.Repository.DatabaseID.String(), Number: number},
-		NodeID:  name.ID,
-	}
+	address := pr.Address{Host: p.account.Host, Repo: name.Repository.NameWithOwner, Number: pr.Number(name.Number)}
+	ref := providers.NewRef(address, viewerID, name.Repository.DatabaseID.String())
+	ref.NodeID = name.ID
+	return ref
 }
 
 func (n pullNode) pullRequest(ref pr.Ref) pr.PullRequest {

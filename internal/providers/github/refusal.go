@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -17,10 +16,7 @@ import (
 
 // rejection sorts the failure of a new review. A 422 has nothing to go by but its words.
 func (p *Provider) rejection(ctx context.Context, pull pr.PullRequest, text pr.Text, err error) error {
-	status, ok := errors.AsType[*forgehttp.StatusError](err)
-	if !ok {
-		return err
-	}
+	status := forgehttp.Reply(err)
 	says := func(words string) bool { return strings.Contains(strings.ToLower(status.Message), words) }
 	switch {
 	case status.Code == http.StatusNotFound && lacksScopes(status.Header, "repo", "public_repo"):
@@ -48,9 +44,14 @@ func (p *Provider) suspects(ctx context.Context, pull pr.PullRequest, comments [
 	}
 	ctx, cancel := context.WithTimeout(ctx, providers.WriteTimeout)
 	defer cancel()
-	hunks, err := p.shownHunks(ctx, pull)
+	const maxFiles = 3000 // GitHub lists no more
+	files, err := list[struct{ Filename, Patch string }](ctx, p, fmt.Sprintf("repos/%s/pulls/%s/files", pull.Address.Repo, pull.Address.Number), maxFiles)
 	if err != nil {
 		return nil
+	}
+	hunks := map[string][]hunk{} // a file whose diff is too large has none
+	for _, file := range files {
+		hunks[file.Filename] = hunksOf(file.Patch)
 	}
 	var suspects []pr.Digest
 	for _, c := range comments {
@@ -59,26 +60,6 @@ func (p *Provider) suspects(ctx context.Context, pull pr.PullRequest, comments [
 		}
 	}
 	return suspects
-}
-
-// shownHunks returns the hunks of each changed file. A file whose diff is too large has none.
-func (p *Provider) shownHunks(ctx context.Context, pull pr.PullRequest) (map[string][]hunk, error) {
-	const pageSize, pages = 100, 30 // GitHub lists at most 3,000 files
-	hunks := map[string][]hunk{}
-	for page := range pages {
-		var files []struct{ Filename, Patch string }
-		path := fmt.Sprintf("repos/%s/pulls/%s/files?per_page=%d&page=%d", pull.Address.Repo, pull.Address.Number, pageSize, page+1)
-		if err := p.call(ctx, http.MethodGet, path, nil, &files); err != nil {
-			return nil, err
-		}
-		for _, file := range files {
-			hunks[file.Filename] = hunksOf(file.Patch)
-		}
-		if len(files) < pageSize {
-			break
-		}
-	}
-	return hunks, nil
 }
 
 // A hunk has the lines from first up to, but without, end.

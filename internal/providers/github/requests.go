@@ -2,15 +2,12 @@ package github
 
 import (
 	"context"
-	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
-	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
 
 // UnnamedTeam is the Team of a request that search attributes to the account,
@@ -106,25 +103,20 @@ func (p *Provider) includesAccount(ctx context.Context, reviewer actor) (bool, e
 
 // readTeams returns the account's teams, and the parent of each.
 func (p *Provider) readTeams(ctx context.Context) (map[string]bool, error) {
-	const pageSize = 100
+	const maxTeams = 10000
+	all, err := list[struct {
+		Slug         string
+		Organization struct{ Login string }
+		Parent       *struct{ Slug string }
+	}](ctx, p, "user/teams", maxTeams)
+	if err != nil {
+		return nil, err
+	}
 	teams := map[string]bool{}
-	for page := range forgehttp.MaxPages {
-		var list []struct {
-			Slug         string
-			Organization struct{ Login string }
-			Parent       *struct{ Slug string }
-		}
-		if err := p.call(ctx, http.MethodGet, fmt.Sprintf("user/teams?per_page=%d&page=%d", pageSize, page+1), nil, &list); err != nil {
-			return nil, err
-		}
-		for _, team := range list {
-			teams[strings.ToLower(team.Organization.Login+"/"+team.Slug)] = true
-			if team.Parent != nil {
-				teams[strings.ToLower(team.Organization.Login+"/"+team.Parent.Slug)] = true
-			}
-		}
-		if len(list) < pageSize {
-			break
+	for _, team := range all {
+		teams[strings.ToLower(team.Organization.Login+"/"+team.Slug)] = true
+		if team.Parent != nil {
+			teams[strings.ToLower(team.Organization.Login+"/"+team.Parent.Slug)] = true
 		}
 	}
 	return teams, nil

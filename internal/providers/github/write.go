@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/providers"
 )
 
 type newReview struct {
@@ -28,20 +30,11 @@ type newComment struct {
 	StartSide string `json:"start_side,omitempty"`
 }
 
+var events = map[pr.Verdict]string{pr.Approve: "APPROVE", pr.RequestChanges: "REQUEST_CHANGES"}
+
 // Submit publishes the summary and its inline comments in one write.
 func (p *Provider) Submit(ctx context.Context, pull pr.PullRequest, text pr.Text) (pr.Review, error) {
-	return p.create(ctx, pull, text, eventOf(text.Verdict))
-}
-
-func eventOf(v pr.Verdict) string {
-	switch v {
-	case pr.Approve:
-		return "APPROVE"
-	case pr.RequestChanges:
-		return "REQUEST_CHANGES"
-	default:
-		return "COMMENT"
-	}
+	return p.create(ctx, pull, text, cmp.Or(events[text.Verdict], "COMMENT"))
 }
 
 // Stage leaves a pending review, which only the account can see.
@@ -72,11 +65,11 @@ func (p *Provider) create(ctx context.Context, pull pr.PullRequest, text pr.Text
 		Commit      pr.Commit `json:"commit_id"`
 		SubmittedAt time.Time `json:"submitted_at"`
 	}
-	if err := p.call(ctx, http.MethodPost, reviewsPath(pull), review, &created); err != nil {
+	if _, err := p.call(ctx, http.MethodPost, reviewsPath(pull), review, &created); err != nil {
 		return pr.Review{}, p.rejection(ctx, pull, text, err)
 	}
 	if created.ID == "" {
-		return pr.Review{}, p.http.Explain(errors.New("it names no review"))
+		return pr.Review{}, p.client.Explain(errors.New("it names no review"))
 	}
 	return pr.Review{
 		ID: created.ID.String(), URL: created.URL, Body: created.Body, Commit: created.Commit,
@@ -99,15 +92,32 @@ func place(comment pr.Comment) newComment {
 
 // Amend replaces a review's summary.
 func (p *Provider) Amend(ctx context.Context, pull pr.PullRequest, review pr.Review, summary string) error {
-	return p.call(ctx, http.MethodPut, reviewsPath(pull)+"/"+url.PathEscape(review.ID), map[string]string{"body": summary}, nil)
-}
-
-// DeleteUnsent is unsupported. Submit never leaves an unsent review on GitHub,
-// so any that exists, even one from Stage, is the user's own.
-func (*Provider) DeleteUnsent(context.Context, pr.PullRequest, pr.Review) error {
-	return fmt.Errorf("delete an unsent review on GitHub: %w", errors.ErrUnsupported)
+	_, err := p.call(ctx, http.MethodPut, reviewsPath(pull)+"/"+url.PathEscape(review.ID), map[string]string{"body": summary}, new(struct{}))
+	return err
 }
 
 func reviewsPath(pull pr.PullRequest) string {
 	return fmt.Sprintf("repos/%s/pulls/%s/reviews", pull.Address.Repo, pull.Address.Number)
+}
+
+const resolveMutation = `mutation Resolve($thread: ID!) {
+	resolveReviewThread(input: {threadId: $thread}) { thread { isResolved } }
+}`
+
+// Resolve marks a review thread as resolved, which only GraphQL can do.
+func (p *Provider) Resolve(ctx context.Context, pull pr.PullRequest, thread string) error {
+	r, err := p.send(ctx, resolveMutation, variables{"thread": thread})
+	var result struct{ Thread struct{ IsResolved bool } }
+	switch {
+	case err != nil:
+		return err
+	case len(r.Problems) > 0 && r.Problems[0].Type == "FORBIDDEN" && r.Problems[0].Extensions["saml_failure"] != true:
+		return providers.Errorf(providers.Refused, "%s may not resolve threads in %s; give the user and the token write access, or set resolve_fixed = false",
+			p.account, pull.Address.Repository())
+	case len(r.Problems) > 0:
+		return p.problemError(r.Problems[0])
+	case json.Unmarshal(r.Data["resolveReviewThread"], &result) != nil || !result.Thread.IsResolved:
+		return p.client.Explain(errors.New("it shows no resolved thread"))
+	}
+	return nil
 }

@@ -27,24 +27,18 @@ func (p *Provider) tokenOwner(ctx context.Context) (user, error) {
 
 // user returns the token's owner, who must be the declared user.
 func (p *Provider) user(ctx context.Context) (user, error) {
-	if self := p.self.Load(); self != nil {
-		return *self, nil
-	}
-	self, err := p.tokenOwner(ctx)
-	if err != nil {
-		return user{}, err
-	}
-	if !strings.EqualFold(self.Username, p.account.User) {
-		return user{}, providers.Errorf(providers.Unauthorized, "the token for %s belongs to %q; give the account that user's own token, or correct its user",
-			p.account, p.client.Quote(self.Username))
-	}
-	p.self.Store(&self)
-	return self, nil
+	return p.self.Get(struct{}{}, func() (user, error) {
+		self, err := p.tokenOwner(ctx)
+		if err == nil && !strings.EqualFold(self.Username, p.account.User) {
+			err = p.client.WrongUser(self.Username)
+		}
+		return self, err
+	})
 }
 
 // explainScope names the scope, if err is the refusal of a token that lacks it.
 func (p *Provider) explainScope(err error) error {
-	if strings.Contains(refusal(err).Message, "insufficient_scope") {
+	if strings.Contains(forgehttp.Reply(err).Message, "insufficient_scope") {
 		return p.lacksScope()
 	}
 	return err
@@ -84,6 +78,3 @@ func (p *Provider) Repositories(ctx context.Context) ([]string, error) {
 	}
 	return names, err
 }
-
-// Teams implements [providers.Reader]. Only users can be reviewers.
-func (*Provider) Teams(context.Context) ([]string, error) { return nil, nil }

@@ -43,12 +43,15 @@ func (n note) asksAgain(u user) bool {
 	return n.System && strings.TrimSuffix(n.Body, " and removed approval") == "requested review from @"+u.Username
 }
 
+// verdicts has the text of each system note that records a verdict.
+var verdicts = map[string]pr.Verdict{"approved this merge request": pr.Approve, "requested changes": pr.RequestChanges}
+
 // ownReviews returns the user's comments, and the verdicts that they have not withdrawn.
 func (p *Provider) ownReviews(ctx context.Context, self user, pull pr.PullRequest, notes []note) ([]pr.Review, error) {
 	var reviews []pr.Review
 	var versions []version // read only for a verdict, which does not name its commit
 	for _, n := range notes {
-		switch verdict := n.verdict(); {
+		switch verdict := verdicts[n.Body]; {
 		case n.Author.ID != self.ID:
 		case !n.System:
 			reviews = append(reviews, n.review(pull))
@@ -74,18 +77,6 @@ func withoutLastApproval(reviews []pr.Review) []pr.Review {
 		}
 	}
 	return reviews
-}
-
-// verdict reads a system note.
-func (n note) verdict() pr.Verdict {
-	switch n.Body {
-	case "approved this merge request":
-		return pr.Approve
-	case "requested changes":
-		return pr.RequestChanges
-	default:
-		return pr.NoVerdict
-	}
 }
 
 func (n note) review(pull pr.PullRequest) pr.Review {

@@ -3,9 +3,7 @@ package gitlab
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -13,9 +11,7 @@ import (
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
 
-type id int64
-
-func (i id) String() string { return strconv.FormatInt(int64(i), 10) }
+type id = forgehttp.ID
 
 type user struct {
 	ID       id     `json:"id"`
@@ -92,12 +88,4 @@ func mergeRequestPath(ref pr.Ref) string {
 func list[T any](ctx context.Context, p *Provider, path string, filters ...string) ([]T, error) {
 	items, err := forgehttp.List[T](ctx, p.client, path+"?"+strings.Join(append(filters, "per_page=100"), "&"))
 	return items, p.explainScope(err)
-}
-
-// refusal returns the reply that err stands for, or the zero value.
-func refusal(err error) forgehttp.StatusError {
-	if status, ok := errors.AsType[*forgehttp.StatusError](err); ok {
-		return *status
-	}
-	return forgehttp.StatusError{}
 }

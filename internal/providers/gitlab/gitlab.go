@@ -3,15 +3,14 @@ package gitlab
 
 import (
 	"context"
-	"encoding/base64"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/sys/git"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
@@ -20,9 +19,14 @@ const DefaultHost = "gitlab.com"
 
 // A Provider is one account on one server.
 type Provider struct {
+	// Only users can be reviewers. No review is staged, since draft notes have their
+	// positions checked only when they are published, which can then fail half way. A
+	// summary is written last, so it needs no amending, and Submit leaves nothing unsent.
+	providers.Minimal
+
 	account *spec.Account
 	client  *forgehttp.Client
-	self    atomic.Pointer[user] // once it has been checked
+	self    providers.Memo[struct{}, user]
 	token   providers.Memo[struct{}, accessToken]
 	// Posting reads a merge request before each comment, so its size is asked for once.
 	sizes providers.Memo[diffRefs, size]
@@ -60,14 +64,23 @@ func (p *Provider) Capabilities() pr.Capabilities {
 
 // Remote implements [providers.Reader]. The target project holds a fork's commits too.
 func (p *Provider) Remote(ctx context.Context, pull pr.PullRequest) (providers.Remote, error) {
-	token, err := p.client.Token(ctx)
-	if err != nil {
-		return providers.Remote{}, err
+	return p.client.Remote(ctx, p.account, pull.Address.Repo, "oauth2")
+}
+
+// Kind describes GitLab.
+func Kind() providers.ForgeKind {
+	return providers.ForgeKind{
+		Name:           "gitlab",
+		Title:          "GitLab",
+		Account:        spec.AccountType{DefaultHost: DefaultHost, Nested: true},
+		Can:            Capabilities(),
+		Page:           "-/merge_requests",
+		Scopes:         []string{"api"},
+		TokenPage:      tokenPage,
+		Variables:      []providers.Variable{{Name: "GITLAB_TOKEN", HostFrom: []string{"GITLAB_HOST", "CI_SERVER_URL"}, Host: DefaultHost}},
+		OtherVariables: []string{"GITLAB_ACCESS_TOKEN", "GITLAB_PRIVATE_TOKEN", "GL_TOKEN", "CI_JOB_TOKEN", "CI_REPOSITORY_URL"},
+		Connect: func(a *spec.Account, _ []*spec.Repository, token secret.Getter) (providers.Provider, error) {
+			return New(a, token, git.Transport(a.BaseURL, a.CAFile)), nil
+		},
 	}
-	login := base64.StdEncoding.EncodeToString([]byte("oauth2:" + token.Reveal()))
-	return providers.Remote{
-		URL:           p.account.BaseURL.JoinPath(pull.Address.Repo + ".git").String(),
-		Authorization: secret.New("Basic " + login),
-		CAFile:        p.account.CAFile,
-	}, nil
 }

@@ -53,11 +53,7 @@ func (p *Provider) PullRequest(ctx context.Context, ref pr.Ref) (pr.PullRequest,
 
 func (p *Provider) ref(self user, row listed) pr.Ref {
 	name, _, _ := strings.Cut(row.References.Full, "!")
-	host, n := p.account.Host, pr.Number(row.Number.String())
-	return pr.Ref{
-		Address: pr.Address{Host: host, Repo: name, Number: n},
-		Key:     pr.Key{Host: host, UserID: self.ID.String(), RepoID: row.Project.String(), Number: n},
-	}
+	return providers.NewRef(pr.Address{Host: p.account.Host, Repo: name, Number: pr.Number(row.Number.String())}, self.ID.String(), row.Project.String())
 }
 
 func (m mergeRequest) state() pr.State {
@@ -74,11 +70,7 @@ func (m mergeRequest) state() pr.State {
 // baseTip returns the target branch's tip, which a merge request records only
 // as of its last push. That has to do if the branch is gone.
 func (p *Provider) baseTip(ctx context.Context, pull pr.PullRequest) (pr.Commit, error) {
-	type branch struct {
-		Commit struct {
-			ID pr.Commit `json:"id"`
-		} `json:"commit"`
-	}
+	type branch struct{ Commit struct{ ID pr.Commit } }
 	found, err := forgehttp.Get[branch](ctx, p.client, projectPath(pull.Key.RepoID)+"/repository/branches/"+url.PathEscape(pull.BaseBranch))
 	if providers.KindOf(err) == providers.NotFound {
 		return pull.Base, nil

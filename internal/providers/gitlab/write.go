@@ -10,6 +10,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
+	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
 
 // quickAction matches every line that GitLab could run as a command. Which of
@@ -46,13 +47,13 @@ func (p *Provider) startThread(ctx context.Context, pull pr.PullRequest, c pr.Co
 	for _, at := range positionsOf(c.Anchor, refs) {
 		err = p.post(ctx, pull, "/discussions", newNote{Body: c.Body, Position: &at}, &out)
 		// GitLab checks the schema before it saves, so the next way cannot post twice.
-		if status := refusal(err); status.Code != http.StatusBadRequest || !strings.Contains(status.Message, "valid json schema") {
+		if status := forgehttp.Reply(err); status.Code != http.StatusBadRequest || !strings.Contains(status.Message, "valid json schema") {
 			break
 		}
 	}
-	switch status := refusal(err); {
+	switch status := forgehttp.Reply(err); {
 	case status.Code == http.StatusBadRequest:
-		return pr.Review{}, providers.Errorf(providers.BadAnchor, "%s refused the position of a comment: %w", p.account.Host, &status)
+		return pr.Review{}, providers.Errorf(providers.BadAnchor, "%s refused the position of a comment: %w", p.account.Host, status)
 	case status.Code == http.StatusInternalServerError:
 		return pr.Review{}, &providers.Error{Kind: providers.Unavailable, MaybeAnchor: true, Err: err}
 	case err != nil:
@@ -82,25 +83,9 @@ func (p *Provider) write(ctx context.Context, method, path string, in, out any) 
 // Resolve implements [providers.Writer].
 func (p *Provider) Resolve(ctx context.Context, pull pr.PullRequest, thread string) error {
 	err := p.write(ctx, http.MethodPut, mergeRequestPath(pull.Ref)+"/discussions/"+url.PathEscape(thread), map[string]bool{"resolved": true}, nil)
-	if status := refusal(err); status.Code == http.StatusForbidden {
+	if status := forgehttp.Reply(err); status.Code == http.StatusForbidden {
 		return providers.Errorf(providers.Refused, "%s answered %w; only the merge request's author, or someone with the Developer role or above, "+
-			"can resolve a thread, so ask for that role or set resolve_fixed = false", p.account.Host, &status)
+			"can resolve a thread, so ask for that role or set resolve_fixed = false", p.account.Host, status)
 	}
 	return err
-}
-
-// Stage implements [providers.Writer]. Draft notes have their positions checked
-// only when they are published, which can then fail half way.
-func (*Provider) Stage(context.Context, pr.PullRequest, pr.Text) (pr.Review, error) {
-	return pr.Review{}, errors.ErrUnsupported
-}
-
-// Amend implements [providers.Writer]. A summary is written last, and so is complete.
-func (*Provider) Amend(context.Context, pr.PullRequest, pr.Review, string) error {
-	return errors.ErrUnsupported
-}
-
-// DeleteUnsent implements [providers.Writer]. Submit leaves nothing unsent.
-func (*Provider) DeleteUnsent(context.Context, pr.PullRequest, pr.Review) error {
-	return errors.ErrUnsupported
 }

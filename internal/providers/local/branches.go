@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 )
@@ -17,9 +15,6 @@ const (
 	localBranches  = "refs/heads/"
 	remoteBranches = "refs/remotes/"
 	originBranches = remoteBranches + "origin/"
-
-	// concurrency is how many branches are compared at once.
-	concurrency = 4
 )
 
 // A branch is a name and the commit at its tip.
@@ -30,12 +25,11 @@ type branch struct {
 	committed             time.Time
 }
 
-// openPullRequests returns the branches that would change the default branch, and
-// those of which that cannot be told.
-func (r repository) openPullRequests(ctx context.Context) (open []pr.PullRequest, unreadable []providers.Unreadable, err error) {
+// readBranches adds to o the branches that the default branch does not contain.
+func (r repository) readBranches(ctx context.Context, o *providers.Observation) error {
 	bases, err := r.bases(ctx)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	var query []string
 	for _, base := range bases {
@@ -43,30 +37,18 @@ func (r repository) openPullRequests(ctx context.Context) (open []pr.PullRequest
 	}
 	branches, err := r.branches(ctx, localBranches, append(query, localBranches)...)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	notes, err := r.readNotes(ctx)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	pulls, faults := make([]pr.PullRequest, len(branches)), make([]error, len(branches))
-	var group errgroup.Group
-	group.SetLimit(concurrency)
-	for i, b := range branches {
-		group.Go(func() error {
-			pulls[i], faults[i] = r.describe(ctx, bases, b, notes)
-			return nil
-		})
-	}
-	_ = group.Wait() // each branch has its own fault
-	for i, b := range branches {
-		if faults[i] != nil {
-			unreadable = append(unreadable, providers.Unreadable{Address: pr.Address{Host: host, Repo: r.name, Number: pr.Number(b.name)}, Err: faults[i]})
-		} else if pulls[i].State == pr.Open {
-			open = append(open, pulls[i])
-		}
-	}
-	return open, unreadable, nil
+	providers.ReadEach(o, branches, r.address, func(b branch) (pr.PullRequest, error) { return r.describe(ctx, bases, b, notes) })
+	return nil
+}
+
+func (r repository) address(b branch) pr.Address {
+	return pr.Address{Host: host, Repo: r.name, Number: pr.Number(b.name)}
 }
 
 func (r repository) pullRequest(ctx context.Context, name string) (pr.PullRequest, error) {
@@ -94,12 +76,8 @@ func (r repository) describe(ctx context.Context, bases []branch, b branch, note
 	if err != nil {
 		return pr.PullRequest{}, err
 	}
-	number := pr.Number(b.name)
 	pull := pr.PullRequest{
-		Ref: pr.Ref{
-			Address: pr.Address{Host: host, Repo: r.name, Number: number},
-			Key:     pr.Key{Host: host, UserID: userID, RepoID: r.id, Number: number},
-		},
+		Ref:   providers.NewRef(r.address(b), userID, r.id),
 		Title: b.subject, Body: b.body, Author: b.author, State: c.state, UpdatedAt: b.committed,
 		Head: b.tip, HeadBranch: b.name, Base: base.tip, BaseBranch: base.name,
 		Additions: c.additions, Deletions: c.deletions,

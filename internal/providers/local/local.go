@@ -4,7 +4,6 @@ package local
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 // There is one host and one user, whatever the account is called.
@@ -23,6 +23,10 @@ const (
 
 // A Provider is the repositories of one account.
 type Provider struct {
+	// There are no teams, no credential, and no page on which to finish a review. Notes
+	// have no mark for resolved and are only appended to, and a failed Submit leaves nothing.
+	providers.Minimal
+
 	account *spec.Account
 	paths   map[string]string
 }
@@ -42,40 +46,30 @@ func Capabilities() pr.Capabilities {
 // Capabilities implements [providers.Reader].
 func (*Provider) Capabilities() pr.Capabilities { return Capabilities() }
 
+// Whoami implements [providers.Reader]. There is no credential to ask about.
+func (p *Provider) Whoami(context.Context) (string, error) { return p.account.User, nil }
+
+// Repositories implements [providers.Reader]. It knows only the declared ones.
+func (p *Provider) Repositories(context.Context) ([]string, error) {
+	return slices.Sorted(maps.Keys(p.paths)), nil
+}
+
 // Observe implements [providers.Reader]. Every open branch is requested, so all
 // scopes are alike.
 func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Observation, error) {
 	o := providers.Observation{UserID: userID}
-	seen := map[pr.Key]bool{}
-	add := func(pulls ...pr.PullRequest) {
-		for _, pull := range pulls {
-			if !seen[pull.Key] {
-				seen[pull.Key] = true
-				o.PullRequests = append(o.PullRequests, pull)
-			}
-		}
-	}
 	for _, declared := range q.Repositories {
 		repo, err := p.open(ctx, declared.Name)
 		if err == nil {
-			var pulls []pr.PullRequest
-			var unreadable []providers.Unreadable
-			pulls, unreadable, err = repo.openPullRequests(ctx)
-			add(pulls...)
-			o.Unreadable = append(o.Unreadable, unreadable...)
+			err = repo.readBranches(ctx, &o)
 		}
 		o.Repositories = append(o.Repositories, providers.RepositoryStatus{Declared: declared.Name, Name: repo.name, ID: repo.id, Err: err})
 	}
-	for _, ref := range q.Tracked {
-		if seen[ref.Key] || slices.ContainsFunc(o.Unreadable, func(u providers.Unreadable) bool { return u.Address == ref.Address }) {
-			continue
-		}
-		if pull, err := p.PullRequest(ctx, ref); err != nil {
-			o.Unreadable = append(o.Unreadable, providers.Unreadable{Address: ref.Address, Err: err})
-		} else {
-			add(pull)
-		}
-	}
+	o.PullRequests = slices.DeleteFunc(o.PullRequests, func(pull pr.PullRequest) bool { return pull.State != pr.Open })
+	o.Read(ctx, p, slices.DeleteFunc(slices.Clone(q.Tracked), func(ref pr.Ref) bool {
+		return slices.ContainsFunc(o.PullRequests, func(pull pr.PullRequest) bool { return pull.Key == ref.Key }) ||
+			slices.ContainsFunc(o.Unreadable, func(u providers.Unreadable) bool { return u.Address == ref.Address })
+	}))
 	return o, nil
 }
 
@@ -149,26 +143,6 @@ func (p *Provider) Submit(ctx context.Context, pull pr.PullRequest, text pr.Text
 	return e.review(), nil
 }
 
-// Stage implements [providers.Writer]. There is no page on which to finish a review.
-func (*Provider) Stage(context.Context, pr.PullRequest, pr.Text) (pr.Review, error) {
-	return pr.Review{}, errors.ErrUnsupported
-}
-
-// Resolve implements [providers.Writer]. A note has no such mark.
-func (*Provider) Resolve(context.Context, pr.PullRequest, string) error {
-	return errors.ErrUnsupported
-}
-
-// Amend implements [providers.Writer]. Notes are only ever appended to.
-func (*Provider) Amend(context.Context, pr.PullRequest, pr.Review, string) error {
-	return errors.ErrUnsupported
-}
-
-// DeleteUnsent implements [providers.Writer]. A failed Submit leaves nothing behind.
-func (*Provider) DeleteUnsent(context.Context, pr.PullRequest, pr.Review) error {
-	return errors.ErrUnsupported
-}
-
 // open opens the repository that is declared under a name, in any letter case.
 func (p *Provider) open(ctx context.Context, name string) (repository, error) {
 	for declared, path := range p.paths {
@@ -194,4 +168,21 @@ func (p *Provider) find(ctx context.Context, ref pr.Ref) (repository, error) {
 		err = providers.Errorf(providers.NotFound, "%s was in %s, which is no longer declared; check the repository's path", ref.Address, ref.Key.RepoID)
 	}
 	return repository{}, err
+}
+
+// Kind describes git repositories on disk.
+func Kind() providers.ForgeKind {
+	return providers.ForgeKind{
+		Name:    "local",
+		Title:   "A git repository on this machine",
+		Account: spec.AccountType{OnDisk: true},
+		Can:     Capabilities(),
+		Connect: func(a *spec.Account, repos []*spec.Repository, _ secret.Getter) (providers.Provider, error) {
+			paths := map[string]string{}
+			for _, r := range repos {
+				paths[r.Name] = r.Path
+			}
+			return New(a, paths), nil
+		},
+	}
 }

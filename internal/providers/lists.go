@@ -1,0 +1,144 @@
+package providers
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/mergelens/mergelens/internal/pr"
+)
+
+// checkedByName is how many repositories one observation asks for by name.
+const checkedByName = 5
+
+// Lists are the ways to find open pull requests on a forge that can search across
+// repositories, and where each pull request then takes calls of its own to read.
+type Lists struct {
+	// Repository says what a declared name means now.
+	Repository   func(name string) (fullName, id string, err error)
+	InRepository func(RepositoryStatus) ([]Row, error)
+	// OfOwner fails with NotFound for an owner that has no list.
+	OfOwner   func(owner string) ([]Row, error)
+	Requested func() ([]Row, error)
+	// Reviewed is nil if a pull request stays in Requested after its review.
+	Reviewed func() ([]Row, error)
+}
+
+// A Row is a pull request in a list.
+type Row struct {
+	Sighting
+	Version
+}
+
+// shows goes by the time only in a list that has no heads.
+func (r Row) shows(known Version) bool {
+	if r.Head != "" {
+		return r.Head == known.Head && r.BaseBranch == known.BaseBranch
+	}
+	return !r.UpdatedAt.IsZero() && r.UpdatedAt.Equal(known.UpdatedAt)
+}
+
+// A discovery gathers one observation from lists.
+type discovery struct {
+	Observation
+
+	lists  Lists
+	scopes map[string]Scope // by lower-case name
+	found  []Row
+}
+
+// Observe does the work of [Reader.Observe]. It reads the pull requests that it finds
+// or that are tracked, but spares the forge those that are settled.
+func (l Lists) Observe(ctx context.Context, forge Reader, userID string, q Query) (Observation, error) {
+	d := discovery{Observation: Observation{UserID: userID}, lists: l, scopes: map[string]Scope{}}
+	for _, repo := range q.Repositories {
+		d.watch(repo.Name, repo.Scope)
+	}
+	front := min(len(q.Repositories), checkedByName)
+	for _, repo := range q.Repositories[:front] {
+		d.check(repo)
+	}
+	rows, err := l.Requested()
+	if err != nil {
+		return Observation{}, err
+	}
+	d.Elsewhere = d.keep(rows, Requested)
+	if l.Reviewed != nil && slices.Contains(slices.Collect(maps.Values(d.scopes)), Followed) {
+		if rows, err = l.Reviewed(); err != nil {
+			d.Gaps = append(d.Gaps, fmt.Sprintf("Pull requests that were reviewed before may be missing: %v.", err))
+		}
+		d.keep(rows, Followed)
+	}
+	d.searchOwners(q.Repositories[front:])
+
+	var refs []pr.Ref
+	for _, row := range distinct(d.found, func(r Row) pr.Key { return r.Ref.Key }) {
+		if known, ok := q.Settled[row.Ref.Key]; ok && row.shows(known) {
+			d.Settled = append(d.Settled, row.Sighting)
+		} else {
+			refs = append(refs, row.Ref)
+		}
+	}
+	d.Read(ctx, forge, append(refs, q.Tracked...))
+	return d.Observation, nil
+}
+
+func (d *discovery) watch(name string, scope Scope) {
+	name = strings.ToLower(name)
+	d.scopes[name] = max(d.scopes[name], scope)
+}
+
+// check asks for a repository by name, and lists its pull requests if all of them matter.
+func (d *discovery) check(declared Repository) {
+	status := RepositoryStatus{Declared: declared.Name}
+	name, id, err := d.lists.Repository(declared.Name)
+	if status.Err = err; err == nil {
+		status.Name, status.ID = name, id
+		d.watch(name, declared.Scope)
+	}
+	if err == nil && declared.Scope == All {
+		var rows []Row
+		rows, status.Err = d.lists.InRepository(status)
+		d.keep(rows, All)
+	}
+	d.Repositories = append(d.Repositories, status)
+}
+
+// keep takes the rows in repositories with at least the given scope, and returns the others.
+func (d *discovery) keep(rows []Row, least Scope) (others []Sighting) {
+	for _, row := range rows {
+		if scope, ok := d.scopes[row.Ref.Address.Fold().Repo]; ok && scope >= least {
+			d.found = append(d.found, row)
+		} else {
+			others = append(others, row.Sighting)
+		}
+	}
+	return others
+}
+
+// searchOwners finds the pull requests of the repositories where all of them matter,
+// with one list for each owner.
+func (d *discovery) searchOwners(repos []Repository) {
+	outcomes := map[string]error{} // by owner
+	for _, repo := range repos {
+		if repo.Scope != All {
+			continue
+		}
+		owner := path.Dir(strings.ToLower(repo.Name))
+		err, searched := outcomes[owner]
+		if !searched {
+			var rows []Row
+			rows, err = d.lists.OfOwner(owner)
+			outcomes[owner] = err
+			d.keep(rows, All)
+		}
+		if KindOf(err) == NotFound {
+			d.check(repo)
+		} else if err != nil && !searched {
+			d.Gaps = append(d.Gaps, fmt.Sprintf("Open pull requests in the repositories of %s may be missing: %v.", owner, err))
+		}
+	}
+}
