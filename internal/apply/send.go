@@ -132,8 +132,8 @@ func (t *task) held(reasons ...string) error {
 
 func (t *task) deliver(ctx context.Context, d pr.Draft, override *pr.Override) error {
 	t.outcome.Draft = &d
-	poster := post.Poster{Store: t.Store, Clock: t.Clock, Log: t.Log}
-	posted, err := poster.Post(ctx, post.Job{
+	posted, err := post.Post(ctx, post.Job{
+		Store: t.Store, Clock: t.Clock, Log: t.Log,
 		Case: t.c, Forge: t.forge, Lease: t.lease, Draft: d, Override: override, Progress: t.step,
 	})
 	if late, ok := errors.AsType[*post.OwnVerdictError](err); ok {

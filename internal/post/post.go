@@ -39,15 +39,12 @@ const failuresWithComments = 2
 
 var errHeldUp = errors.New("the run was delayed just before it wrote to the forge")
 
-// A Poster posts drafts.
-type Poster struct {
+// A Job is one draft to post, by the holder of its pull request's lease.
+type Job struct {
 	Store *state.Store
 	Clock clock.Clock
 	Log   hclog.Logger
-}
 
-// A Job is one draft to post, by the holder of its pull request's lease.
-type Job struct {
 	Case     plan.Case // its record must have been read under the lease
 	Forge    providers.Provider
 	Lease    *state.Lease
@@ -64,17 +61,6 @@ type ObstacleError struct {
 
 func (e *ObstacleError) Error() string { return e.Detail }
 
-// An UnknownError means that a write may or may not have landed.
-type UnknownError struct {
-	Err error
-}
-
-func (e *UnknownError) Error() string {
-	return fmt.Sprintf("%v; the next apply checks whether the review arrived, and sends it only if not", e.Err)
-}
-
-func (e *UnknownError) Unwrap() error { return e.Err }
-
 // A PartialError means that a post stopped with some of its comments on the forge.
 type PartialError struct {
 	Public, Comments int
@@ -88,8 +74,8 @@ func (e *PartialError) Error() string {
 func (e *PartialError) Unwrap() error { return e.Err }
 
 // Post sends the draft, or finishes the record's post in flight.
-func (p *Poster) Post(ctx context.Context, job Job) (pr.Post, error) {
-	s := &session{Poster: p, Job: job, knownReviews: job.Case.PullRequest.Reviews}
+func Post(ctx context.Context, job Job) (pr.Post, error) {
+	s := &session{Job: job, knownReviews: job.Case.PullRequest.Reviews}
 	if inFlight, ok := job.Case.Record.InFlight(); ok {
 		s.post = inFlight
 		return s.result(s.resume(ctx))
@@ -103,7 +89,6 @@ func (p *Poster) Post(ctx context.Context, job Job) (pr.Post, error) {
 
 // A session is one run's work on one post.
 type session struct {
-	*Poster
 	Job
 
 	post           pr.Post     // without a status until it is journaled
@@ -116,7 +101,7 @@ func (s *session) result(err error) (pr.Post, error) {
 		return s.post, nil
 	}
 	if s.post.Status == pr.InFlight {
-		err = &UnknownError{err}
+		err = fmt.Errorf("%w; the next apply checks whether the review arrived, and sends it only if not", err)
 	}
 	if public := s.public(); public > 0 {
 		err = &PartialError{Public: public, Comments: len(s.Draft.Text.Comments), Err: err}
@@ -298,4 +283,22 @@ func (s *session) submit(ctx context.Context, piece pr.Text) (review pr.Review, 
 		return err
 	})
 	return review, err
+}
+
+// An OwnVerdictError means that, since it was decided to post the draft, the user has
+// given a verdict on the forge that the draft contradicts. Nothing was written.
+type OwnVerdictError struct {
+	Review pr.Review
+}
+
+func (e *OwnVerdictError) Error() string { return plan.ContradictedReason(e.Review) }
+
+// checkOwnVerdict stops only a post that has not begun.
+func (s *session) checkOwnVerdict() error {
+	own, contradicted := s.Case.Contradicted(s.Draft)
+	known := slices.ContainsFunc(s.knownReviews, func(r pr.Review) bool { return r.ID == own.ID && r.Verdict == own.Verdict })
+	if !contradicted || known || s.post.Status == pr.InFlight {
+		return nil
+	}
+	return &OwnVerdictError{own}
 }

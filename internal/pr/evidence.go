@@ -130,3 +130,16 @@ func (c Claim) IsViolation() bool {
 func (c Content) Violations() []Finding {
 	return slices.DeleteFunc(c.Raised(), func(f Finding) bool { return !f.IsViolation() })
 }
+
+// ArchitectureScore is 100, less 25 for each critical violation of the architecture, 15 for a
+// major one, 5 for a minor one and 1 for a nit, and at least 0.
+func ArchitectureScore(findings []Finding) int {
+	cost := map[Severity]int{Critical: 25, Major: 15, Minor: 5, Nit: 1}
+	score := 100
+	for _, f := range findings {
+		if f.IsViolation() {
+			score -= cost[f.Severity]
+		}
+	}
+	return max(score, 0)
+}

@@ -34,7 +34,8 @@ func ParseSelector(text string) (Selector, error) {
 		s.host = strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
 		path, number, numbered = strings.TrimSuffix(u.Path, ".git"), "", false
 	}
-	pullPage := regexp.MustCompile(`(?i)^(.+/.+?)(?:/pulls?/|/pull-requests/|/-/merge_requests/|!)(\d+)(?:[/.?].*)?$`)
+	// Forges call the page pull, pulls, pullrequest, pull-requests or merge_requests.
+	pullPage := regexp.MustCompile(`(?i)^(.+/.+?)(?:(?:/-)?/(?:pulls?|(?:pull|merge)[-_]?requests?)/|!)(\d+)(?:[/.?].*)?$`)
 	if m := pullPage.FindStringSubmatch(path); m != nil {
 		path, number = m[1], m[2]
 	}

@@ -43,6 +43,7 @@ func TestSelectorForms(t *testing.T) {
 		"https://gitlab.com/acme/core/billing/-/merge_requests/5/diffs#note_1": "gitlab.com/acme/core/billing#5",
 		"Acme/core/billing!5":                                                  "gitlab.com/acme/core/billing#5",
 		"https://bitbucket.org/acme/shop/pull-requests/9/diff?w=1":             "bitbucket.org/acme/shop#9",
+		"https://bitbucket.org/acme/shop/pullrequest/9":                        "bitbucket.org/acme/shop#9",
 		"shop#Fix/pull/1#2":                                                    "local/shop#Fix/pull/1#2",
 	} {
 		if got, err := resolve(text); err != nil || got.String() != want {

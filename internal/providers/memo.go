@@ -4,8 +4,7 @@ import "sync"
 
 // A Memo keeps, for each key, the first value that was read without an error.
 type Memo[K comparable, V any] struct {
-	mu    sync.Mutex
-	cells map[K]*cell[V]
+	cells sync.Map // of *cell[V], by K
 }
 
 type cell[V any] struct {
@@ -16,16 +15,8 @@ type cell[V any] struct {
 
 // Get returns the value of a key, and calls read only if there is none yet.
 func (m *Memo[K, V]) Get(key K, read func() (V, error)) (value V, err error) {
-	m.mu.Lock()
-	if m.cells == nil {
-		m.cells = map[K]*cell[V]{}
-	}
-	if m.cells[key] == nil {
-		m.cells[key] = new(cell[V])
-	}
-	c := m.cells[key]
-	m.mu.Unlock()
-
+	stored, _ := m.cells.LoadOrStore(key, new(cell[V]))
+	c := stored.(*cell[V])
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.known {

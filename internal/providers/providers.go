@@ -88,7 +88,12 @@ type Writer interface {
 }
 
 // Minimal is embedded by a provider for the optional methods that it leaves out.
-type Minimal struct{}
+type Minimal struct {
+	Can pr.Capabilities
+}
+
+// Capabilities returns m.Can.
+func (m Minimal) Capabilities() pr.Capabilities { return m.Can }
 
 // Teams returns none.
 func (Minimal) Teams(context.Context) ([]string, error) { return nil, nil }

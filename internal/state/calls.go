@@ -27,8 +27,6 @@ func (s *Store) Charge(ctx context.Context, account string, calls int, now time.
 
 // Charged counts an account's calls in the hour up to now.
 func (s *Store) Charged(ctx context.Context, account string, now time.Time) (int, error) {
-	var calls int
-	err := s.row(ctx, `SELECT coalesce(sum(calls), 0) FROM calls WHERE account = $1 AND at > $2 AND at <= $3`,
-		account, toMillis(now.Add(-time.Hour)), toMillis(now)).Scan(&calls)
-	return calls, s.explain(err)
+	return first(ctx, s, plainColumn[int], `SELECT coalesce(sum(calls), 0) FROM calls WHERE account = $1 AND at > $2 AND at <= $3`,
+		account, toMillis(now.Add(-time.Hour)), toMillis(now))
 }

@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -15,12 +14,8 @@ func (s *Store) Disclose(ctx context.Context, d pr.Disclosure) error {
 }
 
 func (tx writeTx) disclose(d pr.Disclosure) error {
-	doc, err := json.Marshal(d)
-	if err != nil {
-		return err
-	}
 	return tx.exec(`INSERT INTO disclosures (id, at, usd, doc) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (id) DO UPDATE SET usd = excluded.usd, doc = excluded.doc`, d.ID, toMillis(d.At), d.Usage.USD, string(doc))
+		ON CONFLICT (id) DO UPDATE SET usd = excluded.usd, doc = excluded.doc`, d.ID, toMillis(d.At), d.Usage.USD, doc{d})
 }
 
 // A Period includes its start and not its end. A zero time leaves that side open.
@@ -30,7 +25,7 @@ type Period struct {
 
 // Disclosures lists what was sent in a period, oldest first.
 func (s *Store) Disclosures(ctx context.Context, p Period) ([]pr.Disclosure, error) {
-	return query(ctx, s, scanDoc[pr.Disclosure],
+	return query(ctx, s, docColumn[pr.Disclosure],
 		`SELECT doc FROM disclosures WHERE at >= $1 AND (at < $2 OR $2 = 0) ORDER BY at, id`,
 		toMillis(p.Since), toMillis(p.Until))
 }

@@ -60,35 +60,32 @@ func (s *Store) Pull(ctx context.Context) (d Dump, err error) {
 	if d.Repositories, err = s.Pins(ctx); err != nil {
 		return d, err
 	}
-	d.Pauses, err = query(ctx, s, func(rows *sql.Rows) (p DumpedPause, err error) {
-		var until int64
-		err = rows.Scan(&p.Resource, &until, &p.Reason)
-		p.Until = fromMillis(until)
-		return p, err
-	}, `SELECT subject, until, reason FROM pauses ORDER BY subject`)
+	columns := func(p *DumpedPause) []any { return []any{&p.Resource, (*millis)(&p.Until), &p.Reason} }
+	d.Pauses, err = query(ctx, s, columns, `SELECT subject, until, reason FROM pauses ORDER BY subject`)
 	return d, err
 }
 
 func (s *Store) dumpRecords(ctx context.Context) ([]DumpedRecord, error) {
-	beside := map[string]DumpedRecord{}
-	_, err := query(ctx, s, func(rows *sql.Rows) (key string, err error) {
-		var answered int64
-		var pass sql.Null[pr.Digest]
-		var doc []byte
-		err = rows.Scan(&key, &answered, &pass, &doc)
-		r := beside[key]
-		if r.Passes == nil {
-			r = DumpedRecord{AnsweredAt: fromMillis(answered), Passes: map[pr.Digest]json.RawMessage{}}
-		}
-		if pass.Valid {
-			r.Passes[pass.V] = doc
-		}
-		beside[key] = r
-		return key, err
-	}, `SELECT p.id, answered_at, passes.id, doc FROM pull_requests p LEFT JOIN passes ON pull_request = p.id
+	type row struct {
+		key        string
+		answeredAt millis
+		pass       sql.Null[pr.Digest]
+		doc        []byte
+	}
+	rows, err := query(ctx, s, func(r *row) []any { return []any{&r.key, &r.answeredAt, &r.pass, &r.doc} },
+		`SELECT p.id, answered_at, passes.id, doc FROM pull_requests p LEFT JOIN passes ON pull_request = p.id
 		WHERE answered_at > 0 OR doc IS NOT NULL`)
 	if err != nil {
 		return nil, err
+	}
+	beside := map[string]DumpedRecord{}
+	for _, r := range rows {
+		if _, ok := beside[r.key]; !ok {
+			beside[r.key] = DumpedRecord{AnsweredAt: time.Time(r.answeredAt), Passes: map[pr.Digest]json.RawMessage{}}
+		}
+		if r.pass.Valid {
+			beside[r.key].Passes[r.pass.V] = r.doc
+		}
 	}
 	subjects, err := s.All(ctx)
 	if err != nil {

@@ -30,7 +30,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		}
 		return steps[version:], nil
 	}
-	todo, err := missing(func(query string, args ...any) scanner { return s.row(ctx, query, args...) })
+	todo, err := missing(func(query string, args ...any) scanFunc { return s.row(ctx, query, args...) })
 	if len(todo) == 0 {
 		return s.explain(err)
 	}

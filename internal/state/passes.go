@@ -19,11 +19,7 @@ func (s *Store) Passes(key pr.Key) Passes { return Passes{s, key} }
 
 // Load returns a pass, or nil.
 func (p Passes) Load(ctx context.Context, id pr.Digest) (json.RawMessage, error) {
-	docs, err := query(ctx, p.store, scanDoc[json.RawMessage], `SELECT doc FROM passes WHERE pull_request = $1 AND id = $2`, p.key.String(), id)
-	if len(docs) == 0 {
-		return nil, err
-	}
-	return docs[0], err
+	return first(ctx, p.store, docColumn[json.RawMessage], `SELECT doc FROM passes WHERE pull_request = $1 AND id = $2`, p.key.String(), id)
 }
 
 // Save stores a pass.
@@ -38,5 +34,5 @@ func (p Passes) Save(ctx context.Context, id pr.Digest, pass json.RawMessage) er
 
 func (tx writeTx) savePass(key pr.Key, id pr.Digest, pass json.RawMessage) error {
 	return tx.exec(`INSERT INTO passes (pull_request, id, doc) VALUES ($1, $2, $3)
-		ON CONFLICT (pull_request, id) DO UPDATE SET doc = excluded.doc`, key.String(), id, string(pass))
+		ON CONFLICT (pull_request, id) DO UPDATE SET doc = excluded.doc`, key.String(), id, doc{pass})
 }

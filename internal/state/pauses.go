@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
@@ -34,16 +33,6 @@ func (s *Store) EndPause(ctx context.Context, r Resource) error {
 
 // Paused returns a resource's last pause, which may be over, or zero.
 func (s *Store) Paused(ctx context.Context, r Resource) (pr.Pause, error) {
-	scan := func(rows *sql.Rows) (pr.Pause, error) {
-		var p pr.Pause
-		var until int64
-		err := rows.Scan(&until, &p.Reason)
-		p.Until = fromMillis(until)
-		return p, err
-	}
-	pauses, err := query(ctx, s, scan, `SELECT until, reason FROM pauses WHERE subject = $1`, r)
-	if len(pauses) == 0 {
-		return pr.Pause{}, err
-	}
-	return pauses[0], err
+	columns := func(p *pr.Pause) []any { return []any{(*millis)(&p.Until), &p.Reason} }
+	return first(ctx, s, columns, `SELECT until, reason FROM pauses WHERE subject = $1`, r)
 }

@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
@@ -18,12 +17,10 @@ type Pin struct {
 
 // Pins lists the pins of all accounts.
 func (s *Store) Pins(ctx context.Context) ([]Pin, error) {
-	scan := func(rows *sql.Rows) (Pin, error) {
-		var p Pin
-		err := rows.Scan(&p.Account, &p.Repository.Host, &p.Repository.Repo, &p.ID, &p.Workspace)
-		return p, err
+	columns := func(p *Pin) []any {
+		return []any{&p.Account, &p.Repository.Host, &p.Repository.Repo, &p.ID, &p.Workspace}
 	}
-	pins, err := query(ctx, s, scan, `SELECT account, host, name, repo_id, workspace FROM repositories ORDER BY account, name`)
+	pins, err := query(ctx, s, columns, `SELECT account, host, name, repo_id, workspace FROM repositories ORDER BY account, name`)
 	if err != nil || !s.Shared() {
 		return pins, err
 	}
@@ -80,11 +77,7 @@ func (s *Store) Unpin(ctx context.Context, p Pin) error {
 // Repositories lists every repository that has a record or a pin. The account is in
 // lower case, or "" for all.
 func (s *Store) Repositories(ctx context.Context, account string) ([]pr.Address, error) {
-	scan := func(rows *sql.Rows) (pr.Address, error) {
-		var a pr.Address
-		err := rows.Scan(&a.Host, &a.Repo)
-		return a, err
-	}
-	return query(ctx, s, scan, `SELECT DISTINCT host, lower(repo) FROM pull_requests WHERE `+ofAccount+`
+	columns := func(a *pr.Address) []any { return []any{&a.Host, &a.Repo} }
+	return query(ctx, s, columns, `SELECT DISTINCT host, lower(repo) FROM pull_requests WHERE `+ofAccount+`
 		UNION SELECT host, name FROM repositories WHERE `+ofAccount, account)
 }

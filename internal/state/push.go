@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -126,11 +125,7 @@ func (tx writeTx) rewrite(r pr.Record, exists bool) error {
 
 func (tx writeTx) pushBeside(r DumpedRecord) error {
 	for id, pass := range r.Passes {
-		doc, err := json.Marshal(pass)
-		if err != nil {
-			return err
-		}
-		if err := tx.savePass(r.Key, id, doc); err != nil {
+		if err := tx.savePass(r.Key, id, pass); err != nil {
 			return err
 		}
 	}
@@ -160,4 +155,39 @@ func (tx writeTx) pushDisclosures(ctx context.Context, disclosures []pr.Disclosu
 		changed++
 	}
 	return changed, nil
+}
+
+// Import saves records of one post each, all or nothing, and returns how many
+// were new. One whose post is known is left out, under whatever key it is by now.
+func (s *Store) Import(ctx context.Context, records []pr.Record) (added int, err error) {
+	type post struct {
+		account string
+		address pr.Address
+		id      pr.ID
+	}
+	columns := func(p *post) []any {
+		return []any{&p.account, &p.address.Host, &p.address.Repo, &p.address.Number, &p.id}
+	}
+	posts, err := query(ctx, s, columns, `SELECT account, host, lower(repo), number, posts.id FROM posts JOIN pull_requests ON pull_request = pull_requests.id`)
+	if err != nil {
+		return 0, err
+	}
+	known := map[post]bool{}
+	for _, p := range posts {
+		known[p] = true
+	}
+	err = s.write(ctx, func(tx writeTx) error {
+		added = 0
+		for _, r := range records {
+			if known[post{r.Account, r.Address.Fold(), r.Posts[0].ID}] {
+				continue
+			}
+			if err := tx.save(r); err != nil {
+				return err
+			}
+			added++
+		}
+		return nil
+	})
+	return added, err
 }

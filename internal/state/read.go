@@ -3,11 +3,14 @@ package state
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"encoding/json"
+	"sync"
+	"time"
 )
 
-// query returns what scan makes of each row.
-func query[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query string, args ...any) (items []T, err error) {
+// query returns an item for each row. columns says where in an item each column goes.
+func query[T any](ctx context.Context, s *Store, columns func(*T) []any, query string, args ...any) (items []T, err error) {
 	err = reconnecting(ctx, s.dialect, briefly, func() error {
 		stmt, err := s.db.prepare(ctx, query) //nolint:sqlclosecheck // it is kept for the next
 		if err != nil {
@@ -19,8 +22,8 @@ func query[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error)
 		}
 		defer rows.Close()
 		for items = []T{}; rows.Next(); {
-			item, err := scan(rows)
-			if err != nil && rows.Err() == nil {
+			var item T
+			if err := rows.Scan(columns(&item)...); err != nil && rows.Err() == nil {
 				return damageError{err}
 			}
 			items = append(items, item)
@@ -33,19 +36,58 @@ func query[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error)
 	return items, nil
 }
 
-// scanDoc reads a row whose one column is JSON.
-func scanDoc[T any](rows *sql.Rows) (T, error) {
-	var item T
-	var doc []byte
-	if err := rows.Scan(&doc); err != nil {
-		return item, err
+// first is query for the first row, and returns the zero value if there is none.
+func first[T any](ctx context.Context, s *Store, columns func(*T) []any, text string, args ...any) (item T, err error) {
+	items, err := query(ctx, s, columns, text, args...)
+	if len(items) > 0 {
+		item = items[0]
 	}
-	return item, json.Unmarshal(doc, &item)
+	return item, err
+}
+
+// These read a row of one column.
+func plainColumn[T any](item *T) []any { return []any{item} }
+func docColumn[T any](item *T) []any   { return []any{doc{item}} }
+func timeColumn(at *time.Time) []any   { return []any{(*millis)(at)} }
+
+// A doc is a value that is stored as JSON.
+type doc struct{ value any }
+
+func (d doc) Value() (driver.Value, error) {
+	text, err := json.Marshal(d.value)
+	return string(text), err
+}
+
+func (d doc) Scan(column any) error {
+	var text sql.Null[[]byte]
+	if err := text.Scan(column); err != nil {
+		return err
+	}
+	return json.Unmarshal(text.V, d.value)
+}
+
+// millis reads a time that toMillis has stored.
+type millis time.Time
+
+func (m *millis) Scan(column any) error {
+	var ms sql.NullInt64
+	err := ms.Scan(column)
+	if ms.Int64 != 0 {
+		*m = millis(time.UnixMilli(ms.Int64))
+	}
+	return err
+}
+
+func toMillis(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
 }
 
 // row runs a query that gives one row. Its error is yet to be explained.
-func (s *Store) row(ctx context.Context, query string, args ...any) scanner {
-	return scanFunc(func(dest ...any) error {
+func (s *Store) row(ctx context.Context, query string, args ...any) scanFunc {
+	return func(dest ...any) error {
 		return reconnecting(ctx, s.dialect, briefly, func() error {
 			stmt, err := s.db.prepare(ctx, query) //nolint:sqlclosecheck // it is kept for the next
 			if err != nil {
@@ -53,13 +95,37 @@ func (s *Store) row(ctx context.Context, query string, args ...any) scanner {
 			}
 			return stmt.QueryRowContext(ctx, s.dialect.bind(args)...).Scan(dest...)
 		})
-	})
+	}
 }
 
 type (
-	rowFunc  func(query string, args ...any) scanner
-	scanner  interface{ Scan(dest ...any) error }
+	rowFunc  func(query string, args ...any) scanFunc
 	scanFunc func(dest ...any) error
 )
 
 func (f scanFunc) Scan(dest ...any) error { return f(dest...) }
+
+// statements is a database that parses each query once, as parsing is most of
+// what a small query costs.
+type statements struct {
+	*sql.DB
+
+	prepared sync.Map // of *sql.Stmt, by query
+}
+
+func (s *statements) cached(query string) (*sql.Stmt, bool) {
+	value, _ := s.prepared.Load(query)
+	stmt, ok := value.(*sql.Stmt)
+	return stmt, ok
+}
+
+func (s *statements) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+	if stmt, ok := s.cached(query); ok {
+		return stmt, nil
+	}
+	stmt, err := s.PrepareContext(ctx, query)
+	if err == nil {
+		s.prepared.Store(query, stmt) // it ends with the database
+	}
+	return stmt, err
+}

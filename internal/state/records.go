@@ -2,7 +2,8 @@ package state
 
 import (
 	"context"
-	"encoding/json"
+	"database/sql"
+	"errors"
 	"slices"
 	"time"
 
@@ -33,7 +34,7 @@ func (s *Store) history(ctx context.Context, subject pr.Subject) (r pr.Record, e
 }
 
 func entries[T any](ctx context.Context, s *Store, table string, key pr.Key) ([]T, error) {
-	return query(ctx, s, scanDoc[T], `SELECT doc FROM `+table+` WHERE pull_request = $1 ORDER BY seq`, key.String())
+	return query(ctx, s, docColumn[T], `SELECT doc FROM `+table+` WHERE pull_request = $1 ORDER BY seq`, key.String())
 }
 
 // Save stores part of a record, all or nothing: its subject, and the entries
@@ -149,12 +150,44 @@ func (tx writeTx) savePost(key pr.Key, p pr.Post) error {
 
 // saveEntry numbers entries as they arrive, since a clock can be set back.
 func (tx writeTx) saveEntry(table string, key pr.Key, id pr.ID, at time.Time, status string, entry any) error {
-	doc, err := json.Marshal(entry)
-	if err != nil {
-		return err
-	}
 	return tx.exec(`INSERT INTO `+table+` (id, pull_request, seq, at, status, doc)
 		VALUES ($1, $2, (SELECT coalesce(max(seq), 0) + 1 FROM `+table+` WHERE pull_request = $2), $3, $4, $5)
 		ON CONFLICT (pull_request, id) DO UPDATE SET at = excluded.at, status = excluded.status, doc = excluded.doc`,
-		id, key.String(), toMillis(at), status, string(doc))
+		id, key.String(), toMillis(at), status, doc{entry})
+}
+
+// MarkSeen notes that the user has been shown a draft, if the state has that draft.
+// It takes no lease, since a run may be making the next draft while the user reads.
+func (s *Store) MarkSeen(ctx context.Context, key pr.Key, id pr.ID) error {
+	return s.write(ctx, func(tx writeTx) error {
+		d, err := tx.draft(key, id)
+		if err != nil || d.ID == "" || d.Seen {
+			return err
+		}
+		d.Seen = true
+		return tx.saveEntry("drafts", key, d.ID, d.CreatedAt, string(d.Status), d)
+	})
+}
+
+// withSeen returns drafts with the marks that MarkSeen has made since the holder of
+// the lease read them.
+func (tx writeTx) withSeen(key pr.Key, drafts []pr.Draft) ([]pr.Draft, error) {
+	drafts = slices.Clone(drafts)
+	for i, d := range drafts {
+		stored, err := tx.draft(key, d.ID)
+		if err != nil {
+			return nil, err
+		}
+		drafts[i].Seen = d.Seen || stored.Seen
+	}
+	return drafts, nil
+}
+
+// draft returns the zero value if the state has no such draft.
+func (tx writeTx) draft(key pr.Key, id pr.ID) (d pr.Draft, err error) {
+	err = tx.row(`SELECT doc FROM drafts WHERE pull_request = $1 AND id = $2`, key.String(), id).Scan(doc{&d})
+	if errors.Is(err, sql.ErrNoRows) {
+		return d, nil
+	}
+	return d, err
 }

@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -19,19 +18,15 @@ type RepositoryCheck struct {
 
 // RepositoryChecks lists those of an account.
 func (s *Store) RepositoryChecks(ctx context.Context, account string) ([]RepositoryCheck, error) {
-	return query(ctx, s, scanDoc[RepositoryCheck], `SELECT doc FROM visits WHERE account = $1`, account)
+	return query(ctx, s, docColumn[RepositoryCheck], `SELECT doc FROM visits WHERE account = $1`, account)
 }
 
 // SaveRepositoryChecks stores each in place of the one before.
 func (s *Store) SaveRepositoryChecks(ctx context.Context, account string, checks []RepositoryCheck) error {
 	return s.write(ctx, func(tx writeTx) error {
 		for _, c := range checks {
-			doc, err := json.Marshal(c)
-			if err != nil {
-				return err
-			}
-			err = tx.exec(`INSERT INTO visits (account, name, doc) VALUES ($1, $2, $3)
-				ON CONFLICT (account, name) DO UPDATE SET doc = excluded.doc`, account, c.Repository.Repo, string(doc))
+			err := tx.exec(`INSERT INTO visits (account, name, doc) VALUES ($1, $2, $3)
+				ON CONFLICT (account, name) DO UPDATE SET doc = excluded.doc`, account, c.Repository.Repo, doc{c})
 			if err != nil {
 				return err
 			}

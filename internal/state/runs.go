@@ -16,14 +16,10 @@ func (s *Store) NoteGoodRun(ctx context.Context, workspace string, scheduled boo
 // LastGoodRun returns the time of a workspace's last good run, or with "" that of
 // any workspace. It is zero if there was none.
 func (s *Store) LastGoodRun(ctx context.Context, workspace string) (time.Time, error) {
-	var at int64
-	err := s.local.row(ctx, `SELECT coalesce(max(at), 0) FROM good_runs WHERE $1 IN ('', workspace)`, workspace).Scan(&at)
-	return fromMillis(at), s.local.explain(err)
+	return first(ctx, s.local, timeColumn, `SELECT coalesce(max(at), 0) FROM good_runs WHERE $1 IN ('', workspace)`, workspace)
 }
 
 // LastGoodScheduledRun is LastGoodRun for the runs that a workspace's schedule started.
 func (s *Store) LastGoodScheduledRun(ctx context.Context, workspace string) (time.Time, error) {
-	var at int64
-	err := s.local.row(ctx, `SELECT coalesce(max(at), 0) FROM good_runs WHERE workspace = $1 AND scheduled`, workspace).Scan(&at)
-	return fromMillis(at), s.local.explain(err)
+	return first(ctx, s.local, timeColumn, `SELECT coalesce(max(at), 0) FROM good_runs WHERE workspace = $1 AND scheduled`, workspace)
 }

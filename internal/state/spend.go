@@ -26,7 +26,7 @@ func spent(row rowFunc, day time.Time) (spend pr.Spend, err error) {
 
 // Spent returns what has been used in the day that starts at a time.
 func (s *Store) Spent(ctx context.Context, day time.Time) (pr.Spend, error) {
-	spend, err := spent(func(query string, args ...any) scanner { return s.row(ctx, query, args...) }, day)
+	spend, err := spent(func(query string, args ...any) scanFunc { return s.row(ctx, query, args...) }, day)
 	return spend, s.explain(err)
 }
 
@@ -42,4 +42,19 @@ func (s *Store) Start(ctx context.Context, part pr.Record, day time.Time, allowe
 		}
 		return tx.save(part)
 	})
+}
+
+// SpentBy returns one account's share of Spent. The account is in lower case.
+func (s *Store) SpentBy(ctx context.Context, account string, day time.Time) (pr.Spend, error) {
+	end := day.AddDate(0, 0, 1)
+	disclosures, err := s.Disclosures(ctx, Period{Since: day, Until: end})
+	if err != nil {
+		return pr.Spend{}, err
+	}
+	var spend pr.Spend
+	for _, d := range (Dump{Disclosures: disclosures}).OfAccount(account).Disclosures {
+		spend.USD += d.Usage.USD
+	}
+	err = s.row(ctx, `SELECT count(*) FROM `+startedInDay+` WHERE account = $4`, toMillis(day), toMillis(end), pr.Excused, account).Scan(&spend.Reviews)
+	return spend, s.explain(err)
 }

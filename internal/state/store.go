@@ -3,10 +3,11 @@
 package state
 
 import (
+	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 )
 
 // A Store is the state of one user or team. Any number of processes may have it open.
@@ -64,16 +65,60 @@ func isDamage(d Dialect, err error) bool {
 	return unreadable || d.corrupt(err)
 }
 
-func toMillis(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMilli()
+// A Backend is what a Store is kept in.
+type Backend struct {
+	// Name says where the state is, in errors and on the screen.
+	Name    string
+	DB      *sql.DB
+	Dialect Dialect
+	// Locks must be the same for everyone who uses the database.
+	Locks Locker
 }
 
-func fromMillis(ms int64) time.Time {
-	if ms == 0 {
-		return time.Time{}
+// A Dialect is the little in which databases differ.
+type Dialect interface {
+	// describe names a backend in a sentence.
+	describe(name string) string
+	// begin makes a new transaction the only one that writes.
+	begin(ctx context.Context, tx *sql.Tx) error
+	// version returns how many migrations have run, and refuses another program's database.
+	version(row rowFunc) (int, error)
+	// setVersion returns a script that notes how many have.
+	setVersion(version int) string
+	// scrub removes the bytes of deleted rows from the database's files.
+	scrub(ctx context.Context, db *sql.DB) error
+	// bind returns a statement's arguments as the database takes them.
+	bind(args []any) []any
+	// disconnected reports whether an error may pass with a new connection.
+	disconnected(err error) bool
+	// corrupt reports whether an error means that stored data is damaged.
+	corrupt(err error) bool
+}
+
+// A Locker hands out named locks. Two with one name exclude each other, even
+// within a process, and each ends with its process.
+type Locker interface {
+	// TryLock fails at once with ErrLeased if the lock is taken.
+	TryLock(ctx context.Context, name string) (Lock, error)
+	// Lock waits for it.
+	Lock(ctx context.Context, name string) (Lock, error)
+}
+
+// A Lock is one that has been taken.
+type Lock interface {
+	// Check fails if it no longer keeps others out.
+	Check(ctx context.Context) error
+	Unlock()
+}
+
+// New returns the store in a backend, creating or migrating its tables as needed.
+// It takes the database over: closing the store closes it, and so does a failure.
+func New(ctx context.Context, b Backend) (*Store, error) {
+	s := &Store{name: b.Name, db: &statements{DB: b.DB}, dialect: b.Dialect, locks: b.Locks}
+	s.local = s
+	if err := s.migrate(ctx); err != nil {
+		_ = s.Close() // the first error is the one that explains
+		return nil, err
 	}
-	return time.UnixMilli(ms)
+	return s, nil
 }

@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"time"
 
@@ -31,9 +30,7 @@ func (s *Store) Recent(ctx context.Context, account string, n int) ([]pr.Subject
 
 // Count returns how many Recent could list.
 func (s *Store) Count(ctx context.Context, account string) (int, error) {
-	var n int
-	err := s.row(ctx, `SELECT count(*) FROM pull_requests WHERE `+ofAccount, account).Scan(&n)
-	return n, s.explain(err)
+	return first(ctx, s, plainColumn[int], `SELECT count(*) FROM pull_requests WHERE `+ofAccount, account)
 }
 
 // Waiting lists the open pull requests with an unsent draft or a post in flight.
@@ -62,9 +59,7 @@ func (s *Store) Unanswered(ctx context.Context, account string, n int) ([]pr.Sub
 
 // CountUnanswered returns how many Unanswered could list.
 func (s *Store) CountUnanswered(ctx context.Context, account string) (int, error) {
-	var n int
-	err := s.row(ctx, `SELECT count(*) FROM pull_requests `+unanswered, account).Scan(&n)
-	return n, s.explain(err)
+	return first(ctx, s, plainColumn[int], `SELECT count(*) FROM pull_requests `+unanswered, account)
 }
 
 const unanswered = `WHERE posted_at > answered_at AND retired_at = 0 AND ` + ofAccount
@@ -89,14 +84,10 @@ type Settled struct {
 
 // Settled lists those of an account.
 func (s *Store) Settled(ctx context.Context, account string) ([]Settled, error) {
-	scan := func(rows *sql.Rows) (Settled, error) {
-		var p Settled
-		var quiet int64
-		err := rows.Scan(&p.Key.Host, &p.Key.UserID, &p.Key.RepoID, &p.Key.Number, &p.Repo, &p.Head, &p.BaseBranch, &p.URL, &quiet)
-		p.QuietSince = fromMillis(quiet)
-		return p, err
+	columns := func(p *Settled) []any {
+		return []any{&p.Key.Host, &p.Key.UserID, &p.Key.RepoID, &p.Key.Number, &p.Repo, &p.Head, &p.BaseBranch, &p.URL, (*millis)(&p.QuietSince)}
 	}
-	return query(ctx, s, scan, `SELECT host, user_id, repo_id, number, repo, head, base_branch, url, quiet_since FROM pull_requests
+	return query(ctx, s, columns, `SELECT host, user_id, repo_id, number, repo, head, base_branch, url, quiet_since FROM pull_requests
 		WHERE account = $1 AND retired_at = 0 AND NOT waiting AND NOT outgrown AND EXISTS (SELECT 1 FROM posts WHERE pull_request = pull_requests.id
 			AND published = pull_requests.head AND published <> '')`, account)
 }
@@ -133,23 +124,19 @@ func (s *Store) MarkChecked(ctx context.Context, checks []Check, at time.Time) e
 }
 
 // Covered returns the last Check.Covered of a pull request, if it has had one.
-func (s *Store) Covered(ctx context.Context, key pr.Key) (shape pr.Digest, err error) {
-	err = s.row(ctx, `SELECT coalesce(max(covered), '') FROM pull_requests WHERE id = $1`, key.String()).Scan(&shape)
-	return shape, s.explain(err)
+func (s *Store) Covered(ctx context.Context, key pr.Key) (pr.Digest, error) {
+	return first(ctx, s, plainColumn[pr.Digest], `SELECT covered FROM pull_requests WHERE id = $1`, key.String())
 }
 
 func (s *Store) subjects(ctx context.Context, clauses string, args ...any) ([]pr.Subject, error) {
-	scan := func(rows *sql.Rows) (pr.Subject, error) {
-		var sub pr.Subject
-		var updated, retired int64
-		err := rows.Scan(&sub.Key.Host, &sub.Key.UserID, &sub.Key.RepoID, &sub.Key.Number, &sub.NodeID,
-			&sub.Address.Repo, &sub.Account, &sub.Head, &sub.Title, &sub.URL, &updated, &retired, &sub.PostsAtWithdrawal, &sub.BaseBranch)
-		sub.Address.Host, sub.Address.Number = sub.Key.Host, sub.Key.Number
-		sub.UpdatedAt, sub.RetiredAt = fromMillis(updated), fromMillis(retired)
-		return sub, err
+	columns := func(p *pr.Subject) []any {
+		return []any{
+			&p.Key.Host, &p.Key.UserID, &p.Key.RepoID, &p.Key.Number, &p.NodeID, &p.Address.Host, &p.Address.Repo, &p.Address.Number,
+			&p.Account, &p.Head, &p.Title, &p.URL, (*millis)(&p.UpdatedAt), (*millis)(&p.RetiredAt), &p.PostsAtWithdrawal, &p.BaseBranch,
+		}
 	}
-	return query(ctx, s, scan, `SELECT host, user_id, repo_id, number, node_id, repo, account, head, title, url, updated_at, retired_at,
-		posts_at_withdrawal, base_branch FROM pull_requests `+clauses, args...)
+	return query(ctx, s, columns, `SELECT host, user_id, repo_id, number, node_id, host, repo, number,
+		account, head, title, url, updated_at, retired_at, posts_at_withdrawal, base_branch FROM pull_requests `+clauses, args...)
 }
 
 func (tx writeTx) saveSubject(s pr.Subject) error {

@@ -47,14 +47,14 @@ func (tx writeTx) exec(query string, args ...any) error {
 	return err
 }
 
-func (tx writeTx) row(query string, args ...any) scanner {
-	return scanFunc(func(dest ...any) error {
+func (tx writeTx) row(query string, args ...any) scanFunc {
+	return func(dest ...any) error {
 		stmt, err := tx.prepare(query) //nolint:sqlclosecheck // it ends with the transaction
 		if err != nil {
 			return err
 		}
 		return stmt.QueryRowContext(tx.ctx, tx.store.dialect.bind(args)...).Scan(dest...)
-	})
+	}
 }
 
 // script runs several statements.

@@ -43,15 +43,13 @@ type Provider struct {
 	mergeBases providers.Memo[[2]pr.Commit, pr.Commit]
 }
 
-var _ providers.Provider = (*Provider)(nil)
-
 // New returns the account's provider. A nil transport is the default one.
 func New(account *spec.Account, token secret.Getter, transport http.RoundTripper, now func() time.Time) *Provider {
 	api := account.BaseURL.JoinPath("2.0")
 	if account.Host == cloudHost {
 		api = &url.URL{Scheme: "https", Host: "api." + cloudHost, Path: "/2.0"}
 	}
-	p := &Provider{account: account, now: now}
+	p := &Provider{Minimal: providers.Minimal{Can: Capabilities()}, account: account, now: now}
 	p.client = forgehttp.NewClient(forgehttp.Options{
 		API:           api,
 		Account:       account.String(),
@@ -72,9 +70,6 @@ func Capabilities() pr.Capabilities {
 		MaxBody: 30000, MaxComments: 50,
 	}
 }
-
-// Capabilities implements [providers.Reader].
-func (*Provider) Capabilities() pr.Capabilities { return Capabilities() }
 
 // checkHost lets loopback pass, for a tunnel or a test.
 func checkHost(account *spec.Account) error {

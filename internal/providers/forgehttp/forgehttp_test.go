@@ -255,17 +255,13 @@ func TestAWriteOnADroppedConnectionIsNotReplayed(t *testing.T) {
 		fmt.Fprint(w, `"ok"`)
 	}))
 	defer server.Close()
-	c := forgehttp.NewClient(options(server.URL))
+	opts := options(server.URL)
+	opts.Header = http.Header{"Idempotency-Key": {"1"}}
+	c := forgehttp.NewClient(opts)
 	if err := do(t.Context(), c, http.MethodGet); err != nil {
 		t.Fatal(err)
 	}
-	req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL, strings.NewReader("review"))
-	req.Header.Set("Idempotency-Key", "1")
-	resp, err := c.RoundTrip(req)
-	if err == nil {
-		resp.Body.Close()
-	}
-	wantError(t, err, providers.Unavailable, "no answer")
+	wantError(t, do(t.Context(), c, http.MethodPost), providers.Unavailable, "no answer")
 	if writes.Load() != 1 {
 		t.Errorf("the write arrived %d times", writes.Load())
 	}

@@ -27,11 +27,9 @@ type Provider struct {
 	teams providers.Memo[struct{}, []team]
 }
 
-var _ providers.Provider = (*Provider)(nil)
-
 // New returns the account's provider. A nil transport is the default one.
 func New(account *spec.Account, token secret.Getter, transport http.RoundTripper) *Provider {
-	p := &Provider{account: account}
+	p := &Provider{Minimal: providers.Minimal{Can: Capabilities()}, account: account}
 	opts := forgehttp.Options{
 		API:           account.BaseURL.JoinPath("api", "v1"),
 		Account:       account.String(),
@@ -53,9 +51,6 @@ const gitUser = "x-access-token"
 func Capabilities() pr.Capabilities {
 	return pr.Capabilities{Teams: true, Resolve: true, Verdicts: true, CostlyReads: true, MaxBody: 65536, MaxComments: 50}
 }
-
-// Capabilities implements [providers.Reader].
-func (*Provider) Capabilities() pr.Capabilities { return Capabilities() }
 
 // Remote implements [providers.Reader].
 func (p *Provider) Remote(ctx context.Context, pull pr.PullRequest) (providers.Remote, error) {

@@ -35,8 +35,6 @@ type Provider struct {
 	teams       map[string]bool // owner/name in lower case; nil until read
 }
 
-var _ providers.Provider = (*Provider)(nil)
-
 // New returns the account's provider, and sends nothing yet. Teams are told apart
 // only if teams is set, since that takes a further scope. transport may be nil.
 func New(account *spec.Account, token secret.Getter, teams bool, transport http.RoundTripper) (*Provider, error) {
@@ -45,7 +43,7 @@ func New(account *spec.Account, token secret.Getter, teams bool, transport http.
 		API: rest, Account: account.String(), Token: token, Base: transport,
 		Header: http.Header{"Accept": {"application/vnd.github+json"}, "X-Github-Api-Version": {"2022-11-28"}},
 	})
-	return &Provider{account: account, client: client, graphQL: graphQL.String(), wantTeams: teams}, nil
+	return &Provider{Minimal: providers.Minimal{Can: Capabilities()}, account: account, client: client, graphQL: graphQL.String(), wantTeams: teams}, nil
 }
 
 func endpoints(web *url.URL) (rest, graphQL *url.URL) {
@@ -70,9 +68,6 @@ func Capabilities() pr.Capabilities {
 		RemovalsBlockSuggestions: true,
 	}
 }
-
-// Capabilities returns what GitHub can do.
-func (*Provider) Capabilities() pr.Capabilities { return Capabilities() }
 
 // Kind describes GitHub.
 func Kind() providers.ForgeKind {

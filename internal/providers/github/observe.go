@@ -21,13 +21,14 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 	scans := p.scan(ctx, q.Repositories[:min(len(q.Repositories), scanned)])
 	wg.Wait()
 
-	o := &observer{p: p, scopes: map[string]providers.Scope{}, requested: map[pr.Key]bool{}, byAddress: map[pr.Address]*candidate{}}
+	o := &observer{p: p, scopes: map[string]providers.Scope{}, requested: map[pr.Key]bool{}, byAddress: map[pr.Address]pr.Ref{}}
 	for _, repo := range q.Repositories {
 		o.scopes[strings.ToLower(repo.Name)] = repo.Scope
 	}
 	for _, ref := range q.Tracked {
-		o.candidate(ref).tracked = true
+		o.addCandidate(ref)
 	}
+	o.tracked = len(o.candidates)
 	o.searched = !slices.ContainsFunc(searches, func(s *search) bool { return s.err != nil })
 	for i, a := range scans {
 		if err := o.addScan(ctx, q.Repositories[i], a); err != nil {
@@ -61,30 +62,23 @@ type observer struct {
 	p          *Provider
 	scopes     map[string]providers.Scope // by the repository's name in lower case
 	requested  map[pr.Key]bool            // so says the search index
-	candidates []*candidate
-	byAddress  map[pr.Address]*candidate
+	candidates []pr.Ref
+	tracked    int // how many of the first candidates are read whether or not they are in scope
+	byAddress  map[pr.Address]pr.Ref
 
 	searched  bool     // no search has failed
 	unscanned []string // the repositories whose scan failed through no fault of theirs
 	scanErr   error    // why the first of them did
 }
 
-// A candidate is a pull request that may matter.
-type candidate struct {
-	ref     pr.Ref
-	tracked bool
-}
-
-// candidate returns the candidate for ref, adding it if it is new.
-func (o *observer) candidate(ref pr.Ref) *candidate {
-	c := o.byAddress[ref.Address.Fold()]
+// addCandidate notes a pull request that may matter, unless it is noted already.
+func (o *observer) addCandidate(ref pr.Ref) {
+	known, ok := o.byAddress[ref.Address.Fold()]
 	// Two ids at one address mean that the name has passed to another repository.
-	if c == nil || c.ref.NodeID != "" && c.ref.NodeID != ref.NodeID {
-		c = &candidate{ref: ref}
-		o.byAddress[ref.Address.Fold()] = c
-		o.candidates = append(o.candidates, c)
+	if !ok || known.NodeID != "" && known.NodeID != ref.NodeID {
+		o.byAddress[ref.Address.Fold()] = ref
+		o.candidates = append(o.candidates, ref)
 	}
-	return c
 }
 
 func (o *observer) addGap(gap string) {
@@ -129,7 +123,7 @@ func (o *observer) addScanned(ctx context.Context, scope providers.Scope, node s
 		// In doubt it is a candidate, so that the error is reported for it.
 		if inScope(scope, len(requests) > 0 || err != nil, pull.ViewerLatestReview != nil) {
 			pull.Repository = node.repositoryNode
-			o.candidate(o.p.ref(pull.pullName, o.UserID))
+			o.addCandidate(o.p.ref(pull.pullName, o.UserID))
 		}
 	}
 	return nil
@@ -149,7 +143,7 @@ func (o *observer) addSearch(s *search) error {
 		scope, declared := o.scopes[ref.Address.Fold().Repo]
 		switch {
 		case declared && s.scope <= scope:
-			o.candidate(ref)
+			o.addCandidate(ref)
 		case s.scope == providers.Requested:
 			o.Elsewhere = append(o.Elsewhere, providers.Sighting{Ref: ref, Title: h.Title})
 		}
@@ -158,26 +152,22 @@ func (o *observer) addSearch(s *search) error {
 }
 
 func (o *observer) readCandidates(ctx context.Context) error {
-	refs := make([]pr.Ref, len(o.candidates))
-	for i, c := range o.candidates {
-		refs[i] = c.ref
-	}
 	listed := map[pr.Key]bool{}
-	for i, a := range o.p.details(ctx, refs) {
-		c := o.candidates[i]
-		pull, err := o.p.complete(ctx, c.ref, a)
+	for i, a := range o.p.details(ctx, o.candidates) {
+		ref := o.candidates[i]
+		pull, err := o.p.complete(ctx, ref, a)
 		if providers.StopsAccount(err) {
 			return err
 		}
 		if err != nil {
-			o.Unreadable = append(o.Unreadable, providers.Unreadable{Address: c.ref.Address, Err: err})
+			o.Unreadable = append(o.Unreadable, providers.Unreadable{Address: ref.Address, Err: err})
 			continue
 		}
 		if o.requested[pull.Key] && len(pull.Requests) == 0 {
 			pull.Requests = unnamedTeamRequest(a.value.ReviewRequests.Nodes)
 		}
-		matters := pull.State == pr.Open && inScope(o.scopes[c.ref.Address.Fold().Repo], len(pull.Requests) > 0, len(pull.Reviews) > 0)
-		if (matters || c.tracked) && !listed[pull.Key] {
+		matters := pull.State == pr.Open && inScope(o.scopes[ref.Address.Fold().Repo], len(pull.Requests) > 0, len(pull.Reviews) > 0)
+		if (matters || i < o.tracked) && !listed[pull.Key] {
 			listed[pull.Key] = true
 			o.PullRequests = append(o.PullRequests, pull)
 		}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
@@ -49,42 +49,28 @@ func (p *Provider) suspects(ctx context.Context, pull pr.PullRequest, comments [
 	if err != nil {
 		return nil
 	}
-	hunks := map[string][]hunk{} // a file whose diff is too large has none
+	patches := map[string]string{}
 	for _, file := range files {
-		hunks[file.Filename] = hunksOf(file.Patch)
+		patches[file.Filename] = file.Patch
 	}
 	var suspects []pr.Digest
 	for _, c := range comments {
-		if !slices.ContainsFunc(hunks[c.Anchor.Path], func(h hunk) bool { return h.holds(c.Anchor) }) {
+		if !shows(patches[c.Anchor.Path], c.Anchor) {
 			suspects = append(suspects, c.Finding)
 		}
 	}
 	return suspects
 }
 
-// A hunk has the lines from first up to, but without, end.
-type hunk struct{ first, end pr.Position }
-
-func (h hunk) holds(a pr.Anchor) bool {
-	return h.first.On(a.Side) <= a.Start.On(a.Side) && a.End.On(a.Side) < h.end.On(a.Side)
-}
-
-var hunkHeader = regexp.MustCompile(`(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
-
-func hunksOf(patch string) []hunk {
-	var hunks []hunk
-	for _, match := range hunkHeader.FindAllStringSubmatch(patch, -1) {
-		number := func(i int) int {
-			n, err := strconv.Atoi(match[i])
-			if err != nil {
-				return 1 // a count of one is left out
-			}
-			return n
+// shows reports whether an anchor lies within one hunk of a file's patch. The patch
+// of a file whose diff is too large is empty.
+func shows(patch string, a pr.Anchor) bool {
+	files, _, err := gitdiff.Parse(strings.NewReader("--- a\n+++ a\n" + patch + "\n"))
+	return err == nil && len(files) > 0 && slices.ContainsFunc(files[0].TextFragments, func(hunk *gitdiff.TextFragment) bool {
+		first, lines := hunk.NewPosition, hunk.NewLines
+		if a.Side == pr.BaseSide {
+			first, lines = hunk.OldPosition, hunk.OldLines
 		}
-		hunks = append(hunks, hunk{
-			first: pr.Position{Base: number(1), Head: number(3)},
-			end:   pr.Position{Base: number(1) + number(2), Head: number(3) + number(4)},
-		})
-	}
-	return hunks
+		return first <= int64(a.Start.On(a.Side)) && int64(a.End.On(a.Side)) < first+lines
+	})
 }

@@ -32,11 +32,13 @@ type Provider struct {
 	sizes providers.Memo[diffRefs, size]
 }
 
-var _ providers.Provider = (*Provider)(nil)
-
 // New returns the account's provider. A nil transport is the default one.
 func New(account *spec.Account, token secret.Getter, transport http.RoundTripper) *Provider {
-	return &Provider{account: account, client: forgehttp.NewClient(forgehttp.Options{
+	can := Capabilities()
+	if account.Host == DefaultHost {
+		can.WriteInterval = time.Minute / 60
+	}
+	return &Provider{Minimal: providers.Minimal{Can: can}, account: account, client: forgehttp.NewClient(forgehttp.Options{
 		API:     account.BaseURL.JoinPath("api"),
 		Account: account.String(),
 		Token:   token,
@@ -51,15 +53,6 @@ func Capabilities() pr.Capabilities {
 		Ranges: true, Resolve: true, Suggestions: true, SuggestionReach: 100, Piecewise: true, CostlyReads: true,
 		MaxBody: 65536, MaxComments: 50, WriteInterval: time.Minute / 300,
 	}
-}
-
-// Capabilities implements [providers.Reader].
-func (p *Provider) Capabilities() pr.Capabilities {
-	can := Capabilities()
-	if p.account.Host == DefaultHost {
-		can.WriteInterval = time.Minute / 60
-	}
-	return can
 }
 
 // Remote implements [providers.Reader]. The target project holds a fork's commits too.

@@ -87,10 +87,7 @@ type size struct{ Additions, Deletions int }
 // size counts the changed lines, or is zero if it cannot: a review counts for itself.
 // Only GraphQL has the figures; the diffs that REST gives leave out large files.
 func (p *Provider) size(ctx context.Context, a pr.Address) size {
-	in := struct {
-		Query     string            `json:"query"`
-		Variables map[string]string `json:"variables"`
-	}{sizeQuery, map[string]string{"project": a.Repo, "number": string(a.Number)}}
+	in := map[string]any{"query": sizeQuery, "variables": map[string]string{"project": a.Repo, "number": string(a.Number)}}
 	var out struct {
 		Data struct {
 			Project struct {

@@ -31,20 +31,15 @@ type Provider struct {
 	paths   map[string]string
 }
 
-var _ providers.Provider = (*Provider)(nil)
-
 // New returns the provider for the paths, which are keyed by declared name.
 func New(account *spec.Account, paths map[string]string) *Provider {
-	return &Provider{account: account, paths: paths}
+	return &Provider{Minimal: providers.Minimal{Can: Capabilities()}, account: account, paths: paths}
 }
 
 // Capabilities returns what a note can hold.
 func Capabilities() pr.Capabilities {
 	return pr.Capabilities{Ranges: true, MaxBody: 1 << 20, MaxComments: 1000}
 }
-
-// Capabilities implements [providers.Reader].
-func (*Provider) Capabilities() pr.Capabilities { return Capabilities() }
 
 // Whoami implements [providers.Reader]. There is no credential to ask about.
 func (p *Provider) Whoami(context.Context) (string, error) { return p.account.User, nil }
