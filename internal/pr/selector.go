@@ -34,8 +34,7 @@ func ParseSelector(text string) (Selector, error) {
 		s.host = strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
 		path, number, numbered = strings.TrimSuffix(u.Path, ".git"), "", false
 	}
-	// Forges call the page pull, pulls, pullrequest, pull-requests or merge_requests.
-	pullPage := regexp.MustCompile(`(?i)^(.+/.+?)(?:(?:/-)?/(?:pulls?|(?:pull|merge)[-_]?requests?)/|!)(\d+)(?:[/.?].*)?$`)
+	pullPage := regexp.MustCompile(`(?i)^(.+/.+?)(?:/pulls?/|/pull[-_]?requests?/|/-/merge_requests/|!)(\d+)(?:[/.?].*)?$`)
 	if m := pullPage.FindStringSubmatch(path); m != nil {
 		path, number = m[1], m[2]
 	}
