@@ -1,45 +1,72 @@
 package view
 
 import (
+	"math"
+	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
 )
 
 // foldIndent starts the further lines of a row that is too wide for one.
 const foldIndent = "    "
 
-// table writes a header, and a row for each item. All rows fold at the same columns.
+// table writes a header, and a row for each item.
 func table[T any](t Text, header []string, items []T, cells func(T) []string) {
-	rows := [][]string{header}
+	none := tw.Rendition{
+		Borders: tw.BorderNone, Symbols: tw.NewSymbols(tw.StyleNone),
+		Settings: tw.Settings{Lines: tw.LinesNone, Separators: tw.SeparatorsNone},
+	}
+	var b strings.Builder
+	grid := tablewriter.NewTable(&b, tablewriter.WithRendition(none), tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
+		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAlignment(tw.AlignLeft))
+	grid.Header(header)
 	for _, item := range items {
-		rows = append(rows, cells(item))
-	}
-	widths := make([]int, len(header))
-	for _, row := range rows {
+		row := cells(item)
 		for i, cell := range row {
-			row[i] = strings.TrimSpace(strings.ReplaceAll(inert(cell), "\t", " "))
-			widths[i] = max(widths[i], columns(row[i]))
+			row[i] = inert(cell)
 		}
+		_ = grid.Append(row) // it fails only for cells that are not strings
 	}
-	look := bold
-	for _, row := range rows {
-		t.tableRow(look, row, widths)
+	_ = grid.Render() // a strings.Builder takes every write
+
+	lines := strings.Split(strings.TrimSuffix(b.String(), "\n"), "\n")
+	edges, look := folds(lines, t.Width), bold
+	for _, line := range lines {
+		from, indent := 0, ""
+		for _, to := range edges {
+			if part := strings.TrimRight(ansi.Cut(line, from, to), " "); part != "" {
+				t.line(plain.of(indent), look.of(part))
+			}
+			from, indent = to, foldIndent
+		}
 		look = plain
 	}
 }
 
-func (t Text) tableRow(look style, cells []string, widths []int) {
-	lines := []string{""}
-	for i, cell := range cells {
-		if i > 0 && t.Width > 0 && columns(lines[len(lines)-1])+widths[i] > t.Width {
-			lines = append(lines, foldIndent)
-		}
-		lines[len(lines)-1] += runewidth.FillRight(cell, widths[i]+2)
+var columnGap = regexp.MustCompile(`  +`)
+
+// folds returns where each line of a row ends, so that all rows fold at the same columns.
+func folds(lines []string, width int) (edges []int) {
+	if width <= 0 {
+		return []int{math.MaxInt}
 	}
+	var starts []int
+	for _, g := range columnGap.FindAllStringIndex(strings.TrimRight(lines[0], " "), -1) {
+		starts = append(starts, g[1])
+	}
+	widest := 0
 	for _, line := range lines {
-		if line = strings.TrimRight(line, " "); line != "" {
-			t.line(look.of(line))
+		widest = max(widest, ansi.StringWidth(strings.TrimRight(line, " ")))
+	}
+	ends, limit := slices.Concat(starts, []int{widest + 2})[1:], width
+	for i, start := range starts {
+		if ends[i]-2 > limit {
+			edges, limit = append(edges, start), start+width-len(foldIndent)
 		}
 	}
+	return append(edges, math.MaxInt)
 }
