@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -63,6 +64,8 @@ func applySaved(ui *console, c *cobra.Command, path string) error {
 }
 
 func runApply(ctx context.Context, ui *console, opts applyOptions) error {
+	// This runs all day beside the user's work and mostly waits, so it spends CPU time to save memory.
+	debug.SetGCPercent(25)
 	run, err := ui.app.Apply(ctx, app.ApplyOptions{
 		Request: opts.Request, Saved: opts.saved, Watched: !opts.autoApprove, Applied: ui.stdout().Applied,
 		Approve: func(p plan.Plan) error { return approvePlan(ctx, ui, p, opts.autoApprove) },
