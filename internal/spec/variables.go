@@ -42,9 +42,6 @@ func (w *Workspace) DeclaredEnv(env []string) []string {
 	})
 }
 
-// DeclaredEnv is [Workspace.DeclaredEnv].
-func DeclaredEnv(w *Workspace, env []string) ([]string, error) { return w.DeclaredEnv(env), nil }
-
 type variable struct {
 	body        *body
 	name        string
