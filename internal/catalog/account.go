@@ -37,14 +37,11 @@ type credential struct {
 	token  secret.Getter
 }
 
-// unknownUser stands for the user until the forge has said who it is.
-const unknownUser = "you"
-
 // logIn finds an account that the workspace lacks. Only with -account does it pass
 // over a token, so that a fault cannot lead to posting as someone else.
 func (f *Finder) logIn(ctx context.Context, l link) (*spec.Account, secret.Getter, error) {
 	wanted := strings.TrimSuffix(fold(f.Account), "@"+l.address.Host)
-	account, err := f.newAccount(l.forge, l.server, cmp.Or(wanted, unknownUser))
+	account, err := f.newAccount(l.forge, l.server, cmp.Or(wanted, spec.UnknownUser))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -75,7 +72,7 @@ func (f *Finder) owner(ctx context.Context, account spec.Account, user string, t
 	if f.Catalog.Accounts[account.Type].Email && !strings.Contains(user, "@") {
 		return "", fmt.Errorf("it works only with its owner's email address; give that as -account=EMAIL@%s", account.Host)
 	}
-	account.User = cmp.Or(user, unknownUser)
+	account.User = cmp.Or(user, spec.UnknownUser)
 	forge, err := f.Connect(&spec.Repository{Account: &account}, token)
 	if err != nil {
 		return "", err

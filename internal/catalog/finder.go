@@ -159,7 +159,7 @@ func (f *Finder) Job(ctx context.Context, job *ci.Job) (t Target, err error) {
 	if job.Limited == nil {
 		return f.pullRequestAt(ctx, l)
 	}
-	account, err := f.newAccount(l.forge, l.server, unknownUser)
+	account, err := f.newAccount(l.forge, l.server, spec.UnknownUser)
 	if err != nil {
 		return t, err
 	}

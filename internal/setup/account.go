@@ -55,7 +55,7 @@ func (s *Session) accountBlock(l Login, name string) (spec.Block, error) {
 // parseLogin reads a login as the workspace would, and contacts nothing.
 func (s *Session) parseLogin(l Login) (*spec.Account, error) {
 	if !s.types.Accounts[l.Forge].OnDisk {
-		l.User = cmp.Or(l.User, "you")
+		l.User = cmp.Or(l.User, spec.UnknownUser)
 	}
 	block, err := s.accountBlock(l, l.Forge)
 	if err != nil {
@@ -87,7 +87,6 @@ func (s *Session) connect(a *spec.Account) (providers.Reader, error) {
 	return forges[&account], err
 }
 
-// reader returns the provider of an account.
 func (s *Session) reader(a *spec.Account) (providers.Reader, error) {
 	if r, ok := s.readers[a.String()]; ok && !s.types.Accounts[a.Type].OnDisk {
 		return r, nil

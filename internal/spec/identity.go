@@ -14,6 +14,17 @@ func (a *Account) String() string {
 	return strings.ToLower(a.User) + "@" + a.Host
 }
 
+// UnknownUser is an account's user until the forge has said whose the token is.
+const UnknownUser = "you"
+
+// Label names the account in a message.
+func (a *Account) Label() string {
+	if a.User == UnknownUser {
+		return "your account at " + a.Host
+	}
+	return a.String()
+}
+
 func (r *Reviewer) String() string {
 	return r.Type + "." + r.Name
 }

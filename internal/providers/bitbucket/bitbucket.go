@@ -52,7 +52,7 @@ func New(account *spec.Account, token secret.Getter, transport http.RoundTripper
 	p := &Provider{Minimal: providers.Minimal{Can: Capabilities()}, account: account, now: now}
 	p.client = forgehttp.NewClient(forgehttp.Options{
 		API:           api,
-		Account:       account.String(),
+		Account:       account.Label(),
 		Token:         token,
 		Authorization: func(token string) string { return forgehttp.Basic(account.User, token) },
 		Diagnose:      p.diagnose,

@@ -22,7 +22,7 @@ import (
 // Options describe one account's API.
 type Options struct {
 	API     *url.URL // its root; no request goes to another origin
-	Account string   // user@host, for messages
+	Account string   // its name in messages
 	Token   secret.Getter
 	// Authorization makes the header's value. Nil sends a bearer token.
 	Authorization func(token string) string

@@ -32,7 +32,7 @@ func New(account *spec.Account, token secret.Getter, transport http.RoundTripper
 	p := &Provider{Minimal: providers.Minimal{Can: Capabilities()}, account: account}
 	opts := forgehttp.Options{
 		API:           account.BaseURL.JoinPath("api", "v1"),
-		Account:       account.String(),
+		Account:       account.Label(),
 		Token:         token,
 		Authorization: func(token string) string { return "token " + token },
 		Base:          transport,

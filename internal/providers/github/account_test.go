@@ -54,9 +54,8 @@ func TestEveryReadChecksWhoseTokenItIs(t *testing.T) {
 	for want, token := range map[string]secret.Value{
 		"belongs to other": w.NewUser("other").Token(), "Bad credentials": secret.New("expired"), "empty": {},
 	} {
-		p, err := github.New(w.Account(), fixed(token), false, nil)
-		equal(t, "error", err, nil)
-		_, err = p.Observe(t.Context(), w.declare(0, providers.Requested))
+		p := github.New(w.Account(), fixed(token), false, nil)
+		_, err := p.Observe(t.Context(), w.declare(0, providers.Requested))
 		wantError(t, err, providers.Unauthorized, want)
 		_, err = p.PullRequest(t.Context(), pull.Ref)
 		wantError(t, err, providers.Unauthorized, want)
@@ -105,8 +104,7 @@ func TestEachKindOfHostHasItsEndpoints(t *testing.T) {
 			return http.DefaultTransport.RoundTrip(r)
 		})
 		account := &spec.Account{User: "Reviewer", Host: host, BaseURL: &url.URL{Scheme: "https", Host: host}}
-		p, err := github.New(account, fixed(w.Token()), false, toStandIn)
-		equal(t, "error", err, nil)
+		p := github.New(account, fixed(w.Token()), false, toStandIn)
 		pull, err := p.PullRequest(t.Context(), w.ref())
 		equal(t, "error", err, nil)
 		_, err = p.Submit(t.Context(), pull, review())

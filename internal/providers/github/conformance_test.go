@@ -19,11 +19,7 @@ func TestConformance(t *testing.T) {
 			return githubtest.New(t)
 		},
 		Connect: func(_ providertest.Forge, account *spec.Account, token secret.Getter, transport http.RoundTripper) providers.Provider {
-			p, err := github.New(account, token, true, transport)
-			if err != nil {
-				t.Error(err)
-			}
-			return p
+			return github.New(account, token, true, transport)
 		},
 		PageSize: 100,
 	})

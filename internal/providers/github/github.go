@@ -37,13 +37,13 @@ type Provider struct {
 
 // New returns the account's provider, and sends nothing yet. Teams are told apart
 // only if teams is set, since that takes a further scope. transport may be nil.
-func New(account *spec.Account, token secret.Getter, teams bool, transport http.RoundTripper) (*Provider, error) {
+func New(account *spec.Account, token secret.Getter, teams bool, transport http.RoundTripper) *Provider {
 	rest, graphQL := endpoints(account.BaseURL)
 	client := forgehttp.NewClient(forgehttp.Options{
-		API: rest, Account: account.String(), Token: token, Base: transport,
+		API: rest, Account: account.Label(), Token: token, Base: transport,
 		Header: http.Header{"Accept": {"application/vnd.github+json"}, "X-Github-Api-Version": {"2022-11-28"}},
 	})
-	return &Provider{Minimal: providers.Minimal{Can: Capabilities()}, account: account, client: client, graphQL: graphQL.String(), wantTeams: teams}, nil
+	return &Provider{Minimal: providers.Minimal{Can: Capabilities()}, account: account, client: client, graphQL: graphQL.String(), wantTeams: teams}
 }
 
 func endpoints(web *url.URL) (rest, graphQL *url.URL) {
@@ -83,7 +83,7 @@ func Kind() providers.ForgeKind {
 		OtherVariables: []string{"GITHUB_PAT", "GITHUB_PERSONAL_ACCESS_TOKEN"},
 		Connect: func(a *spec.Account, repos []*spec.Repository, token secret.Getter) (providers.Provider, error) {
 			teams := slices.ContainsFunc(repos, func(r *spec.Repository) bool { return len(r.Teams) > 0 })
-			return New(a, token, teams, git.Transport(a.BaseURL, a.CAFile))
+			return New(a, token, teams, git.Transport(a.BaseURL, a.CAFile)), nil
 		},
 	}
 }

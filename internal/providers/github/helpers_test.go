@@ -52,11 +52,7 @@ func fixed(token secret.Value) secret.Getter {
 
 func connect(tb testing.TB, user *githubtest.User, teams bool) *github.Provider {
 	tb.Helper()
-	p, err := github.New(user.Account(), fixed(user.Token()), teams, nil)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return p
+	return github.New(user.Account(), fixed(user.Token()), teams, nil)
 }
 
 // declare returns a query for acme/api, after n empty repositories.

@@ -40,7 +40,7 @@ func New(account *spec.Account, token secret.Getter, transport http.RoundTripper
 	}
 	return &Provider{Minimal: providers.Minimal{Can: can}, account: account, client: forgehttp.NewClient(forgehttp.Options{
 		API:     account.BaseURL.JoinPath("api"),
-		Account: account.String(),
+		Account: account.Label(),
 		Token:   token,
 		Base:    transport,
 	})}

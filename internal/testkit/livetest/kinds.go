@@ -58,7 +58,7 @@ func kinds() map[string]kind {
 		"github": {
 			defaultHost: "github.com", pause: time.Second, api: newGitHub,
 			connect: func(a *spec.Account, token secret.Getter, transport http.RoundTripper) (providers.Provider, error) {
-				return github.New(a, token, false, transport)
+				return github.New(a, token, false, transport), nil
 			},
 		},
 		"gitlab": {
