@@ -86,7 +86,6 @@ func (s *DraftSession) KeptEdits() ([]string, error) { return keptEdits(s.dirs, 
 
 func allEditsDir(dirs home.Dirs) string { return filepath.Join(dirs.State, "edits") }
 
-// editsDir is the folder of a pull request's unfinished edits.
 func editsDir(dirs home.Dirs, key pr.Key) string {
 	return filepath.Join(allEditsDir(dirs), string(pr.DigestOf(key.String())))
 }
@@ -111,7 +110,6 @@ func keptEdits(dirs home.Dirs, drafts ...pr.Draft) (files []string, err error) {
 	return files, err
 }
 
-// removeEdits removes the unfinished edits of a record's drafts.
 func removeEdits(dirs home.Dirs, record pr.Record) error {
 	files, err := keptEdits(dirs, record.Drafts...)
 	for _, path := range append(files, editsDir(dirs, record.Key)) {

@@ -40,7 +40,6 @@ func (a *App) ImportOpenMergeLens(ctx context.Context, dir string, removeSchedul
 	return imported, a.writeImport(ctx, imported)
 }
 
-// writeImport makes the workspace and the records.
 func (a *App) writeImport(ctx context.Context, m *Import) error {
 	dirs, path, file, err := a.newWorkspace()
 	if err != nil {

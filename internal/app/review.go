@@ -169,7 +169,6 @@ func (withoutForge) Capabilities() pr.Capabilities {
 
 func (withoutForge) Discussion(context.Context, pr.PullRequest) ([]pr.Thread, error) { return nil, nil }
 
-// engageReviewer finds the reviewer, and the consent that it needs.
 func (r *ReviewSession) engageReviewer(ctx context.Context) (err error) {
 	found := rulesAlone()
 	if !r.SkipReview || !r.SkipArch {

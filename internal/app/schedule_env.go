@@ -79,7 +79,7 @@ func (s scheduler) env(installedEnv []string) ([]string, error) {
 	}
 	programs = slices.DeleteFunc(programs, func(name string) bool { return name == "" })
 	env["PATH"] = schedule.SearchPath(programs, toolchains, now["PATH"], installed["PATH"])
-	return environ(env), nil
+	return env.List(), nil
 }
 
 func settings(now child.Env) (child.Env, error) {
@@ -141,7 +141,7 @@ func checkNeeds(w *spec.Workspace, now child.Env) (programs []string, env child.
 	if len(programs) == 0 {
 		return nil, nil
 	}
-	settings := slices.Concat(egress.Settings(environ(now)).Registries(), environ(now.Pick(distinct(variables)...)))
+	settings := slices.Concat(egress.Settings(now.List()).Registries(), now.Pick(distinct(variables)...).List())
 	return distinct(programs), child.ParseEnv(slices.DeleteFunc(settings, spec.HoldsSecret))
 }
 
@@ -169,7 +169,7 @@ func reviewerEnv(r *spec.Reviewer, now, base child.Env) (child.Env, error) {
 	if r.Key.Env != "" {
 		return nil, fmt.Errorf("a scheduled run would not have %s, as a schedule stores no secret; use api_key_file or api_key_command", r.Key.Env)
 	}
-	model, err := catalog.NewModel(r, environ(now))
+	model, err := catalog.NewModel(r, now.List())
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +185,7 @@ func reviewerEnv(r *spec.Reviewer, now, base child.Env) (child.Env, error) {
 			env[name] = value
 		}
 	}
-	scheduled, err := catalog.NewModel(r, environ(base.With(env)))
+	scheduled, err := catalog.NewModel(r, base.With(env).List())
 	if err != nil {
 		return nil, err
 	}
@@ -213,11 +213,4 @@ func hasPassword(value string) bool {
 		value = rest
 	}
 	return regexp.MustCompile(`^[^/:\s]*:\S+@`).MatchString(value)
-}
-
-func environ(env child.Env) (list []string) {
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		list = append(list, name+"="+env[name])
-	}
-	return list
 }

@@ -47,7 +47,6 @@ func sameInputs(entry *schedule.Entry) string {
 	return fmt.Sprintf("; give it the job's %s again (see %s)", strings.Join(inputs, ", "), entry.File)
 }
 
-// variableEnv returns the environment variables that set one of the workspace's.
 func (s scheduler) variableEnv() (child.Env, error) {
 	declared := s.workspace.DeclaredEnv(s.variables.Env)
 	for _, variable := range declared {

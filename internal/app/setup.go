@@ -130,7 +130,6 @@ func consentFirst(session *setup.Session, next []NextStep) []NextStep {
 	return next
 }
 
-// newWorkspace returns the workspace that init or import makes, and the file to write.
 func (a *App) newWorkspace() (dirs home.Dirs, path, file string, err error) {
 	if dirs, err = home.Find(); err != nil {
 		return dirs, "", "", err

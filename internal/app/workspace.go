@@ -15,7 +15,6 @@ import (
 
 const workspaceVariable = "MERGELENS_WORKSPACE"
 
-// loadWorkspace loads the workspace, and passes on its warnings.
 func (a *App) loadWorkspace(ctx context.Context) (*spec.Workspace, error) {
 	path, err := a.findWorkspace(ctx)
 	if err != nil {
@@ -40,7 +39,6 @@ func (a *App) namedWorkspace() string {
 	return os.Getenv(workspaceVariable)
 }
 
-// findWorkspace returns the path of the workspace.
 func (a *App) findWorkspace(ctx context.Context) (string, error) {
 	if named := a.namedWorkspace(); named != "" {
 		return named, nil
@@ -85,7 +83,6 @@ func (a *App) trustCurrentFolder(ctx context.Context, dirs home.Dirs) error {
 	return fmt.Errorf("the workspace in %s is not trusted, and a workspace can run commands; if it is yours, use -chdir=. to trust it", dir)
 }
 
-// values returns what sets the workspace's variables.
 func (a *App) values() spec.Variables { return spec.Variables{Env: os.Environ(), Flags: a.Variables} }
 
 // ownWorkspace returns the user's workspace, or nothing. It is never one that
@@ -132,7 +129,6 @@ func declaresHere(dirs home.Dirs) bool {
 	return err != nil || dirs.Trusted(dir) || spec.MentionsState(dir)
 }
 
-// hasWorkspace reports whether one is named, or is in a usual place.
 func (a *App) hasWorkspace(dirs home.Dirs) bool {
 	_, hereErr := os.Stat(spec.MainFile)
 	_, configErr := spec.Files(dirs.Config)

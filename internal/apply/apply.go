@@ -251,7 +251,6 @@ func (t *task) retire(ctx context.Context) error {
 	return t.Store.Save(ctx, pr.Record{Subject: subject})
 }
 
-// save stores entries of the pull request's record.
 func (t *task) save(ctx context.Context, part pr.Record) error {
 	part.Subject = t.c.Subject(t.Clock.Now())
 	return t.Store.Save(ctx, part)

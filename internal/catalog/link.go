@@ -82,7 +82,6 @@ func (f *Finder) guessServer(origin, path, word string) (link, bool) {
 	return link{}, false
 }
 
-// repositoryBelow returns the name of the repository at a path of a server.
 func repositoryBelow(server, path string) (string, bool) {
 	u, err := url.Parse(server)
 	if err != nil || !strings.HasPrefix(fold(path), fold(u.Path)+"/") {

@@ -66,7 +66,6 @@ func notConfirmed(address pr.Address) error {
 		"read the draft with `mergelens draft show %s`, or post it as it is with -auto-approve", address.Short())
 }
 
-// writeDraft writes the draft of a plan's entry, with the verdict that it would be posted with.
 func writeDraft(t view.Text, e plan.Entry, d pr.Draft) {
 	d.Content = verdict.Under(e.Case.Repository.Repository, d.Content)
 	t.Draft(e.Address, e.Title, d)

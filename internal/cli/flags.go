@@ -42,7 +42,6 @@ func takesValue(c *cobra.Command, arg string) bool {
 	return strings.HasPrefix(arg, "-") && f != nil && f.NoOptDefVal == ""
 }
 
-// versionFlag lets a command answer -V.
 func versionFlag(c *cobra.Command) {
 	c.Version = app.Version()
 	c.Flags().BoolP("version", "V", false, "print the version")
@@ -66,7 +65,6 @@ func useSingleDashes(root *cobra.Command) {
 	})
 }
 
-// addSection adds commands that help lists under one heading.
 func addSection(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})
 	for _, c := range commands {
@@ -94,7 +92,6 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	return c
 }
 
-// arguments accepts from least to most arguments, and otherwise shows the usage.
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(c *cobra.Command, args []string) error {
 		switch {
@@ -131,7 +128,6 @@ func accountFlag(c *cobra.Command, account *string) {
 	c.Flags().StringVar(account, "account", "", "act only as this `USER@HOST`")
 }
 
-// planningFlags are those that shape a plan.
 func planningFlags(ui *console, c *cobra.Command, r *reconcile.Request) {
 	variableFlags(ui, c)
 	accountFlag(c, &r.Account)
@@ -139,7 +135,6 @@ func planningFlags(ui *console, c *cobra.Command, r *reconcile.Request) {
 	c.Flags().StringArrayVar(&r.Replace, "replace", nil, "review the pull request `ADDRESS` again; repeatable")
 }
 
-// changedFlag returns the first of some flags that was given.
 func changedFlag(c *cobra.Command, names ...string) (string, bool) {
 	if i := slices.IndexFunc(names, c.Flags().Changed); i >= 0 {
 		return names[i], true

@@ -112,7 +112,6 @@ func (ui *console) finish(ctx context.Context, run view.Run) error {
 	return nil
 }
 
-// withSession calls f with the whole workspace open.
 func withSession(ctx context.Context, ui *console, f func(*app.Session) error) error {
 	s, err := ui.app.Open(ctx)
 	if err != nil {

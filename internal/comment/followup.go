@@ -46,7 +46,6 @@ func followUpLine(f pr.FollowUp) string {
 	return "- " + literal(f.Path) + strings.TrimSuffix(cleanLine(": ", title), ":")
 }
 
-// fixedIDs returns at most n of the findings that are fixed.
 func fixedIDs(earlier []pr.FollowUp, n int) []pr.Digest {
 	var ids []pr.Digest
 	for _, f := range earlier {

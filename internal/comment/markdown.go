@@ -64,7 +64,6 @@ func cutFenced(s, info string) (before, code string, ok bool) {
 	return before, code, ok && (before == "" || strings.HasSuffix(before, "\n\n"))
 }
 
-// longestRun returns the length of the longest run of backticks in s.
 func longestRun(s string) int {
 	longest, run := 0, 0
 	for i := range len(s) {

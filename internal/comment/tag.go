@@ -39,7 +39,6 @@ func parseTag(line string) (tag, bool) {
 	return tag{pr.ID(fields[1]), fields[2], pr.Digest(fields[3])}, true
 }
 
-// tagged returns the summary of text with its tags.
 func tagged(text pr.Text, post pr.ID) string {
 	var out strings.Builder
 	var last []string
@@ -72,7 +71,6 @@ func spanOf(text pr.Text, i int) (pr.Span, bool) {
 	return at, 0 <= at.Start && at.Start < at.End && at.End <= len(text.Summary)
 }
 
-// tagsRoom returns the bytes that the tags of text's findings take.
 func tagsRoom(text pr.Text) int {
 	return (len(text.Listed) + len(text.Fixed)) * tagRoom
 }

@@ -73,7 +73,6 @@ func (s *Session) work(ctx context.Context, t task) (turn Turn, parts []string, 
 	return turn, nil, fmt.Errorf("the model was not done after waiting for %d commands; ask for less at a time", maxRuns)
 }
 
-// runOnce runs the model once.
 func (s *Session) runOnce(ctx context.Context, t task, budget *agent.Budget) (_ tools.Outcome, _ reviewers.Result, err error) {
 	disclosure := s.Disclosure
 	disclosure.At, disclosure.Consent = s.Clock.Now(), s.Model.Consent

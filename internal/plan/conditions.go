@@ -25,7 +25,6 @@ func fails(name string, status Status, reason string) Condition {
 	return Condition{Name: name, Detail: reason, Status: status}
 }
 
-// unless makes a condition that holds unless it is broken.
 func unless(broken bool, name string, status Status, reason string) Condition {
 	if broken {
 		return fails(name, status, reason)

@@ -10,7 +10,6 @@ import (
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
-// published returns the posts whose summaries the forge shows.
 func (c *Case) published() []pr.Post {
 	var posts []pr.Post
 	for _, r := range c.PullRequest.Reviews {

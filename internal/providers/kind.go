@@ -74,9 +74,9 @@ func (k ForgeKind) DefaultToken(ctx context.Context, account *spec.Account) (sec
 	if k.Tool != nil {
 		return k.Tool.Token(ctx, account)
 	}
-	token, ok := git.Credential(ctx, account.BaseURL, account.User)
+	_, token, ok := git.Login(ctx, account.BaseURL, account.User)
 	if !ok && k.GitUser != "" {
-		token, ok = git.Credential(ctx, account.BaseURL, k.GitUser)
+		_, token, ok = git.Login(ctx, account.BaseURL, k.GitUser)
 	}
 	if !ok {
 		return token, fmt.Errorf("git's credential helper has none; create one at %s with %s, "+

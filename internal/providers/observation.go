@@ -139,7 +139,6 @@ func NewRef(a pr.Address, userID, repoID string) pr.Ref {
 	return pr.Ref{Address: a, Key: pr.Key{Host: a.Host, UserID: userID, RepoID: repoID, Number: a.Number}}
 }
 
-// distinct keeps the first item with each key.
 func distinct[T any, K comparable](items []T, key func(T) K) []T {
 	seen := make(map[K]bool, len(items))
 	return slices.DeleteFunc(items, func(item T) bool {

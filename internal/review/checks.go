@@ -45,7 +45,6 @@ func (rv *review) runChecks(ctx context.Context) ([]pr.Finding, error) {
 	return report.Findings, context.Cause(ctx)
 }
 
-// isFrom reports whether f is a diagnostic of a step.
 func isFrom(f pr.Finding, step pr.Step) bool { return strings.HasPrefix(f.Rule, string(step)+"/") }
 
 // rechecked reports whether a step would have complained of e again. One that failed

@@ -68,7 +68,6 @@ func parseID(id pr.Digest) (p fingerprint) {
 	return p
 }
 
-// freeID returns an ID for p that is not taken.
 func (p fingerprint) freeID(taken map[pr.Digest]bool) pr.Digest {
 	first := p.tag
 	for taken[p.id()] {

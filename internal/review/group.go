@@ -130,7 +130,6 @@ func families(files []*snapshot.File) [][][]*snapshot.File {
 	return all
 }
 
-// inOrder returns the values of a map in the order of their keys.
 func inOrder[V any](m map[string]V) []V {
 	var values []V
 	for _, key := range slices.Sorted(maps.Keys(m)) {

@@ -60,7 +60,6 @@ func (m *masker) addRemoved(ctx context.Context, snap *snapshot.Snapshot) error 
 	return err
 }
 
-// textBefore returns the base side of a file's hunks.
 func textBefore(f *snapshot.File) string {
 	var text strings.Builder
 	for line := range f.Lines() {

@@ -62,7 +62,6 @@ type outcome struct {
 	kind *passKind
 }
 
-// ofKind returns the outcomes of one kind of pass.
 func ofKind(kind *passKind, outcomes []outcome) []outcome {
 	return slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return o.kind != kind })
 }
@@ -89,7 +88,6 @@ func (rv *review) planPasses(ctx context.Context, m material, kinds ...*passKind
 	return all, nil
 }
 
-// runPass runs the model once.
 func (rv *review) runPass(ctx context.Context, p pass) (outcome, error) {
 	disclosure := rv.Disclosure
 	disclosure.At, disclosure.Address, disclosure.Commit = rv.Clock.Now(), rv.PullRequest.Address, rv.PullRequest.Head

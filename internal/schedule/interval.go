@@ -37,7 +37,6 @@ func Check(scheduler string, every time.Duration) error {
 	return nil
 }
 
-// quoted writes an interval as a workspace does.
 func quoted(minutes int) string {
 	if minutes%hour == 0 {
 		return fmt.Sprintf(`"%dh"`, minutes/hour)

@@ -89,7 +89,6 @@ func runWith(env []string) runner {
 	}
 }
 
-// namesIn returns our names among the files in dir that have one of the extensions.
 func namesIn(dir string, extensions ...string) ([]string, error) {
 	files, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -105,7 +104,6 @@ func namesIn(dir string, extensions ...string) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
-// fileDrift says how the file differs from text.
 func fileDrift(path, text string) (string, error) {
 	found, err := os.ReadFile(path)
 	switch {

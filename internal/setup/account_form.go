@@ -54,7 +54,6 @@ func (s *Session) askUser(ctx context.Context, q question, l Login) (string, err
 	return s.input(ctx, q, "", func(user string) error { return s.checkLogin(Login{Forge: l.Forge, Host: l.Host, User: user}) })
 }
 
-// askToken returns the login with the place of its token.
 func (s *Session) askToken(ctx context.Context, l Login) (Login, error) {
 	forge, labels := catalog.Forge(l.Forge), []string{inFile, inCommand, inVariable}
 	if forge.TokenStore() != "" {

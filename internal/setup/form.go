@@ -87,7 +87,6 @@ func recall[T any](s *Session, q question, initial T) T {
 	return initial
 }
 
-// remember keeps an answer, and returns its place among them.
 func (s *Session) remember(a answer) int {
 	i := slices.IndexFunc(s.typed, func(old answer) bool { return old.title == a.title })
 	if i < 0 {
@@ -115,7 +114,6 @@ func chooseAfresh[T comparable](ctx context.Context, s *Session, q question, val
 	return value, err
 }
 
-// chooseIndex asks for one of the labels, and returns its index.
 func (s *Session) chooseIndex(ctx context.Context, q question, current int, labels ...string) (int, error) {
 	options := make([]option[int], len(labels))
 	for i, label := range labels {
@@ -124,7 +122,6 @@ func (s *Session) chooseIndex(ctx context.Context, q question, current int, labe
 	return choose(ctx, s, q, current, options...)
 }
 
-// chooseMany asks for any of the options, starting with some ticked.
 func chooseMany(ctx context.Context, s *Session, q question, ticked []string, options []option[string]) ([]string, error) {
 	values := slices.Clone(recall(s, q, ticked))
 	field := huh.NewMultiSelect[string]().Title(q.title).Description(q.description()).Options(formOptions(options)...).Height(q.height(len(options))).Value(&values)
@@ -139,7 +136,6 @@ func (s *Session) confirm(ctx context.Context, q question, value bool, yes, no s
 	return chooseAfresh(ctx, s, q, value, option[bool]{yes, true}, option[bool]{no, false})
 }
 
-// input asks for a line until check accepts it.
 func (s *Session) input(ctx context.Context, q question, value string, check func(string) error) (string, error) {
 	value = recall(s, q, value)
 	field := huh.NewInput().Title(q.title).Description(q.description()).Value(&value).Validate(func(text string) error {

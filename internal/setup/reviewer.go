@@ -133,7 +133,6 @@ func tuning(setting, value string) []spec.Setting {
 // firstReviewer is the name of the reviewer that a workspace starts with.
 const firstReviewer = "main"
 
-// whichReviewer returns the name of the reviewer to change.
 func (s *Session) whichReviewer(ctx context.Context) (string, error) {
 	switch len(s.now.Reviewers) {
 	case 0:

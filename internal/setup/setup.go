@@ -121,7 +121,6 @@ func withoutPlaces(err error) error {
 	return errors.New(strings.Join(faults, "\n"))
 }
 
-// lookUp finds a type in a part of the catalog.
 func lookUp[T any](types map[string]T, noun, name string) (T, error) {
 	t, ok := types[name]
 	if !ok {

@@ -65,7 +65,6 @@ func (s *Session) scheduler(ctx context.Context) string {
 	return cmp.Or(cmp.Or(s.now.Schedule, &spec.Schedule{}).Scheduler, schedule.Default(ctx))
 }
 
-// setSchedule changes the interval, the scheduler or both.
 func (s *Session) setSchedule(ctx context.Context, every, scheduler string) error {
 	if fold(every) == never {
 		if s.now.Schedule == nil {
@@ -98,7 +97,6 @@ func (s *Session) secretInVariable() string {
 	return ""
 }
 
-// every returns the interval as a person writes it.
 func (s *Session) every() string {
 	switch {
 	case s.now.Schedule == nil:

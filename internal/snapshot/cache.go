@@ -123,7 +123,6 @@ func objectFormat(commit pr.Commit) string {
 	return map[int]string{40: "sha1", 64: "sha256"}[len(commit)]
 }
 
-// refPrefix is what the refs of one pull request start with.
 func refPrefix(key pr.Key) string {
 	return "refs/pulls/" + string(pr.DigestOf(key.UserID, string(key.Number))) + "/"
 }
@@ -192,7 +191,6 @@ func (r repository) clearLeftovers() error {
 	})
 }
 
-// refs returns the name of every ref.
 func (r repository) refs(ctx context.Context) ([]string, error) {
 	out, err := r.Output(ctx, nil, "for-each-ref", "--format=%(refname)")
 	return strings.Fields(out), err

@@ -126,7 +126,6 @@ func flatten(files []*File, decoded map[string]string) (before, after string, na
 	return listings[0].String(), listings[1].String(), named
 }
 
-// count reads git's numstat into the files.
 func count(numstat string, named map[string]*File) error {
 	for line := range strings.Lines(numstat) {
 		var additions, deletions int

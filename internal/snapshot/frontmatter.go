@@ -31,7 +31,6 @@ func parseFrontMatter(text string) frontMatter {
 	return nil
 }
 
-// is reports whether a key has this value.
 func (m frontMatter) is(key, value string) bool {
 	return slices.ContainsFunc(m[key], func(v string) bool { return strings.EqualFold(v, value) })
 }

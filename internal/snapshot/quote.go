@@ -234,7 +234,6 @@ func (f *File) matches(text string, side pr.Side) []match {
 	return found
 }
 
-// on returns the lines that exist on one side.
 func (h Hunk) on(side pr.Side) []pr.Line {
 	return slices.DeleteFunc(slices.Clone(h.Lines), func(l pr.Line) bool { return l.On(side) == 0 })
 }

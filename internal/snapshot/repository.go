@@ -36,7 +36,6 @@ func (r repository) withEnv(variables ...string) repository {
 	return repository{r.WithEnv(variables...)}
 }
 
-// line runs a git command that prints one.
 func (r repository) line(ctx context.Context, stdin string, args ...string) (string, error) {
 	out, err := r.Output(ctx, strings.NewReader(stdin), args...)
 	return strings.TrimSpace(out), err

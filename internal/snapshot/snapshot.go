@@ -171,7 +171,6 @@ func (s *Snapshot) commit(side pr.Side) pr.Commit {
 	return s.Head
 }
 
-// note adds to f.Note.
 func (f *File) note(text string) {
 	if f.Note != "" {
 		f.Note += "; "

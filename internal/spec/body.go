@@ -73,7 +73,6 @@ func (b *body) expression(name string) hclsyntax.Expression {
 	return nil
 }
 
-// children returns the bodies of the nested blocks of one type.
 func (b *body) children(blockType string) []*body {
 	b.nested = append(b.nested, blockType)
 	var bodies []*body

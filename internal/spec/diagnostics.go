@@ -174,12 +174,10 @@ func byPosition(a, b *hcl.Diagnostic) int {
 	return cmp.Or(cmp.Compare(x.Filename, y.Filename), cmp.Compare(x.Start.Byte, y.Start.Byte))
 }
 
-// place names a line in a message.
 func place(at hcl.Range) string {
 	return fmt.Sprintf("%s line %d", filepath.Base(at.Filename), at.Start.Line)
 }
 
-// sentence turns an error into the detail of a diagnostic.
 func sentence(err error) string {
 	text := err.Error()
 	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") {

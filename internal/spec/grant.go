@@ -179,7 +179,6 @@ func quote(s string) string {
 
 func quoted(entries []string) []string { return mapped(entries, quote) }
 
-// foldAll returns the folded names in order, once each.
 func foldAll(names []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(mapped(names, fold))))
 }

@@ -49,7 +49,6 @@ func (l *loader) loadRepositories() {
 	}
 }
 
-// expand returns the repositories that one block declares.
 func (l *loader) expand(block *hclsyntax.Block, defaults template) []*template {
 	var elements []namespace
 	if !read(l.open(block, l.scope), "for_each", &elements, instances) && !misspells(block, "for_each") {

@@ -43,7 +43,6 @@ func (n namespace) names() []string {
 // declarers gives the block type that declares the symbols of each namespace.
 var declarers = map[string]string{"var": "variable", "local": "locals", "account": "account", "reviewer": "reviewer"}
 
-// declare adds a symbol, unless its name is taken.
 func (l *loader) declare(root string, s symbol) bool {
 	if first, taken := l.scope[root][fold(s.name)]; taken {
 		l.errorf(s.at, "Duplicate name", "%s.%s is already declared at %s. Rename one of them.", root, first.name, place(first.at))
@@ -53,7 +52,6 @@ func (l *loader) declare(root string, s symbol) bool {
 	return true
 }
 
-// nameOf returns the name in a block's last label.
 func nameOf(block *hclsyntax.Block) string {
 	return strings.TrimSpace(block.Labels[len(block.Labels)-1])
 }

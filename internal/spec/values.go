@@ -75,7 +75,6 @@ func refine[T any](check func(string) (T, error)) parser[T] {
 	}
 }
 
-// foldedLine is a line in lower case.
 func foldedLine(v cty.Value) (string, error) {
 	s, err := line(v)
 	return fold(s), err
@@ -192,7 +191,6 @@ func isNested(s string) bool {
 	return len(segments) > 1 && !slices.ContainsFunc(segments, func(segment string) bool { return !isName(segment) })
 }
 
-// variableName is the name of an environment variable.
 func variableName(s string) (string, error) {
 	invalid := strings.ContainsFunc(s, func(r rune) bool {
 		return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)

@@ -84,7 +84,6 @@ func (s *Store) Suspect(ctx context.Context, key pr.Key, post pr.ID, finding pr.
 	return before, err
 }
 
-// hasAttempts reports whether any attempt of r is stored.
 func (tx writeTx) hasAttempts(r pr.Record) (stored bool, err error) {
 	for _, a := range r.Attempts {
 		err = tx.row(`SELECT EXISTS (SELECT 1 FROM attempts WHERE pull_request = $1 AND id = $2)`, r.Key.String(), a.ID).Scan(&stored)

@@ -57,7 +57,6 @@ func (tx writeTx) row(query string, args ...any) scanFunc {
 	}
 }
 
-// script runs several statements.
 func (tx writeTx) script(statements string) error {
 	_, err := tx.tx.ExecContext(tx.ctx, statements)
 	return err

@@ -175,7 +175,6 @@ func count(n int, noun string) string {
 	return english.Plural(n, noun, "")
 }
 
-// clip shortens text to n characters.
 func clip(text string, n int) string {
 	if runes := []rune(text); len(runes) > n {
 		return string(runes[:max(n-1, 0)]) + "…"

@@ -74,7 +74,6 @@ func nameBefore(before string) []string {
 	return words
 }
 
-// isNamedAsCredential reports whether the name before the value says that it is a credential.
 func (l Leak) isNamedAsCredential(site Site) bool {
 	value, words := l.Value.Reveal(), nameBefore(site.Before)
 	name := strings.Join(words, " ")

@@ -20,7 +20,6 @@ func plain(raw string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(raw, byteOrderMark), "\r\n", "\n")
 }
 
-// split returns the lines of plain text.
 func split(text string) []string {
 	if text == "" {
 		return nil

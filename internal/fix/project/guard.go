@@ -103,7 +103,6 @@ func (p *Project) checkStep(name string) error {
 	return err
 }
 
-// isRepository reports whether a folder is a checkout or a bare repository.
 func (p *Project) isRepository(dir string) bool {
 	has := func(name string) bool {
 		_, err := p.root.Lstat(path.Join(dir, name))

@@ -93,7 +93,6 @@ func Run(ctx context.Context, job agent.Job, in Input) (o Outcome, result review
 	return o, result, err
 }
 
-// arguments are those of any tool.
 type arguments struct {
 	Path       string      `json:"path"`
 	Pattern    string      `json:"pattern"`

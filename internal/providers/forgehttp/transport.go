@@ -53,7 +53,6 @@ func isWrite(req *http.Request) bool {
 	return req.Method != http.MethodGet && req.Context().Value(readKey{}) == nil
 }
 
-// token returns the account's token, or an Unauthorized error.
 func (c *Client) token(ctx context.Context) (secret.Value, error) {
 	token, err := c.opts.Token(ctx)
 	if err == nil && token.IsZero() {
@@ -124,7 +123,6 @@ func origin(u *url.URL) string {
 	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), usualPort)
 }
 
-// send makes one attempt.
 func (c *Client) send(req *http.Request, body []byte, timeout time.Duration) (*http.Response, error) {
 	if err := c.limited(); err != nil {
 		return nil, err

@@ -49,7 +49,6 @@ func (p *Provider) scan(ctx context.Context, repositories []providers.Repository
 	return ask[scanNode](ctx, p, scanQuery, sets...)
 }
 
-// inScope reports whether an open pull request matters.
 func inScope(scope providers.Scope, requested, reviewed bool) bool {
 	return requested || scope == providers.Followed && reviewed || scope == providers.All
 }

@@ -85,7 +85,6 @@ func (r repository) diffTree(ctx context.Context, format string, from, to pr.Com
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
 }
 
-// sameFiles reports whether base has head's version of all the paths.
 func (r repository) sameFiles(ctx context.Context, base, head pr.Commit, paths []string) (bool, error) {
 	differing, err := r.diffTree(ctx, "--name-only", base, head)
 	if err != nil {

@@ -99,7 +99,6 @@ func (r repository) appendEntry(ctx context.Context, e entry) (entry, error) {
 	}
 }
 
-// commitNotes writes a commit that holds the notes with e added.
 func (r repository) commitNotes(ctx context.Context, n notes, e entry) (string, error) {
 	text := e.String()
 	if old, ok := n.byHead[e.commit]; ok {

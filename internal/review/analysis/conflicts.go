@@ -46,7 +46,6 @@ func conflicts(file *snapshot.File, head func() []string) []pr.Finding {
 	return findings
 }
 
-// markerOf returns the conflict marker that a line is, if any.
 func markerOf(path, line string) string {
 	switch marker, label, _ := strings.Cut(strings.TrimRight(line, " \r"), " "); marker {
 	case separatorMarker:

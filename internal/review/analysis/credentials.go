@@ -63,7 +63,6 @@ func credentials(ctx context.Context, file *snapshot.File, head func() []string)
 	return s, nil
 }
 
-// removedText returns the lines that a file loses.
 func removedText(file *snapshot.File) string {
 	var text strings.Builder
 	for _, hunk := range file.Hunks {

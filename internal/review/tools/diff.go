@@ -65,7 +65,6 @@ func newDiffs(s *session) *diffs {
 	return ds
 }
 
-// of returns the diff of one file.
 func (ds *diffs) of(f *snapshot.File) *agent.Document {
 	if ds.byFile[f] == nil {
 		ds.byFile[f] = ds.add(ds.writeDiff, ds.abridged(f))

@@ -108,7 +108,6 @@ func (c call) resultText() string {
 	return c.result
 }
 
-// isObject reports whether data is a JSON object.
 func isObject(data []byte) bool {
 	var fields map[string]json.RawMessage
 	return json.Unmarshal(data, &fields) == nil && fields != nil

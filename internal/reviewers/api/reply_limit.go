@@ -15,7 +15,6 @@ type replyLimit struct {
 	fixed   bool // by the user, or by a refusal
 }
 
-// replyLimit returns the limit with which a pass begins.
 func (r *Reviewer) replyLimit() replyLimit {
 	d := r.declared
 	if d.ReplyTokens > 0 {

@@ -31,7 +31,6 @@ func newType(api spec.API, efforts ...string) spec.ReviewerType {
 	return spec.ReviewerType{Model: true, Efforts: efforts, API: &api}
 }
 
-// formatFor returns the format in which to ask the model of a block.
 func (v Vendor) formatFor(r *spec.Reviewer) (format, error) {
 	_, tag, _ := strings.Cut(strings.ToLower(r.Model), ":")
 	switch host := r.BaseURL.Host; {

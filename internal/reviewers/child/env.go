@@ -124,11 +124,11 @@ func (e Env) Secrets(others ...string) []secret.Value {
 	return values
 }
 
-func (e Env) list() []string {
+// List returns the variables as NAME=VALUE, sorted by name.
+func (e Env) List() []string {
 	var list []string
-	for name, value := range e {
-		list = append(list, name+"="+value)
+	for _, name := range slices.Sorted(maps.Keys(e)) {
+		list = append(list, name+"="+e[name])
 	}
-	slices.Sort(list)
 	return list
 }

@@ -73,7 +73,7 @@ func (f *Folder) Run(ctx context.Context, args []string, env Env, stdin io.Reade
 	}
 	stderr := proc.Tail{Limit: maxStderr}
 	err := proc.Run(ctx, proc.Command{
-		Argv: append([]string{f.Program}, args...), Dir: dir, Env: env.list(),
+		Argv: append([]string{f.Program}, args...), Dir: dir, Env: env.List(),
 		Stdin: stdin, Stdout: stdout, Stderr: &stderr,
 	})
 	if said := strings.TrimSpace(stderr.String()); err != nil && said != "" {

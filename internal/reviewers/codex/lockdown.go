@@ -60,7 +60,6 @@ func featuresOff() table {
 	return table{"features": features}
 }
 
-// configFlags returns a -c flag for each key of the tables.
 func configFlags(tables ...table) ([]string, error) {
 	var flags []string
 	for _, t := range tables {

@@ -10,7 +10,6 @@ import (
 	"github.com/mergelens/mergelens/internal/spec"
 )
 
-// chooseReviewer finds the reviewer that stands for reviewerCommand.
 func (h *Home) chooseReviewer(catalog spec.Catalog) error {
 	command := h.config.ReviewerCommand
 	argv, err := splitCommand(command)

@@ -99,7 +99,6 @@ func (c *Checkout) hasOwnWork(ctx context.Context, tip pr.Commit) bool {
 	return err != nil || user == "" || strings.HasSuffix(strings.ToLower(author), "\n"+strings.ToLower(user))
 }
 
-// firstOf returns the first of the refs that exists, or a base with no tip.
 func (c *Checkout) firstOf(ctx context.Context, refs []string) (base, error) {
 	for _, ref := range refs {
 		if tip, err := c.resolve(ctx, ref); err != nil || tip != "" {

@@ -93,9 +93,9 @@ func (c *Checkout) lookUp(ctx context.Context, args ...string) (string, error) {
 	return out, err
 }
 
-// gitPath returns where something of the .git folder is, in a linked worktree too.
-func (c *Checkout) gitPath(ctx context.Context, name string) (string, error) {
-	return line(ctx, c.repo, "rev-parse", "--path-format=absolute", "--git-path", name)
+// objectsDir works in a linked worktree too.
+func (c *Checkout) objectsDir(ctx context.Context) (string, error) {
+	return line(ctx, c.repo, "rev-parse", "--path-format=absolute", "--git-path", "objects")
 }
 
 func line(ctx context.Context, repo git.Repo, args ...string) (string, error) {

@@ -29,7 +29,7 @@ func (c *Checkout) fillIndex(ctx context.Context, store git.Repo) error {
 	if err != nil {
 		return err
 	}
-	objects, err := c.gitPath(ctx, "objects")
+	objects, err := c.objectsDir(ctx)
 	if err != nil {
 		return err
 	}

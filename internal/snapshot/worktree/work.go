@@ -87,9 +87,8 @@ func (w *Work) commitIndex(ctx context.Context) (pr.Commit, error) {
 	return pr.Commit(strings.TrimSpace(name)), err
 }
 
-// lendObjects lets the store in dir read the checkout's history.
 func (c *Checkout) lendObjects(ctx context.Context, dir string) error {
-	objects, err := c.gitPath(ctx, "objects")
+	objects, err := c.objectsDir(ctx)
 	if err != nil {
 		return err
 	}

@@ -13,15 +13,8 @@ import (
 // helperTimeout leaves time to unlock a keychain.
 const helperTimeout = 2 * time.Minute
 
-// Credential returns the password that the user's credential helper holds for a
-// user of a server, if it has one. It never prompts.
-func Credential(ctx context.Context, server *url.URL, user string) (secret.Value, bool) {
-	_, password, ok := Login(ctx, server, user)
-	return password, ok
-}
-
-// Login is [Credential] that also says whose the password is. With no user
-// wanted, the helper chooses one.
+// Login returns the login that the user's credential helper holds for a server, if it
+// has one. With no user wanted, the helper chooses one. It never prompts.
 func Login(ctx context.Context, server *url.URL, wanted string) (user string, password secret.Value, ok bool) {
 	ctx, cancel := context.WithTimeout(ctx, helperTimeout)
 	defer cancel()

@@ -8,7 +8,6 @@ import (
 	"syscall"
 )
 
-// owned reports whether a file belongs to this user.
 func owned(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return ok && int(stat.Uid) == os.Geteuid()

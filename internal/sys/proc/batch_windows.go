@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// wrapBatchFile makes cmd start cmd.exe, if its program is a batch file.
 func wrapBatchFile(cmd *exec.Cmd) error {
 	program := cmd.Path
 	if found, err := exec.LookPath(program); err == nil && filepath.IsAbs(program) {

@@ -171,7 +171,6 @@ func userHome() string {
 	return home.RealPath(dir)
 }
 
-// within reports whether path is dir or lies under it.
 func within(path, dir string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)

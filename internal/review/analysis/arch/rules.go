@@ -13,7 +13,6 @@ const (
 	maxGlobChoices = 4 // pairs of braces, each of which multiplies the work
 )
 
-// rules are what a rules file says.
 type rules struct {
 	layers      []*layer
 	conventions []convention

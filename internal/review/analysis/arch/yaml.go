@@ -52,7 +52,6 @@ func (d *decoder) document(text string) *yaml.Node {
 	return nil
 }
 
-// parseYAML returns the documents that are not empty.
 func parseYAML(text string) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
 	for stream := yaml.NewDecoder(strings.NewReader(text)); ; {

@@ -189,7 +189,6 @@ func (c comparison) judgeDiagnostics(all []failure) []failure {
 // maxFailures bounds those that a check lists.
 const maxFailures = 50
 
-// conclude returns the check that reports a judgement.
 func (j judgement) conclude(check pr.Check, base baseResult) pr.Check {
 	switch {
 	case j.has(pr.CauseChange):

@@ -40,7 +40,6 @@ func (s source) glob(patterns ...string) []string {
 	return names
 }
 
-// has reports whether a file matches one of the patterns.
 func (s source) has(patterns ...string) bool { return len(s.glob(patterns...)) > 0 }
 
 // read joins the text of those files that exist and are readable.

@@ -60,7 +60,6 @@ func newDiff(snap *snapshot.Snapshot) diff {
 	return d
 }
 
-// onAddedLine returns the first diagnostic of a failure that is on an added line.
 func (d diff) onAddedLine(f failure) (_ diagnostic, ok bool) {
 	i := slices.IndexFunc(f.diagnostics, func(said diagnostic) bool {
 		code, added := d.added[said.place]

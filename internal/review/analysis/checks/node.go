@@ -56,7 +56,6 @@ func nodeProject(s source) project {
 	return p
 }
 
-// withoutWatching returns a script without the words that turn watching on.
 func withoutWatching(script string) string {
 	words := regexp.MustCompile(` --watch[\w=-]*( true\b| false\b)?|\bvitest (watch|dev|-w)[\w./-]*`)
 	return words.ReplaceAllStringFunc(script, func(word string) string {

@@ -120,7 +120,6 @@ func (r *requirements) dropLocal() {
 	r.lines = kept
 }
 
-// texts returns the strings of a TOML array.
 func texts(array any) []string {
 	values, _ := array.([]any)
 	var found []string

@@ -78,7 +78,6 @@ func (s Settings) Through(proxy string) []string {
 	return append(env, "JAVA_TOOL_OPTIONS="+strings.NewReplacer("HOST", host, "PORT", port).Replace(java))
 }
 
-// registryHosts returns the host and port of each registry.
 func (s Settings) registryHosts() []string {
 	found := slices.Clone(defaultRegistries)
 	for _, variable := range s.pick(registryVariables) {

@@ -75,7 +75,6 @@ func (m *targetMap) UnmarshalJSON(field []byte) error {
 	return nil
 }
 
-// of returns the targets of a name.
 func (m targetMap) of(name string) []string {
 	const maxStars = 4
 	patterns, star := bestMatch(m, name)

@@ -53,7 +53,6 @@ func (g *golang) addWorkspace(file, text string) {
 	}
 }
 
-// replacements returns the folders that stand in for modules.
 func replacements(dir string, list []*modfile.Replace) map[string]string {
 	folders := map[string]string{}
 	for _, r := range list {

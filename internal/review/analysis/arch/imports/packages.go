@@ -31,7 +31,6 @@ type manifest struct {
 	Dependencies, DevDependencies, OptionalDependencies map[string]string
 }
 
-// packages are the JavaScript packages of a repository.
 type packages struct {
 	byDir map[string]*manifest
 	// members has the packages of each workspace, by its root folder and their name.

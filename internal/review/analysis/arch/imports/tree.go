@@ -31,7 +31,6 @@ func (t *tree) has(file string) bool {
 	return len(files) == 1 && files[0] == file
 }
 
-// named returns the files that have one of the names, in any folder.
 func (t *tree) named(names ...string) []string {
 	var files []string
 	for _, file := range t.paths {
