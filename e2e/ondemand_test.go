@@ -223,7 +223,7 @@ func TestReviewPicksTheCLIThatIsLoggedIn(t *testing.T) {
 	if err := os.Remove(filepath.Join(home.Dir, ".claude", ".credentials.json")); err != nil {
 		t.Fatal(err)
 	}
-	wantText(t, d.must(d.review("-replace")...), "no model is at hand", "Reviewing with the rules alone")
+	wantText(t, d.must(d.review("-replace")...), "no model is available", "Reviewing with the rules alone")
 }
 
 func TestReviewWithoutFinders(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 )
 
 // ErrNoModel means that nobody chose a reviewer, and none with a model is logged in.
-var ErrNoModel = errors.New("no model is at hand")
+var ErrNoModel = errors.New("no model is available")
 
 // FindReviewer returns the reviewer that the flags choose, or else the target's, or
 // else the first that is logged in. No model is called.

@@ -115,6 +115,9 @@ func (s *Session) applyReviewer(ctx context.Context, a Answers) error {
 	case len(declared) == 0:
 		name = cmp.Or(name, firstReviewer)
 	case len(declared) == 1 && name == "":
+		if a.Command != "" && !s.types.Reviewers[declared[0].Type].Process { // its own type runs no program
+			typeName = cmp.Or(typeName, "command")
+		}
 		name, typeName = declared[0].Name, cmp.Or(typeName, declared[0].Type)
 	case s.reviewer(name) == nil:
 		return fmt.Errorf("say which reviewer with -reviewer=TYPE.NAME; the workspace has %s", strings.Join(each(declared, (*spec.Reviewer).String), ", "))

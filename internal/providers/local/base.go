@@ -66,6 +66,8 @@ func (r repository) defaultBranch(ctx context.Context) (branch, error) {
 		{localBranches, configured},
 		{localBranches, "main"},
 		{localBranches, "master"},
+		{originBranches, "main"},
+		{originBranches, "master"},
 	} {
 		if candidate.name == "" {
 			continue

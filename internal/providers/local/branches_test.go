@@ -110,9 +110,10 @@ func TestDefaultBranch(t *testing.T) {
 	t.Parallel()
 	const origin = "update-ref refs/remotes/origin/trunk main; symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/trunk"
 	for commands, want := range map[string]string{
-		"checkout -q --detach":                                   "main",
-		"branch -m main master":                                  "master",
-		"branch develop main; config init.defaultBranch develop": "develop",
+		"checkout -q --detach":  "main",
+		"branch -m main master": "master",
+		"update-ref refs/remotes/origin/master main; checkout -q --detach; branch -D main": "master",
+		"branch develop main; config init.defaultBranch develop":                           "develop",
 		origin:                            "trunk",
 		origin + "; branch -m main trunk": "trunk",
 	} {
