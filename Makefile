@@ -22,9 +22,9 @@ demo: build
 
 # The quick tests. `make e2e` runs these and all the others.
 # Many tests wait for the disk or a child process, so two packages at a time would
-# leave two cores partly idle. `make lint` vets.
+# leave two cores partly idle. GOGC trades memory for CPU time, and `make lint` vets.
 test:
-	go test -short -p=4 -vet=off ./internal/...
+	GOGC=400 go test -short -p=4 -vet=off ./internal/...
 
 soak:
 	go test -count=1 -timeout=2h -v ./internal/testkit/simulation -run TestHistories -histories 100000

@@ -22,6 +22,8 @@ auto = false
 auto = 0
 [core]
 fsync = none
+[init]
+defaultRefFormat = files
 `
 
 // A Repo is a checkout in a temporary folder, untouched by the user's settings.
@@ -68,7 +70,21 @@ func (r *Repo) Commit(message string, files Files) pr.Commit {
 	}
 	r.Git("add", "-A")
 	r.Git("commit", "-q", "--allow-empty", "-m", message)
-	return pr.Commit(r.Git("rev-parse", "HEAD"))
+	// A commit leaves its ref in a file. Reading that saves one process in three.
+	head := r.readRef("HEAD")
+	if branch, ok := strings.CutPrefix(head, "ref: "); ok {
+		head = r.readRef(branch)
+	}
+	return pr.Commit(head)
+}
+
+func (r *Repo) readRef(name string) string {
+	r.tb.Helper()
+	text, err := os.ReadFile(filepath.Join(r.Dir, ".git", filepath.FromSlash(name)))
+	if err != nil {
+		r.tb.Fatal(err)
+	}
+	return strings.TrimSpace(string(text))
 }
 
 func (r *Repo) write(path, content string) {
