@@ -43,7 +43,7 @@ layers:
     allowed_imports: [post, review, fix, report, plan, state, snapshot, agent, draft, providers, reviewers, schedule, spec, comment, pr, sys]
   - name: view # only draws
     paths: [internal/view]
-    allowed_imports: [fix, report, plan, draft, spec, comment, pr, sys]
+    allowed_imports: [report, plan, draft, spec, comment, pr, sys]
 
   # Floor 5
   - name: post

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// clockVariable gives the binary, which is built with the tag testclock, the URL of a testClock.
+// clockVariable gives the binary, which is built with testdata/testclock.go, the URL of a testClock.
 const clockVariable = "TEST_CLOCK_URL"
 
 // A testClock ends each wait of mergelens as soon as the events that are due by

@@ -42,7 +42,7 @@ func buildAndRun(m *testing.M) error {
 	defer os.RemoveAll(dir)
 	defer giteatest.Stop()
 	binary = filepath.Join(dir, "mergelens.exe")
-	build := proc.Command{Argv: []string{"go", "build", "-tags=testclock", "-ldflags=-s -w", "-o", binary, "../cmd/mergelens"}, Env: os.Environ()}
+	build := proc.Command{Argv: []string{"go", "build", "-overlay=testdata/overlay.json", "-ldflags=-s -w", "-o", binary, "../cmd/mergelens"}, Env: os.Environ()}
 	if _, err := proc.Output(context.Background(), build); err != nil {
 		return err
 	}

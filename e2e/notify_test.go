@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergelens/mergelens/internal/report/runlog"
+	"github.com/mergelens/mergelens/internal/report"
 	"github.com/mergelens/mergelens/internal/testkit/dbustest"
 	"github.com/mergelens/mergelens/internal/testkit/githubtest"
 	"github.com/mergelens/mergelens/internal/testkit/gittest"
@@ -123,7 +123,7 @@ func TestLogsFollowARun(t *testing.T) {
 		t.Fatal(err)
 	}
 	d.apply()
-	entries := document[struct{ Entries []runlog.Entry }](d, 0, "logs", d.address()).Entries
+	entries := document[struct{ Entries []report.LogEntry }](d, 0, "logs", d.address()).Entries
 	if len(entries) == 0 || !strings.HasSuffix(entries[0].Address, d.address()) {
 		t.Fatalf("the log has %+v", entries)
 	}

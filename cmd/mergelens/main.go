@@ -16,6 +16,9 @@ import (
 	"github.com/mergelens/mergelens/internal/sys/sandbox"
 )
 
+// The end-to-end tests link in a clock that skips waits.
+var systemClock clock.Clock = clock.System{}
+
 func main() {
 	sandbox.Bridge()
 	imports.ServeParser()
@@ -30,6 +33,6 @@ func main() {
 	}()
 	home.RemoveLeftovers()
 	os.Exit(cli.Run(ctx, cli.Process{
-		Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Clock: clock.System{},
+		Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Clock: systemClock,
 	}))
 }

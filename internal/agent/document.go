@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mergelens/mergelens/internal/agent/mask"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 	"github.com/mergelens/mergelens/internal/sys/textfile/hidden"
 )
 
@@ -176,7 +176,7 @@ func (d *Document) appendRows(rows []line, l line) []line {
 	}
 	for more := true; more; more = rest != "" {
 		var text string
-		text, rest = Cut(rest, size)
+		text, rest = textfile.Cut(rest, size)
 		rows = append(rows, line{text: gutter + text + ending, heading: l.heading, source: l.source})
 		gutter = wrapped
 	}
@@ -211,23 +211,12 @@ func (d *Document) startPage(heading string) {
 	}
 	d.pages = append(d.pages, new(Page))
 	if heading != "" {
-		heading, _ = Cut(hidden.Spell(d.Mask.Replace(heading)), d.rowBytes())
+		heading, _ = textfile.Cut(hidden.Spell(d.Mask.Replace(heading)), d.rowBytes())
 		d.last().text.WriteString(ownGutter + heading + " (continued)\n")
 	}
 }
 
 func (d *Document) last() *Page { return d.pages[len(d.pages)-1] }
-
-// Cut splits off as many whole characters of valid UTF-8 as fit in size bytes.
-func Cut(text string, size int) (front, rest string) {
-	if len(text) <= size {
-		return text, ""
-	}
-	for !utf8.RuneStart(text[size]) {
-		size--
-	}
-	return text[:size], text[size:]
-}
 
 // VisibleLine spells out the hidden characters of a line, and keeps its ending.
 func VisibleLine(line string) string {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/reviewers"
 	"github.com/mergelens/mergelens/internal/sys/secret"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 	"github.com/mergelens/mergelens/internal/sys/textfile/hidden"
 )
 
@@ -70,7 +71,7 @@ func (r *run[S]) result(ctx context.Context, tool Tool[S], args json.RawMessage)
 		text = r.Mask.Text("", text)
 	} else {
 		// An error may name a path, which must not start a line of its own.
-		text, _ = Cut(hidden.Spell(r.Mask.Text("", err.Error())), MaxResult)
+		text, _ = textfile.Cut(hidden.Spell(r.Mask.Text("", err.Error())), MaxResult)
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: err != nil}
 }

@@ -171,7 +171,7 @@ func (s *FixSession) Do(ctx context.Context, task string, multi bool) (view.Fix,
 	}
 	j := s.newJob()
 	turn, err := j.turn(func() (fix.Turn, error) { return ask(ctx, j.set, task) })
-	j.doc.Reply, j.doc.Conflicts = turn.Reply, turn.Conflicts
+	j.doc.Reply, j.doc.Conflicts = turn.Reply, jsondoc.Public[[]view.FixConflict](turn.Conflicts)
 	if err == nil && turn.Reply == "" && len(j.set.Changes()) == 0 {
 		err = errors.New("the model gave no answer and proposed no edit; check that it can call the mergelens tools")
 	} else if len(turn.Conflicts) > 0 {
@@ -245,11 +245,12 @@ func (j *fixJob) write(ctx context.Context, c change.Change) error {
 }
 
 func (j *fixJob) result(ctx context.Context) (view.Fix, error) {
-	j.doc.Unwritten, j.doc.Usage = j.set.Changes(), jsondoc.Public[jsondoc.Usage](j.Agent.Usage())
+	j.doc.Usage = jsondoc.Public[jsondoc.Usage](j.Agent.Usage())
 	var diff strings.Builder
-	for _, c := range j.doc.Unwritten {
-		j.doc.Changes = append(j.doc.Changes, view.FixChange{Path: c.Path, Action: c.Action()})
-		diff.WriteString(c.Diff())
+	for _, c := range j.set.Changes() {
+		patch := c.Diff()
+		j.doc.Changes = append(j.doc.Changes, view.FixChange{Path: c.Path, Action: string(c.Action()), Patch: patch})
+		diff.WriteString(patch)
 	}
 	j.doc.Diff = diff.String()
 	if j.failed || ctx.Err() != nil {

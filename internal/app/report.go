@@ -12,14 +12,15 @@ import (
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/report"
+	"github.com/mergelens/mergelens/internal/report/archive"
 	"github.com/mergelens/mergelens/internal/report/runlog"
 	"github.com/mergelens/mergelens/internal/sys/home"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 	"github.com/mergelens/mergelens/internal/view/web"
 )
 
-func reportStore(dirs home.Dirs) report.Store {
-	return report.Store{Dir: filepath.Join(dirs.State, "reports"), Page: web.Report, Notice: web.Pruned}
+func reportStore(dirs home.Dirs) archive.Store {
+	return archive.Store{Dir: filepath.Join(dirs.State, "reports"), Page: web.Report, Notice: web.Pruned}
 }
 
 // A Report is a run, and the page that shows it.
@@ -34,7 +35,7 @@ type Reports struct {
 	Runs []report.Run // newest first
 
 	app   *App
-	store report.Store
+	store archive.Store
 }
 
 // Reports lists the reports.
@@ -98,7 +99,7 @@ func (r Reports) Find(id pr.ID) (Report, error) {
 
 // Log returns a reader of the log lines that keep accepts. It opens neither a workspace
 // nor the state, since the log is what one reads when those are broken.
-func Log(keep func(runlog.Entry) bool) (*runlog.Reader, error) {
+func Log(keep func(report.LogEntry) bool) (*runlog.Reader, error) {
 	dirs, err := home.Find()
 	return &runlog.Reader{Dir: logsDir(dirs), Keep: keep}, err
 }

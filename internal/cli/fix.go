@@ -68,8 +68,8 @@ func (r *fixRun) printResult(result view.Fix, err error) error {
 		defer r.stderr().FixTally(result.Findings)
 	}
 	return errors.Join(err, r.print(result, func(t view.Text) {
-		for _, c := range result.Unwritten {
-			t.Diff(c)
+		for _, c := range result.Changes {
+			t.Diff(c.Patch)
 		}
 		if result.Diff != "" {
 			r.stderr().Say("\nNothing was written, since there is no terminal at which to accept it.")
@@ -84,7 +84,7 @@ func (r *fixRun) Finding(i, of int, f pr.Finding, line int) { r.stderr().Finding
 func (r *fixRun) Failed(err error) { r.stderr().Error(err) }
 
 // Written confirms a change.
-func (r *fixRun) Written(c change.Change) { r.stderr().Written(c) }
+func (r *fixRun) Written(c change.Change) { r.stderr().Written(c.Path, c.After.Exists) }
 
 // Replied shows the model's reply, and what it used.
 func (r *fixRun) Replied(turn fix.Turn, err error) {
@@ -93,13 +93,13 @@ func (r *fixRun) Replied(turn fix.Turn, err error) {
 		r.stderr().Used(turn.Usage, r.work.Agent.Usage())
 	}
 	for _, c := range turn.Conflicts {
-		r.stderr().Conflict(c)
+		r.stderr().Conflict(view.FixConflict(c))
 	}
 }
 
 // Decide shows a change, and asks whether to write it.
 func (r *fixRun) Decide(ctx context.Context, c change.Change, i, of int) app.Decision {
-	r.show(func(t view.Text) { t.Diff(c) })
+	r.show(func(t view.Text) { t.Diff(c.Diff()) })
 	if project.IsIgnoreFile(c.Path) {
 		r.stderr().Warning("This file says what git ignores. Changing it changes which files the model can read in later runs.")
 	}
@@ -151,7 +151,7 @@ func (r *fixRun) setAsking(asking bool) {
 func (r *fixRun) Confirm(ctx context.Context, command shell.Request) bool {
 	r.setAsking(true)
 	defer r.setAsking(false)
-	r.stderr().Command(command)
+	r.stderr().Command(command.Line, command.Terms(), command.Unconfined)
 	r.discardTyped()
 	if command.Unconfined != nil {
 		approved, _ := r.approve(ctx, "Run it?") // an interrupt is a no
@@ -170,5 +170,5 @@ func (r *fixRun) Consent(ctx context.Context, repo pr.Address, recipient string)
 func (r *fixRun) Ran(result shell.Result) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.stderr().CommandResult(result)
+	r.stderr().CommandResult(result.Output, result.Ending)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/app"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/report"
 	"github.com/mergelens/mergelens/internal/report/runlog"
 	"github.com/mergelens/mergelens/internal/view"
 	"github.com/mergelens/mergelens/internal/view/jsondoc"
@@ -63,7 +64,7 @@ func logsCommand(ui *console) *cobra.Command {
 	return c
 }
 
-func (f logsFlags) filter(args []string, now time.Time) (func(runlog.Entry) bool, error) {
+func (f logsFlags) filter(args []string, now time.Time) (func(report.LogEntry) bool, error) {
 	period, err := f.period.parse(now)
 	if err != nil {
 		return nil, err
@@ -79,14 +80,14 @@ func (f logsFlags) filter(args []string, now time.Time) (func(runlog.Entry) bool
 		}
 	}
 	run := strings.ToLower(strings.TrimSpace(f.run))
-	return func(e runlog.Entry) bool {
+	return func(e report.LogEntry) bool {
 		return !e.Time.Before(period.Since) && (period.Until.IsZero() || e.Time.Before(period.Until)) &&
 			hclog.LevelFromString(e.Level) >= level && strings.HasPrefix(string(e.Run), run) &&
 			(len(args) == 0 || isAbout(e, selector))
 	}, nil
 }
 
-func isAbout(e runlog.Entry, selector pr.Selector) bool {
+func isAbout(e report.LogEntry, selector pr.Selector) bool {
 	var logged pr.Address
 	if logged.UnmarshalText([]byte(e.Address)) != nil { // an account, or the schedule
 		return strings.EqualFold(e.Address, selector.String())
@@ -121,7 +122,7 @@ func showLog(ctx context.Context, ui *console, log *runlog.Reader, f logsFlags) 
 }
 
 // logLine quotes what could pass for another detail or another line.
-func logLine(e runlog.Entry) string {
+func logLine(e report.LogEntry) string {
 	words := []string{e.Time.Local().Format(time.DateTime), fmt.Sprintf("%-5s", e.Level), string(e.Run), e.Event}
 	if e.Address != "" {
 		words = append(words, e.Address)

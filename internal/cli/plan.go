@@ -50,6 +50,9 @@ func runPlan(ctx context.Context, ui *console, opts planOptions) error {
 			return err
 		}
 		ui.stdout().Plan(run.Plan)
+		if run.Failed() && !run.Plan.Failed() {
+			ui.stdout().Say("Not every review could be made: see above.")
+		}
 		if err := savePlan(ui, s, run.Plan, opts); err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,10 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/testkit/manualtest"
 )
-
-var update = flag.Bool("update", false, "rewrite the generated parts of docs/reference")
 
 const (
 	commandsPage = "../../docs/reference/commands.md"
@@ -23,7 +20,7 @@ const (
 
 func TestReferenceHasTheHelpOfEveryCommand(t *testing.T) {
 	t.Parallel()
-	checkGenerated(t, commandsPage, "commands", commandSections(t))
+	manualtest.CheckGenerated(t, commandsPage, "commands", commandSections(t))
 }
 
 // commandSections returns the help of a command and of those below it, as Markdown.
@@ -49,28 +46,6 @@ func commandSections(t *testing.T, path ...string) string {
 		sections = append(sections, commandSections(t, slices.Concat(path, entry[1:])...))
 	}
 	return strings.Join(sections, "")
-}
-
-// It is not parallel, because it may rewrite the page that the next test reads.
-func TestReferenceHasTheTablesOfSettings(t *testing.T) {
-	checkGenerated(t, settingsPage, "defaults", settingsTable(spec.RepositorySettings()))
-	checkGenerated(t, settingsPage, "checks", settingsTable(spec.CheckSettings()))
-}
-
-func settingsTable(settings []spec.SettingDoc) string {
-	var table strings.Builder
-	table.WriteString("| Setting | Default | Meaning | Shapes drafts |\n| --- | --- | --- | --- |\n")
-	for _, s := range settings {
-		initial, shapes := "None", "No"
-		if s.Default != "" {
-			initial = "`" + s.Default + "`"
-		}
-		if s.ShapesDrafts {
-			shapes = "Yes"
-		}
-		fmt.Fprintf(&table, "| `%s` | %s | %s | %s |\n", s.Name, initial, s.Help, shapes)
-	}
-	return table.String() + "\n"
 }
 
 // TestReferenceHasEverySettingAndNoOther checks the tables that are written by hand.
@@ -100,7 +75,7 @@ func TestReferenceHasEverySettingAndNoOther(t *testing.T) {
 		"schedule":   {"schedule {"},
 		"notify":     {"notify {"},
 	}
-	page := readPage(t, settingsPage)
+	page := manualtest.ReadPage(t, settingsPage)
 	for _, block := range []string{"account", "reviewer"} {
 		for _, kind := range choices(fmt.Sprintf("%s %q \"x\" {}", block, unknown)) {
 			sections[block] = append(sections[block], fmt.Sprintf("%s %q \"x\" {", block, kind))
@@ -135,34 +110,6 @@ func listedSettings(page, section string) []string {
 	}
 	slices.Sort(names)
 	return names
-}
-
-// checkGenerated compares one generated part of a page with want, or rewrites it.
-func checkGenerated(t *testing.T, path, part, want string) {
-	t.Helper()
-	start, end := "<!-- Generated from the code: "+part+". See CONTRIBUTING.md. -->\n\n", "<!-- End of the generated part. -->\n"
-	before, rest, _ := strings.Cut(readPage(t, path), start)
-	got, after, found := strings.Cut(rest, end)
-	switch {
-	case !found:
-		t.Fatalf("%s has no generated part %q", path, part)
-	case got == want:
-	case *update:
-		if err := os.WriteFile(path, []byte(before+start+want+end+after), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	default:
-		t.Errorf("%s is out of date. Run `go test ./internal/cli -run Reference -update`.", path)
-	}
-}
-
-func readPage(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
 // runIn runs mergelens with a home folder and no other environment.

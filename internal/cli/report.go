@@ -16,6 +16,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/app"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/proc"
 	"github.com/mergelens/mergelens/internal/view"
 	"github.com/mergelens/mergelens/internal/view/jsondoc"
 )
@@ -104,7 +105,7 @@ func openPage(ctx context.Context, ui *console, path string) {
 		return
 	}
 	browser := exec.CommandContext(context.WithoutCancel(ctx), argv[0], argv[1:]...)
-	browser.SysProcAttr = detached()
+	browser.SysProcAttr = proc.Detached()
 	if err := browser.Start(); err != nil {
 		ui.stderr().Warning(fmt.Sprintf("the page was not opened (%v); open the file yourself, or set BROWSER", err))
 		return

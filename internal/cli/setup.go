@@ -107,7 +107,7 @@ func runSetup(ui *console, c *cobra.Command, answers *setup.Answers, run func(co
 			t.Say("\nNext:")
 		}
 		for _, step := range saved.Next {
-			t.Suggest(app.CommandFor(step.Command, saved.Workspace)+strings.Repeat(" ", len("consent")-len(step.Command)), step.Effect)
+			t.Suggest(app.CommandFor(step.Command, saved.Workspace)+strings.Repeat(" ", max(0, len("consent")-len(step.Command))), step.Effect)
 		}
 	})
 }

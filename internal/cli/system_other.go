@@ -5,7 +5,6 @@ package cli
 import (
 	"cmp"
 	"os"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -31,6 +30,3 @@ func discardInput(f *os.File) {
 func editorCommand(editor, file string) ([]string, error) {
 	return []string{"sh", "-c", cmp.Or(editor, "vi") + ` "$1"`, "sh", file}, nil
 }
-
-// detached keeps a program running when the terminal closes.
-func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"os"
-	"syscall"
 
 	"golang.org/x/sys/windows"
 )
@@ -23,9 +22,4 @@ func discardInput(f *os.File) {
 func editorCommand(editor, file string) ([]string, error) {
 	argv, err := windows.DecomposeCommandLine(cmp.Or(editor, "notepad"))
 	return append(argv, file), err
-}
-
-// detached keeps a program running when the terminal closes.
-func detached() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS}
 }

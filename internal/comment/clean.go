@@ -11,6 +11,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 const (
@@ -54,7 +56,7 @@ func clean(markdown string) string {
 // some words of ours.
 func cleanLine(ours, untrusted string) string {
 	const maxLine = 300
-	line := ours + abridge(strings.Join(strings.Fields(Visible(untrusted)), " "), maxLine)
+	line := ours + textfile.Abridge(strings.Join(strings.Fields(Visible(untrusted)), " "), maxLine)
 	if cleaned := clean(line); !strings.Contains(cleaned, "\n") {
 		return cleaned
 	}

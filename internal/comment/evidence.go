@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 const (
@@ -116,7 +117,7 @@ func violationTable(violations []pr.Finding) string {
 	rows := []string{"| Severity | Kind | Where | Violation |", "| --- | --- | --- | --- |"}
 	for _, f := range violations[:min(len(violations), maxViolations)] {
 		rows = append(rows, row(string(f.Severity), literal(f.Category), place(f.Path, f.Side, f.Line, f.EndLine),
-			abridge(cmp.Or(f.Title, titleOf(f.Comment)), maxTitle)))
+			textfile.Abridge(cmp.Or(f.Title, titleOf(f.Comment)), maxTitle)))
 	}
 	table := clean(strings.Join(rows, "\n"))
 	if more := len(violations) - maxViolations; more > 0 {

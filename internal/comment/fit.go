@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 const (
@@ -27,7 +30,7 @@ func roomIn(maxBody int) int {
 // cleaning, since a cut can turn code into prose.
 func fit(markdown string, room int) string {
 	for n := min(len(markdown), room); n > 0; {
-		s := clean(abridge(markdown, n))
+		s := clean(textfile.Abridge(markdown, n))
 		if n < len(markdown) {
 			s = paragraphs(s, cutNote)
 		}
@@ -95,9 +98,4 @@ func list(text pr.Text, entries []entry, room int) pr.Text {
 	return text
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+func count(n int, noun string) string { return english.Plural(n, noun, "") }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 // maxFollowUps bounds each of the two lists of earlier findings.
@@ -38,7 +39,7 @@ func followUpList(heading string, findings []pr.FollowUp, room int) string {
 }
 
 func followUpLine(f pr.FollowUp) string {
-	title := abridge(f.Title, maxTitle)
+	title := textfile.Abridge(f.Title, maxTitle)
 	if f.Path == "" {
 		// A title never starts a line, where it could open a block.
 		return "- " + cleanLine("Overall: ", title)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 	"github.com/mergelens/mergelens/internal/sys/textfile/hidden"
 )
 
@@ -39,7 +39,7 @@ func literal(name string) string {
 	if name == "" || name != Visible(name) || strings.ContainsAny(name, "\n\t") {
 		name = strconv.QuoteToASCII(name)
 	}
-	return span(abridge(name, maxName))
+	return span(textfile.Abridge(name, maxName))
 }
 
 // fenced returns code as a block whose fence nothing in it can close.
@@ -78,18 +78,6 @@ func longestRun(s string) int {
 // paragraphs joins the blocks that are not empty.
 func paragraphs(blocks ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(blocks), func(b string) bool { return b == "" }), "\n\n")
-}
-
-// abridge cuts s between two characters after at most n bytes, and shows that
-// it did.
-func abridge(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n] + "…"
 }
 
 func trimEnd(s string) string { return strings.TrimRight(s, " \t\r\n") }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 const maxTitle = 100 // bytes of a comment that stand in for a title
@@ -180,5 +181,5 @@ func cutLine(text string) (line, rest string) {
 // titleOf returns the start of a comment.
 func titleOf(comment string) string {
 	line, _ := cutLine(strings.TrimSpace(comment))
-	return abridge(line, maxTitle)
+	return textfile.Abridge(line, maxTitle)
 }

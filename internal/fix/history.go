@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergelens/mergelens/internal/agent"
 	"github.com/mergelens/mergelens/internal/agent/mask"
 	"github.com/mergelens/mergelens/internal/fix/tools"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 // These are in bytes.
@@ -29,7 +29,7 @@ func (h *history) exchange(m *mask.Masker, request, reply string) {
 
 func (h *history) add(m *mask.Masker, n tools.Note) {
 	n.Text = m.Text("", n.Text) // before a cut can split a credential
-	if front, rest := agent.Cut(strings.ToValidUTF8(n.Text, ""), maxNote); rest != "" {
+	if front, rest := textfile.Cut(strings.ToValidUTF8(n.Text, ""), maxNote); rest != "" {
 		n.Text = front + " [cut here]"
 	}
 	h.kept, h.size = append(h.kept, n), h.size+len(n.Heading)+len(n.Text)

@@ -1,4 +1,4 @@
-// Package report keeps what each run did, for reading later.
+// Package report says what a run did. Its subpackages keep, log and announce that.
 package report
 
 import (
@@ -12,6 +12,22 @@ import (
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 )
+
+// How many reports are kept, and for how long.
+const (
+	MaxDays    = 30
+	MaxReports = 100
+)
+
+// A LogEntry is one line of the log. Any of its text may be untrusted.
+type LogEntry struct {
+	Time    time.Time      `json:"time"`
+	Level   string         `json:"level"`
+	Event   string         `json:"event"`
+	Run     pr.ID          `json:"run"`
+	Address string         `json:"address,omitempty"`
+	Details map[string]any `json:"details,omitempty"` // strings, numbers and booleans
+}
 
 // A Run is one apply, as reports and notifications tell of it. It holds no code
 // and no findings.
@@ -117,9 +133,9 @@ func kindOfEntry(e plan.Entry) Kind {
 	}
 }
 
-// hasNews reports whether a run did or spent something, or met with an item that
+// HasNews reports whether a run did or spent something, or met with an item that
 // the run before it did not.
-func (r Run) hasNews(previous Run) bool {
+func (r Run) HasNews(previous Run) bool {
 	if r.Error != "" && r.Error != previous.Error || r.Usage != (pr.Usage{}) {
 		return true
 	}

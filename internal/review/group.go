@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergelens/mergelens/internal/agent"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/snapshot"
 	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 // About so many bytes are served beside a file's path, and beside a line's text.
@@ -180,7 +180,7 @@ func split(f *snapshot.File, most size) []*snapshot.File {
 func cutLong(lines []pr.Line, longestLine int) (cut []pr.Line) {
 	for _, line := range lines {
 		for rest, more := line.Text, true; more; more = rest != "" {
-			line.Text, rest = agent.Cut(rest, longestLine)
+			line.Text, rest = textfile.Cut(rest, longestLine)
 			cut = append(cut, line)
 		}
 	}

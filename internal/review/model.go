@@ -8,9 +8,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/mergelens/mergelens/internal/agent"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/review/tools"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 // The summaries of reviews in which no finder took part.
@@ -89,7 +89,7 @@ const (
 
 // describeUnusable says why a finding could not be used, and what the model wrote.
 func (rv *review) describeUnusable(u tools.Unusable) string {
-	written, rest := agent.Cut(strings.ToValidUTF8(strings.Join(strings.Fields(rv.mask.text(u.Written)), " "), ""), maxUnusableBytes)
+	written, rest := textfile.Cut(strings.ToValidUTF8(strings.Join(strings.Fields(rv.mask.text(u.Written)), " "), ""), maxUnusableBytes)
 	if rest != "" {
 		written += "…"
 	}

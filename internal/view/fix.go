@@ -2,13 +2,12 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/mergelens/mergelens/internal/fix/change"
-	"github.com/mergelens/mergelens/internal/fix/shell"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/view/jsondoc"
 )
@@ -20,21 +19,26 @@ const shownOutput = 12
 type Fix struct {
 	Versioned
 
-	Reply     string            `json:"reply"`
-	Findings  []FixFinding      `json:"findings,omitempty"`
-	Changes   []FixChange       `json:"changes"`
-	Diff      string            `json:"diff"` // of all the changes
-	Conflicts []change.Conflict `json:"conflicts,omitempty"`
-	Usage     jsondoc.Usage     `json:"usage"`
-	Error     string            `json:"error,omitempty"`
-
-	Unwritten []change.Change `json:"-"` // what Changes and Diff describe
+	Reply     string        `json:"reply"`
+	Findings  []FixFinding  `json:"findings,omitempty"`
+	Changes   []FixChange   `json:"changes"`
+	Diff      string        `json:"diff"` // of all the changes
+	Conflicts []FixConflict `json:"conflicts,omitempty"`
+	Usage     jsondoc.Usage `json:"usage"`
+	Error     string        `json:"error,omitempty"`
 }
 
 // A FixChange names a file of the diff.
 type FixChange struct {
-	Path   string        `json:"path"`
-	Action change.Action `json:"action"`
+	Path   string `json:"path"`
+	Action string `json:"action"`
+	Patch  string `json:"-"`
+}
+
+// A FixConflict is where the parts of a task disagree about a file.
+type FixConflict struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
 }
 
 // A FixFinding says what became of a finding.
@@ -97,11 +101,11 @@ func (t Text) FindingToFix(i, of int, f pr.Finding, line int) {
 	t.block(faint.of("│ "), plain.of(f.Comment))
 }
 
-// Diff writes a change as a patch, with what is invisible spelled out.
-func (t Text) Diff(c change.Change) {
+// Diff writes the patch of one file, with what is invisible spelled out.
+func (t Text) Diff(patch string) {
 	t.line()
 	inHunk := false
-	for line := range strings.Lines(c.Diff()) {
+	for line := range strings.Lines(patch) {
 		color := plain
 		switch {
 		case strings.HasPrefix(line, "@@"):
@@ -138,49 +142,42 @@ func spelled(text string) string {
 }
 
 // Conflict shows where the parts of a task disagree.
-func (t Text) Conflict(c change.Conflict) {
+func (t Text) Conflict(c FixConflict) {
 	t.line()
 	t.line(red.of("Conflict in "), bold.of(c.Path), plain.of(": the diff has the earlier part's version."))
 	t.Unwrapped().block(red.of("│ "), plain.of(c.Text))
 }
 
 // Command shows a command whole, and how it would run.
-func (t Text) Command(r shell.Request) {
+func (t Text) Command(command, terms string, unconfined error) {
 	t.line()
 	t.line(bold.of("The model asks to run:"))
-	for line := range strings.SplitSeq(r.Line, "\n") {
+	for line := range strings.SplitSeq(command, "\n") {
 		t.row(faint.of("  $ "), yellow.of(spelled(line)))
 	}
-	where := "in the sandbox, with no network"
-	switch {
-	case r.Unconfined != nil:
-		t.Warning(r.Unconfined.Error())
+	if unconfined != nil {
+		t.Warning(unconfined.Error())
 		t.Warning("Without a sandbox it can reach the network and all your files, the real checkout included.")
-		where = "unconfined"
-	case r.Network && r.Image != "":
-		where = "in the sandbox, with the network, your local one included"
-	case r.Network:
-		where = "in the sandbox, with the network (public addresses and your registries only)"
 	}
-	t.line(faint.f("  On a copy with %s, %s, for up to %s.", join(" and ", "the pending edits", strings.Join(r.With, ", ")), where, r.Timeout))
+	t.line(faint.of("  " + terms))
 }
 
 // CommandResult shows the end of what a command printed, and how it ended.
-func (t Text) CommandResult(r shell.Result) {
-	lines := change.Lines(r.Output)
+func (t Text) CommandResult(output, ending string) {
+	lines := slices.Collect(strings.Lines(output))
 	for _, line := range lines[max(0, len(lines)-shownOutput):] {
 		t.row(faint.of("  │ " + clip(line, 200)))
 	}
-	t.line(plain.of("  " + r.Ending))
+	t.line(plain.of("  " + ending))
 }
 
 // Written confirms a change.
-func (t Text) Written(c change.Change) {
+func (t Text) Written(path string, exists bool) {
 	verb := "Wrote "
-	if c.Action() == change.Delete {
+	if !exists {
 		verb = "Deleted "
 	}
-	t.row(green.of(verb), plain.of(c.Path))
+	t.row(green.of(verb), plain.of(path))
 }
 
 // FixTally sums up the work on a pull request's findings.

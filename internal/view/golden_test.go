@@ -16,7 +16,6 @@ import (
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/report"
-	"github.com/mergelens/mergelens/internal/report/runlog"
 	"github.com/mergelens/mergelens/internal/view"
 	"github.com/mergelens/mergelens/internal/view/jsondoc"
 )
@@ -86,7 +85,7 @@ func documents() map[string]func(filling) view.Document {
 		"list":        func(f filling) view.Document { return jsondoc.OfSubjects(sample[[]pr.Subject](f)) },
 		"disclosures": func(f filling) view.Document { return jsondoc.OfDisclosures(sample[[]pr.Disclosure](f)) },
 		"reports":     func(f filling) view.Document { return jsondoc.OfReports(sample[[]report.Run](f)) },
-		"logs":        func(f filling) view.Document { return jsondoc.OfLog(sample[[]runlog.Entry](f)) },
+		"logs":        func(f filling) view.Document { return jsondoc.OfLog(sample[[]report.LogEntry](f)) },
 		"report": func(f filling) view.Document {
 			return jsondoc.OfReport("page", sample[report.Run](f), sample[*report.Run](f))
 		},

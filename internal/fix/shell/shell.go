@@ -43,6 +43,23 @@ type Request struct {
 	Unconfined error // why there is no sandbox
 }
 
+// Terms says how the command would run.
+func (r Request) Terms() string {
+	with, where := "the pending edits", "in the sandbox, with no network"
+	if len(r.With) > 0 {
+		with += " and " + strings.Join(r.With, ", ")
+	}
+	switch {
+	case r.Unconfined != nil:
+		where = "unconfined"
+	case r.Network && r.Image != "":
+		where = "in the sandbox, with the network, your local one included"
+	case r.Network:
+		where = "in the sandbox, with the network (public addresses and your registries only)"
+	}
+	return fmt.Sprintf("On a copy with %s, %s, for up to %s.", with, where, r.Timeout)
+}
+
 // A Result is what came of a command that ran.
 type Result struct {
 	Line   string

@@ -15,6 +15,7 @@ import (
 	"github.com/mergelens/mergelens/internal/agent"
 	"github.com/mergelens/mergelens/internal/fix/change"
 	"github.com/mergelens/mergelens/internal/fix/project"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 const (
@@ -139,7 +140,7 @@ func (r *run) search(ctx context.Context, args arguments) (*agent.Document, erro
 
 // clip shortens a text that has been masked.
 func clip(text string, size int) string {
-	text, rest := agent.Cut(strings.ToValidUTF8(text, "\ufffd"), size)
+	text, rest := textfile.Cut(strings.ToValidUTF8(text, "\ufffd"), size)
 	if rest != "" {
 		text += " [cut here]"
 	}

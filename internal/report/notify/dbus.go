@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/godbus/dbus/v5"
+
+	"github.com/mergelens/mergelens/internal/sys/proc"
 )
 
 // The names of the Desktop Notifications Specification.
@@ -201,6 +203,6 @@ func showClickable(ctx context.Context, n notice, signals chan<- *dbus.Signal) (
 // detached returns a command that holds on to neither our terminal nor our output.
 func detached(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), name, args...)
-	cmd.SysProcAttr = ownSession()
+	cmd.SysProcAttr = proc.Detached()
 	return cmd
 }

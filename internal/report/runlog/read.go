@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/mergelens/mergelens/internal/report"
 )
 
 const unreadable = "could not read the log: %w; check that %s is a folder whose files you can read"
@@ -16,19 +18,19 @@ const unreadable = "could not read the log: %w; check that %s is a folder whose 
 // A Reader reads the entries in Dir that Keep accepts, each of them once.
 type Reader struct {
 	Dir  string
-	Keep func(Entry) bool
+	Keep func(report.LogEntry) bool
 
 	offsets map[file]int64
 }
 
 // Read returns the last n of the entries that were written since it was last
 // called, the oldest first, or all of them if n is 0. It passes over damaged lines.
-func (r *Reader) Read(n int) ([]Entry, error) {
+func (r *Reader) Read(n int) ([]report.LogEntry, error) {
 	all, err := files(r.Dir)
 	if err != nil {
 		return nil, fmt.Errorf(unreadable, err, r.Dir)
 	}
-	entries, offsets := []Entry{}, map[file]int64{}
+	entries, offsets := []report.LogEntry{}, map[file]int64{}
 	for _, f := range all {
 		if n > 0 && len(entries) >= n {
 			offsets[f] = sizeOf(r.Dir, f)
@@ -59,10 +61,10 @@ func wholeLines(path string, offset int64) ([]byte, error) {
 	return data[:bytes.LastIndexByte(data, '\n')+1], err
 }
 
-func (r *Reader) parse(lines []byte) []Entry {
-	var entries []Entry
+func (r *Reader) parse(lines []byte) []report.LogEntry {
+	var entries []report.LogEntry
 	for line := range bytes.Lines(lines) {
-		var e Entry
+		var e report.LogEntry
 		if decode(line, &e) == nil && !e.Time.IsZero() && r.Keep(e) {
 			entries = append(entries, e)
 		}

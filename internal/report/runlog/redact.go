@@ -2,7 +2,6 @@ package runlog
 
 import (
 	"regexp"
-	"strings"
 	"sync"
 
 	"github.com/mergelens/mergelens/internal/sys/secret"
@@ -34,12 +33,4 @@ func redact(text string, known []secret.Value) string {
 		text = shape.ReplaceAllString(text, "${1}"+secret.Mask+"${after}")
 	}
 	return text
-}
-
-// clip shortens text to n bytes and a mark.
-func clip(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	return strings.ToValidUTF8(text[:n], "") + "…"
 }

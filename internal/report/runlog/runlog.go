@@ -14,22 +14,14 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/report"
 	"github.com/mergelens/mergelens/internal/sys/clock"
 	"github.com/mergelens/mergelens/internal/sys/secret"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 // maxLine is the most bytes that a line may have.
 const maxLine = 16 << 10
-
-// An Entry is one line of the log. Any of its text may be untrusted.
-type Entry struct {
-	Time    time.Time      `json:"time"`
-	Level   string         `json:"level"`
-	Event   string         `json:"event"`
-	Run     pr.ID          `json:"run"`
-	Address string         `json:"address,omitempty"`
-	Details map[string]any `json:"details,omitempty"` // strings, numbers and booleans
-}
 
 // Options say where a run logs, and how much.
 type Options struct {
@@ -64,7 +56,7 @@ func ParseLevel(name string) (hclog.Level, error) {
 	return level, nil
 }
 
-// A sink makes an Entry of each line that hclog writes, one at a time. It decodes
+// A sink makes an entry of each line that hclog writes, one at a time. It decodes
 // the line first, since JSON's escapes could hide a secret from redaction.
 type sink struct {
 	Options
@@ -90,7 +82,7 @@ func (s *sink) record(p []byte) error {
 		return err
 	}
 	entry := s.entry(fields)
-	line, err := entry.line()
+	line, err := encode(entry)
 	if err != nil {
 		return err
 	}
@@ -103,12 +95,12 @@ func (s *sink) record(p []byte) error {
 	return appendLine(s.Dir, entry.Time, line)
 }
 
-func (s *sink) entry(fields map[string]any) Entry {
+func (s *sink) entry(fields map[string]any) report.LogEntry {
 	var secrets []secret.Value
 	if s.Secrets != nil {
 		secrets = s.Secrets()
 	}
-	e := Entry{Time: s.Clock.Now().UTC().Truncate(time.Millisecond), Run: s.Run, Details: map[string]any{}}
+	e := report.LogEntry{Time: s.Clock.Now().UTC().Truncate(time.Millisecond), Run: s.Run, Details: map[string]any{}}
 	for key, value := range fields {
 		if value == nil || value == "" {
 			continue
@@ -119,23 +111,23 @@ func (s *sink) entry(fields map[string]any) Entry {
 		case "@level":
 			e.Level = text
 		case "@message":
-			e.Event = clip(text, maxName)
+			e.Event = textfile.Abridge(text, maxName)
 		case "address":
-			e.Address = clip(text, maxName)
+			e.Address = textfile.Abridge(text, maxName)
 		default:
 			switch value.(type) {
 			case bool, json.Number:
 				e.Details[key] = value
 			default:
-				e.Details[key] = clip(text, maxValue)
+				e.Details[key] = textfile.Abridge(text, maxValue)
 			}
 		}
 	}
 	return e
 }
 
-// line encodes the entry, less any details that do not fit.
-func (e Entry) line() ([]byte, error) {
+// encode returns the entry's line, less any details that do not fit.
+func encode(e report.LogEntry) ([]byte, error) {
 	for {
 		var b bytes.Buffer
 		encoder := json.NewEncoder(&b)

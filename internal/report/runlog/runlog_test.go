@@ -17,6 +17,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/report"
 	"github.com/mergelens/mergelens/internal/report/runlog"
 	"github.com/mergelens/mergelens/internal/sys/clock"
 	"github.com/mergelens/mergelens/internal/sys/secret"
@@ -45,7 +46,7 @@ func check(tb testing.TB, err error) {
 }
 
 func reader(dir string) *runlog.Reader {
-	return &runlog.Reader{Dir: dir, Keep: func(runlog.Entry) bool { return true }}
+	return &runlog.Reader{Dir: dir, Keep: func(report.LogEntry) bool { return true }}
 }
 
 func events(t *testing.T, r *runlog.Reader, n int) string {
@@ -133,7 +134,7 @@ func TestRedaction(t *testing.T) {
 		open(t, runlog.Options{
 			Echo: &echo, Level: "info", Secrets: func() []secret.Value { return []secret.Value{secret.New(known)} },
 		}).Info(known, "value", test.value)
-		var e runlog.Entry
+		var e report.LogEntry
 		check(t, json.Unmarshal([]byte(echo.String()), &e))
 		if e.Event != secret.Mask || e.Details["value"] != test.want {
 			t.Errorf("got %s want %s", &echo, test.want)

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mergelens/mergelens/internal/agent"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/snapshot/mend"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 const maxLabel = 1000 // bytes in a finding's path, title or category
@@ -54,7 +54,7 @@ func decodeClaim(data []byte) (c Claim, faults []string, err error) {
 	for _, label := range []*string{&c.Path, &c.Title, &c.Category} {
 		if len(*label) > maxLabel {
 			// The cut is between words, since half a credential would escape masking.
-			front, _ := agent.Cut(*label, maxLabel)
+			front, _ := textfile.Cut(*label, maxLabel)
 			*label = front[:max(0, strings.LastIndexByte(front, ' '))]
 			faults = append(faults, fmt.Sprintf("`path`, `title` and `category` may have at most %d bytes each", maxLabel))
 		}

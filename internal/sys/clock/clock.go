@@ -19,7 +19,8 @@ type System struct{}
 // Now returns the current time.
 func (System) Now() time.Time { return time.Now() }
 
-func sleepUntil(ctx context.Context, t time.Time) error {
+// SleepUntil waits for t or for ctx.
+func (System) SleepUntil(ctx context.Context, t time.Time) error {
 	select {
 	case <-ctx.Done():
 	case <-time.After(time.Until(t)):

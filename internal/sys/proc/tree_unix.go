@@ -68,3 +68,6 @@ func family(root int) []int {
 	}
 	return pids
 }
+
+// Detached keeps a program running when the terminal closes.
+func Detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

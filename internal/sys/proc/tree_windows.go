@@ -56,3 +56,8 @@ func (t *tree) adopt(cmd *exec.Cmd, interactive bool) error {
 
 // end kills what remains.
 func (t *tree) end() { _ = windows.CloseHandle(t.job) }
+
+// Detached keeps a program running when the terminal closes.
+func Detached() *windows.SysProcAttr {
+	return &windows.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS}
+}

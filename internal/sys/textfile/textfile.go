@@ -87,3 +87,22 @@ func readAll(r io.Reader, limit int) ([]byte, error) {
 	}
 	return data, nil
 }
+
+// Cut splits off as many whole characters as fit in size bytes.
+func Cut(text string, size int) (front, rest string) {
+	if len(text) <= size {
+		return text, ""
+	}
+	for size > 0 && !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size], text[size:]
+}
+
+// Abridge cuts text as Cut does, and shows that it did.
+func Abridge(text string, size int) string {
+	if front, rest := Cut(text, size); rest != "" {
+		return front + "…"
+	}
+	return text
+}

@@ -6,7 +6,6 @@ import (
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/report"
-	"github.com/mergelens/mergelens/internal/report/runlog"
 )
 
 // A Run is the document of plan, apply, show and draft post.
@@ -155,7 +154,7 @@ func OfReports(runs []report.Run) Document {
 }
 
 // OfLog is the document of logs.
-func OfLog(entries []runlog.Entry) Document {
+func OfLog(entries []report.LogEntry) Document {
 	return struct {
 		Versioned
 

@@ -1,6 +1,5 @@
-//go:build testclock
-
-package clock
+// The build of the end-to-end binary adds this file to cmd/mergelens.
+package main
 
 import (
 	"context"
@@ -8,15 +7,21 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/mergelens/mergelens/internal/sys/clock"
 )
+
+func init() { systemClock = testClock{} }
+
+type testClock struct{ clock.System }
 
 // SleepUntil hands the wait to the end-to-end test at TEST_CLOCK_URL, which does
 // at once all that is due by t, and then answers. Without the variable, it sleeps.
 // Now stays real, so that stored times agree with those of git and the forge.
-func (System) SleepUntil(ctx context.Context, t time.Time) error {
+func (c testClock) SleepUntil(ctx context.Context, t time.Time) error {
 	url := os.Getenv("TEST_CLOCK_URL")
 	if url == "" {
-		return sleepUntil(ctx, t)
+		return c.System.SleepUntil(ctx, t)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(t.Format(time.RFC3339Nano)))
 	if err != nil {

@@ -1,4 +1,5 @@
-package report
+// Package archive keeps the reports of runs, for reading later.
+package archive
 
 import (
 	"encoding/json"
@@ -15,11 +16,13 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/report"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 const (
 	runSuffix  = ".json"
+	maxNotices = 400
 	pageSuffix = ".html"
 	lastFile   = "last-runs" // by workspace, whether or not they added a report
 )
@@ -29,12 +32,12 @@ const (
 type Store struct {
 	Dir string
 	// Page draws a run, and Notice what is left at its path once it is pruned.
-	Page, Notice func(Run) ([]byte, error)
+	Page, Notice func(report.Run) ([]byte, error)
 }
 
 // Save records a run, and adds a report of it if it has news. It returns the page
 // of its workspace's newest report, or "" if there is none.
-func (s Store) Save(run Run, now time.Time) (page string, err error) {
+func (s Store) Save(run report.Run, now time.Time) (page string, err error) {
 	unlock, err := s.lock()
 	if err != nil {
 		return "", err
@@ -46,12 +49,12 @@ func (s Store) Save(run Run, now time.Time) (page string, err error) {
 		return "", err
 	}
 	previous := last[run.Workspace]
-	if run.hasNews(previous) {
+	if run.HasNews(previous) {
 		if err := s.add(run); err != nil {
 			return "", err
 		}
 	}
-	maps.DeleteFunc(last, func(_ string, r Run) bool { return r.expired(now) })
+	maps.DeleteFunc(last, func(_ string, r report.Run) bool { return expired(r, now) })
 	if !run.EndedAt.Before(previous.EndedAt) || previous.EndedAt.After(now) { // the clock may be set back
 		last[run.Workspace] = run
 	}
@@ -59,7 +62,7 @@ func (s Store) Save(run Run, now time.Time) (page string, err error) {
 		return "", err
 	}
 	kept, err := s.prune(now)
-	if i := slices.IndexFunc(kept, func(r Run) bool { return r.Workspace == run.Workspace }); i >= 0 {
+	if i := slices.IndexFunc(kept, func(r report.Run) bool { return r.Workspace == run.Workspace }); i >= 0 {
 		page = s.Path(kept[i].ID)
 	}
 	return page, err
@@ -67,17 +70,17 @@ func (s Store) Save(run Run, now time.Time) (page string, err error) {
 
 // List returns the reports that are kept, the newest first. It can do so on a
 // read-only or full disk, and then leaves the pruning to a later call.
-func (s Store) List(now time.Time) ([]Run, error) {
+func (s Store) List(now time.Time) ([]report.Run, error) {
 	if unlock, err := s.lock(); err == nil {
 		defer unlock()
 		_, _ = s.prune(now)
 	}
 	runs, err := s.all()
-	return slices.DeleteFunc(runs, func(r Run) bool { return r.expired(now) }), err
+	return slices.DeleteFunc(runs, func(r report.Run) bool { return expired(r, now) }), err
 }
 
 // all returns every report that is not pruned, the newest first.
-func (s Store) all() ([]Run, error) {
+func (s Store) all() ([]report.Run, error) {
 	files, err := os.ReadDir(s.Dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -93,10 +96,10 @@ func (s Store) all() ([]Run, error) {
 
 // Last returns the run that ended last, which may have added no report. Its ID is
 // empty if there was none.
-func (s Store) Last() (Run, error) {
+func (s Store) Last() (report.Run, error) {
 	last, err := s.lastRuns()
 	if len(last) == 0 {
-		return Run{}, err
+		return report.Run{}, err
 	}
 	return slices.MinFunc(slices.Collect(maps.Values(last)), newestFirst), nil
 }
@@ -122,14 +125,14 @@ func (s Store) lock() (unlock func(), err error) {
 }
 
 // add writes the page first, so that no listed report lacks one.
-func (s Store) add(run Run) error {
+func (s Store) add(run report.Run) error {
 	if err := s.draw(run, s.Page); err != nil {
 		return err
 	}
 	return writeJSON(s.runPath(run.ID), run)
 }
 
-func (s Store) draw(run Run, as func(Run) ([]byte, error)) error {
+func (s Store) draw(run report.Run, as func(report.Run) ([]byte, error)) error {
 	page, err := as(run)
 	if err != nil {
 		return err
@@ -137,20 +140,20 @@ func (s Store) draw(run Run, as func(Run) ([]byte, error)) error {
 	return textfile.Replace(s.Path(run.ID), page, 0o600)
 }
 
-func (s Store) lastRuns() (map[string]Run, error) {
+func (s Store) lastRuns() (map[string]report.Run, error) {
 	data, err := os.ReadFile(filepath.Join(s.Dir, lastFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	last := map[string]Run{}
+	last := map[string]report.Run{}
 	_ = json.Unmarshal(data, &last) // losing it costs one repeated report
 	return last, nil
 }
 
 // outlines returns the ID, workspace and end of every report: every run does this,
 // so it keeps no more. One that is damaged has only its ID, and so has expired.
-func (s Store) outlines(files []fs.DirEntry) ([]Run, error) {
-	runs := []Run{}
+func (s Store) outlines(files []fs.DirEntry) ([]report.Run, error) {
+	runs := []report.Run{}
 	for _, file := range files {
 		name, ok := strings.CutSuffix(file.Name(), runSuffix)
 		if !ok {
@@ -163,7 +166,7 @@ func (s Store) outlines(files []fs.DirEntry) ([]Run, error) {
 		if err := s.read(pr.ID(name), &outline); err != nil {
 			return nil, err
 		}
-		runs = append(runs, Run{ID: pr.ID(name), Workspace: outline.Workspace, EndedAt: outline.EndedAt})
+		runs = append(runs, report.Run{ID: pr.ID(name), Workspace: outline.Workspace, EndedAt: outline.EndedAt})
 	}
 	slices.SortFunc(runs, newestFirst)
 	return runs, nil
@@ -175,9 +178,9 @@ func (s Store) read(id pr.ID, into any) error {
 	return err
 }
 
-func newestFirst(a, b Run) int { return b.EndedAt.Compare(a.EndedAt) }
+func newestFirst(a, b report.Run) int { return b.EndedAt.Compare(a.EndedAt) }
 
-func writeJSON[T Run | map[string]Run](path string, value T) error {
+func writeJSON[T report.Run | map[string]report.Run](path string, value T) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -185,15 +188,8 @@ func writeJSON[T Run | map[string]Run](path string, value T) error {
 	return textfile.Replace(path, data, 0o600)
 }
 
-// What is kept.
-const (
-	MaxDays    = 30
-	MaxReports = 100
-	maxNotices = 400
-)
-
-func (r Run) expired(now time.Time) bool {
-	return r.EndedAt.Before(now.AddDate(0, 0, -MaxDays))
+func expired(r report.Run, now time.Time) bool {
+	return r.EndedAt.Before(now.AddDate(0, 0, -report.MaxDays))
 }
 
 // Pruned reports whether a notice is all that is left of a report.
@@ -205,7 +201,7 @@ func (s Store) Pruned(id pr.ID) bool {
 
 // prune returns the outlines of the reports that are kept. The page of any other becomes a notice,
 // since a notification may still lead there.
-func (s Store) prune(now time.Time) ([]Run, error) {
+func (s Store) prune(now time.Time) ([]report.Run, error) {
 	files, err := os.ReadDir(s.Dir)
 	if err != nil {
 		return nil, err
@@ -214,8 +210,8 @@ func (s Store) prune(now time.Time) ([]Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := min(len(runs), MaxReports)
-	if i := slices.IndexFunc(runs[:n], func(r Run) bool { return r.expired(now) }); i >= 0 {
+	n := min(len(runs), report.MaxReports)
+	if i := slices.IndexFunc(runs[:n], func(r report.Run) bool { return expired(r, now) }); i >= 0 {
 		n = i
 	}
 	if n == len(runs) {
@@ -268,7 +264,7 @@ func (s Store) Forget(match Match) error {
 		return err
 	}
 	for _, run := range runs {
-		if run.forget(match) {
+		if forget(&run, match) {
 			if err := s.add(run); err != nil {
 				return err
 			}
@@ -279,15 +275,15 @@ func (s Store) Forget(match Match) error {
 		return err
 	}
 	for workspace, run := range last {
-		run.forget(match)
+		forget(&run, match)
 		last[workspace] = run
 	}
 	return writeJSON(filepath.Join(s.Dir, lastFile), last)
 }
 
-func (r *Run) forget(match Match) (changed bool) {
+func forget(r *report.Run, match Match) (changed bool) {
 	before := len(r.Items) + len(r.Unanswered)
-	r.Items = slices.DeleteFunc(r.Items, func(item Item) bool {
+	r.Items = slices.DeleteFunc(r.Items, func(item report.Item) bool {
 		var address pr.Address // an item about an account or the schedule has none
 		return address.UnmarshalText([]byte(item.Address)) == nil && match(item.Account, address)
 	})

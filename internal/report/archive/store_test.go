@@ -1,4 +1,4 @@
-package report_test
+package archive_test
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/report"
+	"github.com/mergelens/mergelens/internal/report/archive"
 )
 
 var (
@@ -21,7 +22,7 @@ var (
 )
 
 type desk struct {
-	report.Store
+	archive.Store
 
 	t   *testing.T
 	now time.Time
@@ -32,7 +33,7 @@ func newDesk(t *testing.T) *desk {
 	draw := func(what string) func(report.Run) ([]byte, error) {
 		return func(report.Run) ([]byte, error) { return []byte(what), nil }
 	}
-	return &desk{t: t, now: start, Store: report.Store{Dir: filepath.Join(t.TempDir(), "reports"), Page: draw("report"), Notice: draw("notice")}}
+	return &desk{t: t, now: start, Store: archive.Store{Dir: filepath.Join(t.TempDir(), "reports"), Page: draw("report"), Notice: draw("notice")}}
 }
 
 // save stores a run a quarter of an hour after the last.
