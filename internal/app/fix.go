@@ -179,7 +179,7 @@ func (s *FixSession) Do(ctx context.Context, task string, multi bool) (view.Fix,
 	}
 	j.fail(err)
 	if s.app.User.CanAnswer() {
-		j.offer(ctx)
+		_, _ = j.offer(ctx) // it has reported its error
 	}
 	return j.result(ctx)
 }

@@ -48,7 +48,7 @@ func serveCommand(ui *console) *cobra.Command {
 			ctx := c.Context()
 			_, err := await(ctx, func() (string, error) { return "", catalog.Serve(ctx, args[0], ui.Stdin, ui.Stdout) })
 			if ctx.Err() != nil { // a signal is the usual way to stop it
-				return nil
+				err = nil
 			}
 			return err
 		},

@@ -84,4 +84,3 @@ func tokens(n int64) string {
 	value, prefix := humanize.ComputeSI(float64(n))
 	return humanize.FtoaWithDigits(value, 1) + prefix
 }
-
