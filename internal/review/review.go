@@ -47,6 +47,15 @@ type Job struct {
 	Passes      PassStore          // nil to keep none
 	Budget      float64            // the dollars left for this review; 0 for no limit
 
+	// Second, if set, runs Repository.SecondReviewer, whose finders read the change
+	// too. It shares the Budget, and counts for nothing without a Reviewer.
+	Second reviewers.Reviewer
+	// SecondDisclosure is to the runs of Second what Disclosure is to those of Reviewer.
+	SecondDisclosure pr.Disclosure
+	// MayRead reports whether consent covers the repository of an address for every
+	// reviewer of this job. If it is nil, only the pull request's own may be read.
+	MayRead func(pr.Address) bool
+
 	// MaxChangedLines refuses a pull request that changes more lines in the files
 	// that are for a model to read. 0 is no limit.
 	MaxChangedLines int
@@ -99,6 +108,8 @@ type Runner struct {
 	Slots *semaphore.Weighted
 	// BaseResults is the folder that remembers how checks went on merge bases. Empty remembers nothing.
 	BaseResults string
+	// Dependencies is the folder that caches the source of packages.
+	Dependencies string
 }
 
 // Run reviews a pull request. The result has Model, Usage and Kept beside an
