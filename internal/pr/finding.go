@@ -57,6 +57,8 @@ type Finding struct {
 	// ID follows the code and not the wording, so it survives moved lines.
 	ID   Digest `json:"id"`
 	Rule string `json:"rule,omitempty"` // set when no model found it
+	// FoundBy names the reviewers whose finders reported it, each as type.name.
+	FoundBy []string `json:"found_by,omitempty"`
 
 	Anchor *Anchor `json:"anchor,omitempty"` // nil when it has no place in the diff
 	// Applies says that Suggestion replaces exactly the anchored lines.
