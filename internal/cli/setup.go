@@ -26,7 +26,7 @@ func answerFlags(c *cobra.Command) *setup.Answers {
 	set.StringVar(&f.Server.KeyFile, "api-key-file", "", "read the API key from this `FILE`")
 	set.StringVar(&f.Server.KeyCommand, "api-key-command", "", "run this command `LINE` to get the API key")
 	set.StringVar(&f.Server.ContextTokens, "context-tokens", "", "the model's context window holds `N` tokens, or default")
-	set.StringVar(&f.Passes, "passes", "", "review each change with `N` model runs: 1 to 4, or auto")
+	set.StringVar(&f.Passes, "passes", "", "review each change with `N` model runs: 1 to 4, auto or deep")
 	set.StringVar(&f.Login.Forge, "forge", "", "add an account of this `TYPE`, such as github")
 	set.StringVar(&f.Login.Host, "host", "", "the account's `HOST` or URL")
 	set.StringVar(&f.Login.User, "user", "", "the account's `USER`; optional with a token, except on Bitbucket")

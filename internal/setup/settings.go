@@ -24,25 +24,23 @@ func (s *Session) setDefault(setting spec.Setting, value func(*spec.Repository) 
 	return nil
 }
 
-func passesOf(r *spec.Repository) string {
-	if r.Passes == 0 {
-		return "auto"
-	}
-	return strconv.Itoa(r.Passes)
-}
+func passesOf(r *spec.Repository) string { return r.Passes.String() }
 
 func (s *Session) setPasses(passes string) error {
 	value := spec.String(passes)
 	if n, err := strconv.Atoi(passes); err == nil {
 		value = spec.Scalar(n)
 	}
-	return s.setDefault(spec.Setting{Name: "passes", Value: value, Comment: `Independent looks at each pull request: 1 to 4, or "auto".`}, passesOf)
+	return s.setDefault(spec.Setting{Name: "passes", Value: value, Comment: `Independent looks at each pull request: 1 to 4, "auto" or "deep".`}, passesOf)
 }
 
 func (s *Session) askPasses(ctx context.Context) error {
 	current := passesOf(&s.now.Defaults)
 	passes, err := choose(ctx, s, question{"How many passes?", "Each pass is a separate model run, and you pay for each."}, current,
-		append([]option[string]{{"auto: one up to 200 changed lines, two above", "auto"}}, named("1", "2", "3", "4")...)...)
+		append([]option[string]{
+			{"auto: one up to 1,000 changed lines, more above", "auto"},
+			{"deep: also line-by-line sweeps, for risky code or a small model", "deep"},
+		}, named("1", "2", "3", "4")...)...)
 	if err != nil || passes == current {
 		return err
 	}

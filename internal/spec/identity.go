@@ -37,19 +37,27 @@ func (r *Repository) Address() pr.Address {
 // Digest covers the settings that shape a draft. When it changes, a finished
 // draft no longer says what the workspace asks for.
 func (r *Repository) Digest() pr.Digest {
-	model := r.Reviewer.Model
-	if server := r.Reviewer.BaseURL; server != nil {
-		model += "@" + server.String()
-	}
 	// This list is frozen. A newer setting joins the digest through its row: see digestedUnless.
-	fixed := []string{
-		r.Reviewer.Type, model, r.Reviewer.Effort, string(pr.DigestOf(r.Reviewer.Command...)),
-		strconv.FormatBool(r.Attribution), string(r.MinSeverity), strconv.Itoa(r.MaxComments), strconv.Itoa(r.Passes),
+	fixed := append(r.Reviewer.identity(),
+		strconv.FormatBool(r.Attribution), string(r.MinSeverity), strconv.Itoa(r.MaxComments), strconv.Itoa(int(r.Passes)),
 		string(pr.DigestOf(r.Ignore...)), r.Prompt, r.Learnings,
 		strconv.FormatBool(slices.Contains(r.Verdicts, pr.Approve)), strconv.FormatBool(slices.Contains(r.Verdicts, pr.RequestChanges)),
 		string(r.Architecture), string(r.Checks.digest()),
+	)
+	parts := append(fixed, r.table().appended()...)
+	if second := r.SecondReviewer; second != nil {
+		parts = append(parts, "second_reviewer="+string(pr.DigestOf(second.identity()...)))
 	}
-	return pr.DigestOf(append(fixed, r.table().appended()...)...)
+	return pr.DigestOf(parts...)
+}
+
+// identity is a reviewer's part of the digest. It is frozen too.
+func (r *Reviewer) identity() []string {
+	model := r.Model
+	if r.BaseURL != nil {
+		model += "@" + r.BaseURL.String()
+	}
+	return []string{r.Type, model, r.Effort, string(pr.DigestOf(r.Command...))}
 }
 
 // Repository returns the declared repository that an account has an address in.

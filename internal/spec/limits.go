@@ -48,7 +48,7 @@ func (r *Reviewer) Portions() Portions {
 func (s Settings) FindingPasses(lines int) int {
 	switch {
 	case s.Passes > 0:
-		return s.Passes
+		return int(s.Passes)
 	case lines <= onePassLines:
 		return 1
 	default:
@@ -110,7 +110,7 @@ func (l Limits) dollarLimit() string {
 func (b *body) checkCosts(limits Limits) {
 	name, repos := limits.dollarLimit(), b.workspace.Repositories
 	for _, r := range b.workspace.Reviewers {
-		used := len(repos) == 0 || slices.ContainsFunc(repos, func(repo *Repository) bool { return repo.Reviewer == r })
+		used := len(repos) == 0 || slices.ContainsFunc(repos, func(repo *Repository) bool { return slices.Contains(repo.Reviewers(), r) })
 		if err := limits.CheckCost(r); used && err != nil {
 			b.errorf(b.at(name), "Unsupported "+name, "%s.", err)
 		}

@@ -21,6 +21,7 @@ func (l *loader) loadRepositories() {
 	defaults := template{Repository: Repository{Settings: DefaultSettings()}}
 	b := l.single("defaults")
 	b.override(&defaults)
+	b.checkSecondReviewer(&defaults)
 	b.close()
 	l.workspace.Defaults = defaults.Repository
 
@@ -113,6 +114,7 @@ func (b *body) repository(t template) *template {
 	if !t.hasReviewer {
 		t.Reviewer = sole(b, "reviewer", b.reviewers)
 	}
+	b.checkSecondReviewer(&t)
 	repeated := b.expression("for_each") != nil || b.names["each"] != nil
 	hasPath := read(b, "path", &t.Path, refine(b.path))
 	if t.Account == nil {

@@ -20,12 +20,13 @@ type Settings struct {
 	SkipAuthors []string // in lower case
 	SkipLabels  []string // in lower case
 	MaxAge      time.Duration
+	WaitForCI   time.Duration // how long a scheduled run waits for the CI of a new head; 0 never waits
 
 	Post         PostMode
 	Attribution  bool
 	ResolveFixed bool
 
-	Passes          int // finding passes; 0 lets the size decide
+	Passes          Passes
 	MinSeverity     pr.Severity
 	MaxComments     int
 	Ignore          []string // gitignore patterns
@@ -66,6 +67,10 @@ func (s *Settings) table() table {
 			"Skips pull requests with no activity for this long.",
 		},
 		{
+			"wait_for_ci", `"20m"`, into(&s.WaitForCI, refine(durationOrZero)), undigested,
+			"How long a scheduled run waits for the CI of a new commit to end. `\"0\"` never waits.",
+		},
+		{
 			"post", `"auto"`, into(&s.Post, oneOf(PostAuto, PostManual, PostPending)), undigested,
 			"`auto` posts a draft. `manual` holds it for you. `pending` leaves it on GitHub as an unsent review.",
 		},
@@ -75,7 +80,8 @@ func (s *Settings) table() table {
 		},
 		{
 			"passes", `"auto"`, into(&s.Passes, refine(passes)), frozen,
-			"The number of passes that look for faults, from 1 to 4. With `auto`, the size of the change decides.",
+			"The number of passes that look for faults, from 1 to 4. With `auto`, the size of the change decides. " +
+				"`deep` adds line-by-line sweeps and a comparison of behaviour.",
 		},
 		{
 			"attribution", "true", into(&s.Attribution, boolean), frozen,
@@ -138,23 +144,28 @@ func (b *body) override(t *template) {
 	t.hasLearnings = t.hasLearnings || slices.Contains(given, "learnings")
 	t.hasAccount = choose(b, "account", &t.Account, b.accounts) || t.hasAccount
 	t.hasReviewer = choose(b, "reviewer", &t.Reviewer, b.reviewers) || t.hasReviewer
+	b.readSecondReviewer(t)
 }
 
 // choose reads a setting that names an account or a reviewer. If the setting is
 // faulty, dst is nil, so that nothing is checked against the inherited one.
 func choose[T any](b *body, blockType string, dst **T, declared map[string]*T) (given bool) {
 	var chosen *T
-	given = read(b, blockType, &chosen, refine(func(s string) (*T, error) {
+	if given = read(b, blockType, &chosen, declaredAs(b, blockType, declared)); given {
+		*dst = chosen
+	}
+	return given
+}
+
+// declaredAs parses a reference to an account or a reviewer.
+func declaredAs[T any](b *body, blockType string, declared map[string]*T) parser[*T] {
+	return refine(func(s string) (*T, error) {
 		name := strings.TrimPrefix(fold(s), blockType+".")
 		if found, ok := declared[name]; ok || b.incomplete[blockType] {
 			return found, nil
 		}
 		return nil, fmt.Errorf("no %s is named %q. %s", blockType, name, advice(name, slices.Sorted(maps.Keys(declared))))
-	}))
-	if given {
-		*dst = chosen
-	}
-	return given
+	})
 }
 
 // sole returns the account or reviewer of a repository that names none.
@@ -172,13 +183,6 @@ func sole[T any](b *body, blockType string, declared map[string]*T) *T {
 			blockType, names[0]))
 	}
 	return nil
-}
-
-func passes(s string) (int, error) {
-	if n := slices.Index([]string{"auto", "1", "2", "3", "4"}, fold(s)); n >= 0 {
-		return n, nil
-	}
-	return 0, fmt.Errorf(`%q is not a number of passes. Use "auto", or 1 to 4`, s)
 }
 
 func teamName(s string) (string, error) {

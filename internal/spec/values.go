@@ -130,7 +130,14 @@ func listOf[T any](parse parser[T]) parser[[]T] {
 
 // ParseDuration reads Go's syntax, after an optional number of days.
 func ParseDuration(s string) (time.Duration, error) {
-	invalid := fmt.Errorf(`%q is not a duration above zero, such as "90s", "30m", "12h" or "30d"`, s)
+	if d, err := durationOrZero(s); err == nil && d > 0 {
+		return d, nil
+	}
+	return 0, fmt.Errorf(`%q is not a duration above zero, such as "90s", "30m", "12h" or "30d"`, s)
+}
+
+func durationOrZero(s string) (time.Duration, error) {
+	invalid := fmt.Errorf(`%q is not a duration, such as "90s", "20m", "2h" or "0"`, s)
 	text := strings.ReplaceAll(fold(s), " ", "")
 	var total time.Duration
 	if count, rest, ok := strings.Cut(text, "d"); ok {
@@ -147,7 +154,7 @@ func ParseDuration(s string) (time.Duration, error) {
 		}
 		total += d
 	}
-	if total <= 0 {
+	if total < 0 {
 		return 0, invalid
 	}
 	return total, nil

@@ -55,6 +55,8 @@ type Repository struct {
 	File     string // the workspace file that declares it
 	Account  *Account
 	Reviewer *Reviewer
+	// SecondReviewer also looks for faults, which Reviewer then verifies. It may be nil.
+	SecondReviewer *Reviewer
 
 	Settings
 

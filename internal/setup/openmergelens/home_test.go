@@ -111,7 +111,7 @@ func TestEachVersionLeavesItsConsentBehind(t *testing.T) {
 			settings["aiProcessingConsent"] = object{"granted": true, "scope": "sha256:0"}
 		}
 		w, left := imported(t, settings)
-		equal(t, []int{len(w.Repositories), len(w.Consents), len(left), w.Repositories[0].Passes, w.Limits.Concurrency}, []int{1, 0, 0, 4, 3})
+		equal(t, []int{len(w.Repositories), len(w.Consents), len(left), int(w.Repositories[0].Passes), w.Limits.Concurrency}, []int{1, 0, 0, 4, 3})
 		equal(t, w.Reviewers[0].Timeout == 30*time.Minute, version == 6)
 	}
 }
