@@ -29,6 +29,7 @@ func (rv *review) runChecks(ctx context.Context) ([]pr.Finding, error) {
 		BaseResults: rv.BaseResults,
 		Progress:    func(step string) { rv.progress(rv.mask.text(step)) },
 	})
+	defer report.Lab.Close()
 	if err != nil && len(report.Checks) == 0 {
 		// The cause goes to the user alone, as it may name folders of this machine.
 		rv.progress("the checks could not run: " + rv.mask.text(err.Error()))

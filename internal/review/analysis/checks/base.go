@@ -76,16 +76,23 @@ func (b *base) result(ctx context.Context, index int, age time.Duration) (baseRe
 	if result, ok := b.recall(index, age); ok {
 		return result, nil
 	}
-	// The steps before it run too, since it may need what they leave, or trip on that.
+	if err := b.runThrough(ctx, index); err != nil {
+		return baseResult{}, err
+	}
+	return b.results[index], nil
+}
+
+// runThrough runs a step and those before it, since it may need what they leave, or trip on that.
+func (b *base) runThrough(ctx context.Context, index int) error {
 	for len(b.results) <= index {
 		result, err := b.run(ctx, b.steps[len(b.results)])
 		if err != nil {
-			return baseResult{}, err
+			return err
 		}
 		b.remember(len(b.results), result)
 		b.results = append(b.results, result)
 	}
-	return b.results[index], nil
+	return nil
 }
 
 func (b *base) run(ctx context.Context, s step) (_ baseResult, err error) {

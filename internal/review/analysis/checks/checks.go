@@ -36,6 +36,8 @@ type Report struct {
 	// no anchors yet, and for each step one without a path for the others.
 	Findings []pr.Finding
 	Kept     string // the export's folder, if it was kept
+	// Lab is nil if no sandbox works or all steps are skipped. The caller must close it.
+	Lab *Lab
 }
 
 // Run carries out the steps. An error means cancellation or a broken machine;
@@ -50,8 +52,8 @@ func Run(ctx context.Context, job Job) (report Report, err error) {
 	}
 	s := &session{Job: job, box: box, loopback: box.HasLoopback(), diff: newDiff(job.Snapshot)}
 	defer func() {
-		for _, r := range s.runners {
-			err = errors.Join(err, r.close(r.dir == report.Kept))
+		if report.Lab == nil {
+			err = errors.Join(err, s.closeAll(""))
 		}
 	}()
 	head, err := s.open(ctx, pr.HeadSide)
@@ -61,7 +63,7 @@ func Run(ctx context.Context, job Job) (report Report, err error) {
 		return Report{}, err
 	}
 	if report, err = s.run(ctx, head); err == nil && job.Keep {
-		report.Kept = head.dir
+		report.Kept, report.Lab.kept = head.dir, head.dir
 	}
 	return report, err
 }
@@ -83,7 +85,7 @@ func (s *session) run(ctx context.Context, head *runner) (Report, error) {
 		steps[i].Command = cmp.Or(steps[i].Command, head.project.command(steps[i].name))
 	}
 	mergeBase := &base{session: s, steps: steps}
-	var report Report
+	report := Report{Lab: &Lab{head: head, base: mergeBase}}
 	for i, step := range steps {
 		if step.Command == "" {
 			if step.name != pr.Install {

@@ -62,6 +62,7 @@ func run(t *testing.T, j checks.Job) checks.Report {
 	t.Helper()
 	report, err := checks.Run(t.Context(), j)
 	must(t, err)
+	must(t, report.Lab.Close())
 	return report
 }
 

@@ -87,6 +87,10 @@ func (r *runner) attempt(ctx context.Context, s step, suffix string) (attempt, e
 	if r.Progress != nil {
 		r.Progress(fmt.Sprintf("%s%s: %s", s.name, suffix, s.Command))
 	}
+	return r.execute(ctx, s)
+}
+
+func (r *runner) execute(ctx context.Context, s step) (attempt, error) {
 	output := proc.Tail{Limit: maxSearched}
 	c := sandbox.Command{
 		Line: settings + r.project.settings + s.Command, Dir: r.dir, Home: r.home, Timeout: s.Timeout, Output: &output,
