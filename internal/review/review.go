@@ -15,6 +15,7 @@ import (
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/review/analysis"
 	"github.com/mergelens/mergelens/internal/review/analysis/arch"
+	"github.com/mergelens/mergelens/internal/review/analysis/checks"
 	"github.com/mergelens/mergelens/internal/reviewers"
 	"github.com/mergelens/mergelens/internal/snapshot"
 	"github.com/mergelens/mergelens/internal/spec"
@@ -92,6 +93,13 @@ type Result struct {
 	Usage   pr.Usage
 	ByModel bool   // a model wrote this review, now or in stored passes
 	Kept    string // the folder of the checks, if the job keeps it
+
+	// These are about Job.Second.
+	SecondModel string
+	BySecond    bool // one of its passes finished, now or in an earlier attempt
+	// SecondFailure is why it did not finish. The review then went on without it, says
+	// so in its summary, and does not approve.
+	SecondFailure error
 }
 
 // A TooLargeError refuses a pull request that is over Job.MaxChangedLines. No check
@@ -143,6 +151,7 @@ type review struct {
 	rules   arch.Report
 	checks  []pr.Check
 	kept    string
+	lab     *checks.Lab  // nil without a sandbox
 	ruled   []pr.Finding // all that was found without a model, placed and masked
 	memory  memory
 	revised bool             // the author has changed something since the last review, so a finding may be fixed
@@ -163,6 +172,7 @@ func (rv *review) run(ctx context.Context) (_ pr.Content, err error) {
 		return pr.Content{}, err
 	}
 	defer rv.snap.Close()
+	defer func() { _ = rv.lab.Close() }() // a later run removes a folder that is left behind
 	for _, step := range []func(context.Context) error{rv.checkImports, rv.narrow, rv.recall, rv.runRules} {
 		if err := step(ctx); err != nil {
 			return pr.Content{}, err
