@@ -59,6 +59,9 @@ type Finding struct {
 	Rule string `json:"rule,omitempty"` // set when no model found it
 	// FoundBy names the reviewers whose finders reported it, each as type.name.
 	FoundBy []string `json:"found_by,omitempty"`
+	// Evidence and Proof are set together, by mergelens and never by a model.
+	Evidence Evidence `json:"evidence,omitempty"`
+	Proof    *Proof   `json:"proof,omitempty"`
 
 	Anchor *Anchor `json:"anchor,omitempty"` // nil when it has no place in the diff
 	// Applies says that Suggestion replaces exactly the anchored lines.
@@ -74,6 +77,38 @@ type Finding struct {
 	Dropped   bool      `json:"dropped,omitempty"`  // by the user, so it is never raised again
 	Rejected  bool      `json:"rejected,omitempty"` // by the verifier, or merged into another
 	Repeat    bool      `json:"repeat,omitempty"`   // of one that was posted before
+}
+
+// Evidence says what a finding rests on, beyond the word of a model.
+type Evidence string
+
+// Reproduced is the evidence of a finding that has a Proof.
+const Reproduced Evidence = "reproduced"
+
+// A Proof is a test that mergelens saw fail twice at the head, and pass on another
+// version of the code. Its text is untrusted.
+type Proof struct {
+	Path     string  `json:"path"`
+	Content  string  `json:"content"`
+	Command  string  `json:"command"`
+	Output   string  `json:"output"` // of the failure at the head
+	PassedOn Control `json:"passed_on"`
+}
+
+// A Control is the version of the code on which a Proof's test passed.
+type Control string
+
+// The controls.
+const (
+	OnBase       Control = "base"
+	OnSuggestion Control = "suggestion" // the head, with the finding's suggestion applied
+)
+
+// SetProof gives f a proof, or with nil takes it away.
+func (f *Finding) SetProof(p *Proof) {
+	if f.Proof, f.Evidence = p, ""; p != nil {
+		f.Evidence = Reproduced
+	}
 }
 
 // Placement says where in a review a finding goes.
