@@ -3,6 +3,7 @@ package comment
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -41,7 +42,11 @@ func checks(all []pr.Check, room int) string {
 	for _, c := range failed {
 		// Half is left for the fences, and for what cleaning adds.
 		output := clean(fenced("", ending(c.Output, min(share/2, maxOutputBytes))))
-		section = paragraphs(section, fmt.Sprintf("The %s output ends:", c.Step), output)
+		heading := fmt.Sprintf("The %s output ends:", c.Step)
+		if slices.ContainsFunc(all, func(other pr.Check) bool { return other.Step == c.Step && other.Command != c.Command }) {
+			heading = fmt.Sprintf("The output of %s ends:", literal(c.Command))
+		}
+		section = paragraphs(section, heading, output)
 	}
 	return shorten(section, room)
 }

@@ -67,6 +67,7 @@ type Step string
 // The steps, in the order in which they run.
 const (
 	Install Step = "install"
+	Build   Step = "build"
 	Test    Step = "test"
 	Lint    Step = "lint"
 )

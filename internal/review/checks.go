@@ -2,14 +2,13 @@ package review
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/review/analysis/checks"
 )
 
-// runChecks installs, tests and lints, if the settings ask for it, and returns the
+// runChecks installs, builds, tests and lints, if the settings ask for it, and returns the
 // diagnostics. Only an interrupt makes it fail.
 func (rv *review) runChecks(ctx context.Context) ([]pr.Finding, error) {
 	if rv.Repository.Checks == nil {
@@ -29,7 +28,7 @@ func (rv *review) runChecks(ctx context.Context) ([]pr.Finding, error) {
 		BaseResults: rv.BaseResults,
 		Progress:    func(step string) { rv.progress(rv.mask.text(step)) },
 	})
-	defer report.Lab.Close()
+	rv.lab = report.Lab
 	if err != nil && len(report.Checks) == 0 {
 		// The cause goes to the user alone, as it may name folders of this machine.
 		rv.progress("the checks could not run: " + rv.mask.text(err.Error()))
@@ -51,12 +50,19 @@ func isFrom(f pr.Finding, step pr.Step) bool { return strings.HasPrefix(f.Rule, 
 // rechecked reports whether a step would have complained of e again. One that failed
 // may have stopped short of e's line, so then that line must have changed.
 func (rv *review) rechecked(ctx context.Context, e *earlier, step pr.Step) bool {
-	i := slices.IndexFunc(rv.checks, func(c pr.Check) bool { return c.Step == step })
-	if i < 0 || rv.checks[i].Status == pr.CheckNotRun || rv.checks[i].Status == pr.CheckTimedOut {
-		return false
+	ran, cleared := false, true
+	for _, c := range rv.checks {
+		if c.Step != step {
+			continue
+		}
+		if c.Status == pr.CheckNotRun || c.Status == pr.CheckTimedOut {
+			return false
+		}
+		ran, cleared = true, cleared && c.Clears()
 	}
-	if cleared := rv.checks[i].Clears(); cleared || e.Path == "" { // without a path, e is the failure itself
-		return cleared
+	// Without a path, e is the failure itself. On the base, its line cannot change.
+	if !ran || cleared || e.Path == "" || e.kind&onBase != 0 {
+		return ran && cleared
 	}
 	l, _ := rv.listing(ctx, rv.currentPath(e.Path), pr.HeadSide) // a file that is gone has no lines
 	_, there := l.find(e.fingerprint)

@@ -33,13 +33,19 @@ const (
 	ofLint    = 0b0100 | ofRule
 	ofTests   = 0b1000 | ofRule
 	ofImports = 0b1100 | ofRule
+	ofBuild   = 0b0100 // every kind with ofRule is taken
 )
+
+// byRule reports whether no model made the finding.
+func (p fingerprint) byRule() bool { return p.kind&^onBase != 0 }
 
 func kindOf(f pr.Finding) (kind uint8) {
 	switch {
 	case f.Rule == "":
 	case isFrom(f, pr.Lint):
 		kind = ofLint
+	case isFrom(f, pr.Build):
+		kind = ofBuild
 	case isFrom(f, pr.Test):
 		kind = ofTests
 	case f.IsViolation():

@@ -112,7 +112,7 @@ func (rv *review) authorChanged(ctx context.Context) (bool, error) {
 func (rv *review) claimFixed(ids []pr.Digest) {
 	for _, e := range rv.memory {
 		e.seenGone = e.seenGone || slices.Contains(ids, e.ID)
-		e.claimedFixed = e.seenGone && rv.revised && e.open() && e.kind&ofRule == 0
+		e.claimedFixed = e.seenGone && rv.revised && e.open() && !e.byRule()
 	}
 }
 
@@ -176,12 +176,14 @@ func (rv *review) wouldFindAgain(ctx context.Context, e *earlier) bool {
 	switch e.kind &^ onBase {
 	case ofLint:
 		return rv.rechecked(ctx, e, pr.Lint)
+	case ofBuild:
+		return rv.rechecked(ctx, e, pr.Build)
 	case ofTests:
 		return rv.rechecked(ctx, e, pr.Test)
 	case ofImports:
 		return rv.rules.File != "" && rv.rules.Problem == ""
 	default:
-		return e.kind&ofRule != 0 && !rv.mayBeAmongOthers(e)
+		return e.byRule() && !rv.mayBeAmongOthers(e)
 	}
 }
 

@@ -47,7 +47,7 @@ func (rv *review) decide(c pr.Content) pr.Content {
 // an author can do. A rule's finding needs no such care: it is found again.
 func (rv *review) closedUnfixed() string {
 	for _, e := range rv.memory {
-		if e.resolved() && !e.fixed && !e.dropped && !e.seenGone && !e.Severity.Slight() && e.kind&ofRule == 0 {
+		if e.resolved() && !e.fixed && !e.dropped && !e.seenGone && !e.Severity.Slight() && !e.byRule() {
 			return fmt.Sprintf("the earlier finding %q was resolved, and not seen to be fixed", rv.titleOf(e))
 		}
 	}

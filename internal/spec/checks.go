@@ -11,16 +11,16 @@ import (
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
-// Checks say how a pull request is installed, tested and linted in a sandbox.
+// Checks say how a pull request is installed, built, tested and linted in a sandbox.
 type Checks struct {
-	Install, Test, Lint CheckStep
+	Install, Build, Test, Lint CheckStep
 
 	Image        string // a container image to run them in, in place of the system's sandbox
 	ForkNetwork  bool   // the install step has a network for a fork's pull request too
 	ImageNetwork bool   // the install step has a network in a container, where it cannot be filtered
 }
 
-// A CheckStep is one of the three.
+// A CheckStep is one of the four.
 type CheckStep struct {
 	Command string // a shell command line; empty to detect one
 	Skip    bool
@@ -37,6 +37,14 @@ func (c *Checks) table() table {
 		{
 			"install_timeout", `"5m"`, into(&c.Install.Timeout, refine(ParseDuration)), frozen,
 			"The time limit for each run of the install step.",
+		},
+		{
+			"build", "true", into(&c.Build, c.Build.withCommand), digestedUnless(CheckStep{Command: c.Build.Command, Skip: c.Build.Skip}, CheckStep{}),
+			"The command line for `sh` that compiles the code or checks its types. `true` detects one, and `false` skips the step.",
+		},
+		{
+			"build_timeout", `"5m"`, into(&c.Build.Timeout, refine(ParseDuration)), digestedUnless(c.Build.Timeout, 5*time.Minute),
+			"The time limit for each run of the build step, and for building all suggestions together.",
 		},
 		{
 			"test", "true", into(&c.Test, c.Test.withCommand), frozen,

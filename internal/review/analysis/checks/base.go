@@ -105,7 +105,7 @@ func (b *base) run(ctx context.Context, s step) (_ baseResult, err error) {
 		}
 	}
 	// The base installs in its own way, but is tested in the head's, so that names match.
-	if own := b.runner.project.command(s.name); s.detected && (own == "" || s.name == pr.Install) {
+	if own := b.runner.projects[s.folder].command(s.name); s.detected && (own == "" || s.name == pr.Install) {
 		s.Command = own
 	}
 	if s.Command == "" {

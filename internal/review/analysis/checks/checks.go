@@ -1,12 +1,10 @@
-// Package checks installs, tests and lints a pull request in a sandbox, and tells the
+// Package checks installs, builds, tests and lints a pull request in a sandbox, and tells the
 // failures that it causes from those that its base has too.
 package checks
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -30,7 +28,8 @@ type Job struct {
 // A Report says how the checks went. Its text is untrusted, and may quote secrets
 // that the pull request holds.
 type Report struct {
-	// Checks leave out the steps that are skipped, and an install with nothing to do.
+	// Checks leave out the steps that are skipped, and an install or a build with
+	// nothing to do. In a monorepo, a step has a check for each project.
 	Checks []pr.Check
 	// Findings are the failures that the change causes: those on added lines, which have
 	// no anchors yet, and for each step one without a path for the others.
@@ -43,7 +42,7 @@ type Report struct {
 // Run carries out the steps. An error means cancellation or a broken machine;
 // whatever else goes wrong is a check's status.
 func Run(ctx context.Context, job Job) (report Report, err error) {
-	if job.Settings.Test.Skip && job.Settings.Lint.Skip {
+	if job.Settings.Build.Skip && job.Settings.Test.Skip && job.Settings.Lint.Skip {
 		return Report{}, nil
 	}
 	box, err := sandbox.Open(ctx, job.Settings.Image)
@@ -75,23 +74,18 @@ type session struct {
 	box      *sandbox.Sandbox
 	loopback bool // a command may use local ports
 	diff     diff
+	folders  []folder  // of the projects to check; the top one is first
+	omitted  int       // projects past the limit
 	runners  []*runner // to close at the end
 }
 
 func (s *session) run(ctx context.Context, head *runner) (Report, error) {
-	steps := s.steps()
-	for i := range steps {
-		steps[i].detected = steps[i].Command == ""
-		steps[i].Command = cmp.Or(steps[i].Command, head.project.command(steps[i].name))
-	}
-	mergeBase := &base{session: s, steps: steps}
+	mergeBase := &base{session: s, steps: s.stepsFor(head)}
 	report := Report{Lab: &Lab{head: head, base: mergeBase}}
-	for i, step := range steps {
+	earlier := reported{map[place]bool{}, map[folder]bool{}}
+	for i, step := range mergeBase.steps {
 		if step.Command == "" {
-			if step.name != pr.Install {
-				why := fmt.Sprintf("no %[1]s command was found; set %[1]s in a checks block", step.name)
-				report.Checks = append(report.Checks, pr.Check{Step: step.name, Status: pr.CheckNotRun, Why: why})
-			}
+			report.Checks = append(report.Checks, step.notFound())
 			continue
 		}
 		check, j, err := s.check(ctx, head, mergeBase, i)
@@ -100,9 +94,25 @@ func (s *session) run(ctx context.Context, head *runner) (Report, error) {
 		}
 		check.Output = reportedPart(check.Output)
 		report.Checks = append(report.Checks, check)
-		report.Findings = append(report.Findings, step.findings(j, check.Status, s.diff)...)
+		j = earlier.withoutEchoes(step, j)
+		if step.name == pr.Build {
+			report.add(s.buildFindings(ctx, head.tree, j))
+			j.failures = nil // what is left is a failure that names no line
+		}
+		report.add(step.findings(j, check.Status, s.diff))
 	}
+	report.Checks = append(report.Checks, s.omittedCheck()...)
 	return report, nil
+}
+
+// add leaves out the findings that another project's step has made, as when a
+// Makefile at the top runs the same tests.
+func (r *Report) add(findings []pr.Finding) {
+	for _, f := range findings {
+		if !slices.ContainsFunc(r.Findings, func(made pr.Finding) bool { return made.Rule == f.Rule && made.Claim == f.Claim }) {
+			r.Findings = append(r.Findings, f)
+		}
+	}
 }
 
 // check runs a step at the head. If it fails there twice, the base decides whose fault that is.
@@ -111,6 +121,9 @@ func (s *session) check(ctx context.Context, head *runner, mergeBase *base, inde
 	first, err := head.attempt(ctx, step, "")
 	if err != nil || first.Status == pr.CheckNotRun {
 		return first.Check, judgement{}, err
+	}
+	if step.name == pr.Build {
+		head.builds = append(head.builds, built{step, first})
 	}
 	if first.Status == pr.CheckPassed {
 		mergeBase.forgetFailure(index)
@@ -137,8 +150,11 @@ func (s *session) check(ctx context.Context, head *runner, mergeBase *base, inde
 			return pr.Check{}, judgement{}, err
 		}
 		j = c.judge()
-		if lacking := beyondExport(s.Snapshot.Files); lacking != "" && step.runsTests {
+		if lacking := beyondExport(s.Snapshot.Files); lacking != "" && (step.runsTests || step.name == pr.Build) {
 			j.blameSandbox(lacking)
+		}
+		if step.name == pr.Build {
+			j.excuseUnresolved(c.base, head.projects[step.folder].partial && s.Settings.Install.Command == "")
 		}
 		if !j.has(pr.CauseChange) {
 			break
@@ -157,33 +173,4 @@ func (s *session) warnings(passed attempt) judgement {
 		}
 	}
 	return j
-}
-
-// A step is a kind of check with its settings.
-type step struct {
-	spec.CheckStep
-	wording // zero for a step that gives no findings
-
-	name      pr.Step
-	runsTests bool
-	detected  bool // the settings name no command
-}
-
-// steps returns those that are not skipped, in order.
-func (j Job) steps() []step {
-	return slices.DeleteFunc([]step{
-		{name: pr.Install, CheckStep: j.Settings.Install},
-		{name: pr.Test, CheckStep: j.Settings.Test, wording: testWording, runsTests: true},
-		{name: pr.Lint, CheckStep: j.Settings.Lint, wording: lintWording},
-	}, func(s step) bool { return s.Skip })
-}
-
-func (j Job) notRun(why string) Report {
-	var report Report
-	for _, s := range j.steps() {
-		if s.name != pr.Install {
-			report.Checks = append(report.Checks, pr.Check{Step: s.name, Command: s.Command, Status: pr.CheckNotRun, Why: plain(why)})
-		}
-	}
-	return report
 }

@@ -59,6 +59,7 @@ func (c comparison) judge() judgement {
 	}
 	j.partial = j.whole != "" || len(both) == 0 || c.first.cut || c.first.script.mayStop ||
 		c.first.Step == pr.Test && !c.first.namesTests() ||
+		c.first.Step == pr.Build && slices.ContainsFunc(both, hidesErrors) ||
 		slices.ContainsFunc(both, func(f failure) bool { return f.Reach != itself })
 	return j
 }

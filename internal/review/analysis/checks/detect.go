@@ -11,9 +11,9 @@ import (
 )
 
 // A project has a command line for each step that it supports. They are made of
-// constants only: no text of a pull request becomes shell code.
+// constants and the quoted name of its folder: no text of a pull request becomes shell code.
 type project struct {
-	install, test, lint string
+	install, build, test, lint string
 
 	settings string            // shell code that goes before each
 	files    map[string]string // what they expect in the home, by name
@@ -21,7 +21,7 @@ type project struct {
 }
 
 func (p project) command(step pr.Step) string {
-	return map[pr.Step]string{pr.Install: p.install, pr.Test: p.test, pr.Lint: p.lint}[step]
+	return map[pr.Step]string{pr.Install: p.install, pr.Build: p.build, pr.Test: p.test, pr.Lint: p.lint}[step]
 }
 
 // A source is the head's files, and the programs that the sandbox has.
@@ -67,7 +67,7 @@ func detect(s source) project {
 			break
 		}
 		// Settings alone still serve the commands of a Makefile or a checks block.
-		if chosen.lint == "" && (p.lint+p.install != "" || chosen.install == "" && p.settings != "") {
+		if chosen.lint == "" && (p.lint+p.build+p.install != "" || chosen.install == "" && p.settings != "") {
 			chosen = p
 		}
 	}
@@ -94,7 +94,8 @@ func goProject(s source) project {
 	default:
 		return project{}
 	}
-	p := project{test: "go test -fullpath" + packages, lint: "go vet" + packages}
+	// go vet compiles the tests too. Naming one analyzer turns off the others, which are for the lint step.
+	p := project{build: "go vet -buildtag" + packages, test: "go test -fullpath" + packages, lint: "go vet" + packages}
 	if !s.has("vendor/modules.txt") {
 		p.install = "go mod download"
 	}
@@ -111,6 +112,7 @@ func rustProject(s source) project {
 	return project{
 		// From another folder, cargo ignores .cargo/config.toml, which can name programs.
 		install: `cd && cargo fetch --manifest-path "$OLDPWD/Cargo.toml"`,
+		build:   "cargo check --workspace --all-targets --message-format=short",
 		test:    "cargo test --workspace --no-fail-fast",
 		lint:    "cargo clippy --workspace --all-targets --message-format=short",
 	}

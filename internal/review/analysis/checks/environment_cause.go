@@ -22,7 +22,7 @@ const (
 // test, or what it logs, can hold any words.
 const (
 	lacksProgram = `g?make(\[\d+\])?: \*\*\* \[.*\] Error 127$` +
-		`|\S*python[\d.]*: No module named (pytest|pylint)$` +
+		`|\S*python[\d.]*: No module named (pytest|pylint|mypy|pyright)$` +
 		`|error: (no such command: .clippy|'cargo-clippy' is not installed)`
 	lacksToolchain = `go: .*\(running go .*GOTOOLCHAIN=local\)` +
 		`|(Error: |level=error ).*is lower than the targeted Go version` +
@@ -61,13 +61,13 @@ const (
 )
 
 // environmentCause says why a failure is not the author's, if it is not.
-func (r *runner) environmentCause(ctx context.Context, check pr.Check, status int, network bool) string {
+func (r *runner) environmentCause(ctx context.Context, in folder, check pr.Check, status int, network bool) string {
 	says := func(line string) bool { return regexp.MustCompile(`(?m)^(?:` + line + `)`).MatchString(check.Output) }
 	switch {
-	case r.refused != nil:
+	case r.refused[r.installer(in)] != nil:
 		return plain(fmt.Sprintf("the install step was refused %s; it reaches only public addresses and the registries that your environment names, as in MERGELENS_REGISTRIES",
-			strings.Join(r.refused, ", ")))
-	case r.uninstalled:
+			strings.Join(r.refused[r.installer(in)], ", ")))
+	case r.uninstalled[r.installer(in)]:
 		return "its dependencies could not be installed"
 	case status == notFound, says(lacksProgram):
 		return "a program that it needs is not in the sandbox"
@@ -85,7 +85,7 @@ func (r *runner) environmentCause(ctx context.Context, check pr.Check, status in
 		if !r.loopback && says(lacksLoopback) {
 			return "it needs a local port, or something else that the macOS sandbox refuses; set image in a checks block to run it in a container"
 		}
-		if r.project.partial && r.Settings.Install.Command == "" && r.lacksModule(ctx, check.Output) {
+		if r.projects[in].partial && r.Settings.Install.Command == "" && r.lacksModule(ctx, check.Output) {
 			return "it needs a module, and not every requirement could be installed; set install in a checks block"
 		}
 		return ""

@@ -4,12 +4,13 @@ import (
 	"testing"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/spec"
 )
 
 func TestRefusalsOfTheMacSandbox(t *testing.T) {
 	excused := func(loopback bool, line string) bool {
-		r := &runner{session: &session{loopback: loopback}}
-		return r.environmentCause(t.Context(), pr.Check{Step: pr.Test, Output: "start\n" + line + "\nend\n"}, 1, false) != ""
+		r := &runner{session: &session{Job: Job{Settings: spec.DefaultChecks()}, loopback: loopback}}
+		return r.environmentCause(t.Context(), folder{}, pr.Check{Step: pr.Test, Output: "start\n" + line + "\nend\n"}, 1, false) != ""
 	}
 	for _, line := range []string{
 		"PermissionError: [Errno 1] Operation not permitted",

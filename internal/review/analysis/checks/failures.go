@@ -46,6 +46,8 @@ type mark struct {
 	Line    int       `json:"line,omitempty"` // of a diagnostic
 	Reach   reach     `json:"reach,omitempty"`
 	Refused bool      `json:"refused,omitempty"` // a connection was
+
+	Unresolved bool `json:"unresolved,omitempty"` // it is about a module that is missing
 }
 
 // An identity is what stays the same of a failure when lines shift.
@@ -73,6 +75,9 @@ func readFailures(t *tree, s step, sc script, output string) []failure {
 		return failures
 	}
 	for _, d := range t.locate(parseDiagnostics(lines), "", sc) {
+		if s.name == pr.Build && notAnError().MatchString(d.message) {
+			continue
+		}
 		file := cmp.Or(d.path, d.printed)
 		name := fmt.Sprintf("%s:%d: %s", file, d.line, d.message)
 		if changed := t.snap.File(file); changed != nil && t.side == pr.HeadSide {
@@ -80,7 +85,7 @@ func readFailures(t *tree, s step, sc script, output string) []failure {
 		}
 		message := numbers().ReplaceAllString(strings.Join(strings.Fields(d.message), " "), "0")
 		failures = append(failures, failure{
-			mark: mark{Suite: pr.DigestOf(path.Base(file)), Name: pr.DigestOf(message), Line: d.line},
+			mark: mark{Suite: pr.DigestOf(path.Base(file)), Name: pr.DigestOf(message), Line: d.line, Unresolved: unresolved().MatchString(d.message)},
 			name: name, diagnostics: []diagnostic{d},
 		})
 	}

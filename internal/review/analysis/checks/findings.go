@@ -29,8 +29,9 @@ type wording struct {
 }
 
 var (
-	testWording = wording{pr.Major, "tests", "the tests", "The tests fail here", "The tests fail", "The tests time out"}
-	lintWording = wording{pr.Minor, "lint", "the linter", "The linter objects to this line", "The linter fails", ""}
+	buildWording = wording{pr.Major, "build", "the build", "This change breaks the build", "The build fails", ""}
+	testWording  = wording{pr.Major, "tests", "the tests", "The tests fail here", "The tests fail", "The tests time out"}
+	lintWording  = wording{pr.Minor, "lint", "the linter", "The linter objects to this line", "The linter fails", ""}
 )
 
 // findings returns one for each added line that a failure of the change's is on,

@@ -19,8 +19,8 @@ type diagnostic struct {
 }
 
 var (
-	// One line holds the place and the message: Go, ruff, pylint, clippy, pytest, tsc, javac, Maven.
-	wholeLine = lazy.Regexp(`^\s*(?:vet: |\[(?:ERROR|WARN|WARNING)\] )?([^\s:(][^:]*?\.\w+)(?::\[?|\()(\d+)(?:[:,]\d+)?(?:\]:?|\)?:) +(\S.*)`)
+	// One line holds the place and the message: Go, ruff, pylint, clippy, pytest, tsc, mypy, pyright, javac, Maven.
+	wholeLine = lazy.Regexp(`^\s*(?:vet: |\[(?:ERROR|WARN|WARNING)\] )?([^\s:(][^:]*?\.\w+)(?::\[?|\()(\d+)(?:[:,]\d+)?(?:\]:?|\)?:| -) +(\S.*)`)
 	// ESLint's rows, under a line that names their file.
 	rowLine = lazy.Regexp(`^\s+(\d+):\d+\s+((?:error|warning)\s.*)`)
 	// A message and then its place: rustc, Jest, Vitest, node --test.

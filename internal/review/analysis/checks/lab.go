@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
+	"strings"
 	"sync"
 	"time"
 
@@ -56,6 +58,7 @@ func (l *Lab) Run(ctx context.Context, t Trial) (Outcome, error) {
 		}
 	}
 	s := step{name: pr.Test, runsTests: true, CheckStep: spec.CheckStep{Command: t.Command, Timeout: cmp.Or(t.Timeout, r.Settings.Test.Timeout)}}
+	s.folder = r.projectOf(t.Files)
 	a, err := r.attemptInCopy(ctx, s, t.Files)
 	outcome := Outcome{Status: a.Status, Why: a.Why, Output: reportedPart(a.Output)}
 	for _, f := range a.failures {
@@ -68,6 +71,18 @@ func (l *Lab) Run(ctx context.Context, t Trial) (Outcome, error) {
 		}
 	}
 	return outcome, err
+}
+
+// projectOf returns the innermost project that has one of the files. A trial gets its environment.
+func (s *session) projectOf(files map[string]string) (inner folder) {
+	for _, f := range s.folders {
+		for name := range files {
+			if strings.HasPrefix(path.Clean(name), f.dir+"/") && len(f.dir) > len(inner.dir) {
+				inner = f
+			}
+		}
+	}
+	return inner
 }
 
 // Close removes the lab's folders. It does nothing for a nil Lab.

@@ -36,6 +36,8 @@ func nodeProject(s source) project {
 		p.install = ""
 	}
 
+	p.build = typeCheck(s, m)
+
 	// CI=true keeps both Jest and Vitest from watching, unless a script insists.
 	switch script, once := m.Scripts.Test, withoutWatching(m.Scripts.Test); {
 	case once != script:
@@ -54,6 +56,36 @@ func nodeProject(s source) project {
 		p.lint = "node_modules/.bin/eslint ."
 	}
 	return p
+}
+
+// typeCheck returns the command that checks a TypeScript project, or "".
+func typeCheck(s source, m manifest) string {
+	var tsc string
+	switch {
+	case !s.has("tsconfig.json"):
+		return ""
+	case m.uses("vue-tsc"):
+		tsc = "node_modules/.bin/vue-tsc"
+	case m.uses("typescript"):
+		tsc = "node_modules/.bin/tsc"
+	case s.installed("tsc"):
+		tsc = "tsc"
+	default:
+		return ""
+	}
+	switch {
+	case strings.Contains(s.read("tsconfig.json"), `"references"`): // only --build follows them
+		return tsc + " --build --pretty false"
+	case s.isNodeWorkspace() && s.has("*/tsconfig.json", "*/*/tsconfig.json"): // each member has its own options
+		return ""
+	default:
+		return tsc + " --noEmit --pretty false"
+	}
+}
+
+func (s source) isNodeWorkspace() bool {
+	var m manifest
+	return s.has("pnpm-workspace.yaml") || json.Unmarshal([]byte(s.read("package.json")), &m) == nil && len(m.Workspaces) > 0
 }
 
 func withoutWatching(script string) string {

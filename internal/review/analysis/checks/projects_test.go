@@ -15,9 +15,9 @@ func TestGo(t *testing.T) {
 		"calc/add.go":      "package calc\n\nfunc Add(a, b int) int {\n\ta = a\n\treturn a - b\n}\n",
 		"calc/add_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestAdd(t *testing.T) {\n\tt.Error(\"got\", Add(1, 2))\n}\n",
 	}))
-	expect(t, report, "install passed", "test failed", "lint failed", "calc/add_test.go:6 test/failure", "calc/add.go:4 lint/vet")
+	expect(t, report, "install passed", "build passed", "test failed", "lint failed", "calc/add_test.go:6 test/failure", "calc/add.go:4 lint/vet")
 	contains(t, report.Findings[0].Comment, "got -1")
-	contains(t, report.Checks[2].Output, "calc/old.go:4")
+	contains(t, report.Checks[3].Output, "calc/old.go:4")
 }
 
 func TestRust(t *testing.T) {
@@ -28,7 +28,7 @@ func TestRust(t *testing.T) {
 	}, files{
 		"src/lib.rs": "pub fn add(a: i32, b: i32) -> i32 {\n    return a - b;\n}\n\n#[test]\nfn adds() {\n    assert_eq!(add(1, 2), 3);\n}\n",
 	}))
-	expect(t, report, "install passed", "test failed", "lint passed", "src/lib.rs:7 test/failure", "src/lib.rs:2 lint/clippy")
+	expect(t, report, "install passed", "build passed", "test failed", "lint passed", "src/lib.rs:7 test/failure", "src/lib.rs:2 lint/clippy")
 }
 
 func TestPython(t *testing.T) {

@@ -1,6 +1,9 @@
 package checks
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 const (
 	pip = `venv/bin/python -I -m pip install -q`
@@ -18,7 +21,7 @@ while IFS= read -r root; do PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$PWD${root:+/
 )
 
 func pythonProject(s source) project {
-	if !s.has("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements*.txt", "pytest.ini", "test_*.py", "tests/test_*.py") {
+	if !s.has("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements*.txt", "pytest.ini", "mypy.ini", "pyrightconfig.json", "test_*.py", "tests/test_*.py") {
 		return project{}
 	}
 	declared := readRequirements(s)
@@ -44,6 +47,9 @@ func pythonProject(s source) project {
 	case s.installed("ruff"):
 		p.lint = "ruff check --no-fix --output-format=concise ."
 	}
+	if command, requirement := pythonTypeCheck(s); command != "" {
+		p.build, requirements = command, append(requirements, requirement)
+	}
 	if len(requirements) == 0 {
 		return p
 	}
@@ -56,6 +62,21 @@ func pythonProject(s source) project {
 		}
 	}
 	return p
+}
+
+// pythonTypeCheck returns the command of the type checker that a project configures, and its package.
+func pythonTypeCheck(s source) (command, requirement string) {
+	configuration := s.read("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
+	switch mypy := regexp.MustCompile(`(?m)^\[(?:tool\.)?mypy\].*(?:\n(?:[^\[\n].*)?)*`).FindString(configuration); {
+	case regexp.MustCompile(`(?m)^\s*(?:files|packages|modules)\s*[=:]`).MatchString(mypy):
+		return "python3 -m mypy --no-pretty", "mypy"
+	case mypy != "":
+		return "python3 -m mypy --no-pretty .", "mypy"
+	case s.has("pyrightconfig.json"), strings.Contains(configuration, "[tool.pyright]"):
+		return "python3 -m pyright", "pyright[nodejs]"
+	default:
+		return "", ""
+	}
 }
 
 // importRoots returns a line for each folder. That of the top folder is empty.

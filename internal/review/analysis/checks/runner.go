@@ -29,10 +29,11 @@ type runner struct {
 	dir, home string
 	tree      *tree
 
-	project      project
-	certificates string   // shell code that names the copies in home
-	uninstalled  bool     // the install step did not pass
-	refused      []string // the hosts that the proxy refused to the install step
+	projects     map[folder]project
+	builds       []built             // of the head
+	certificates string              // shell code that names the copies in home
+	uninstalled  map[folder]bool     // the install step did not pass
+	refused      map[folder][]string // the hosts that the proxy refused to the install step
 }
 
 // open exports a side into a temporary folder, which lasts as long as the session.
@@ -42,6 +43,7 @@ func (s *session) open(ctx context.Context, side pr.Side) (*runner, error) {
 		return nil, err
 	}
 	r := &runner{session: s, temp: temp, dir: filepath.Join(temp.Dir, "src"), home: filepath.Join(temp.Dir, "home")}
+	r.projects, r.uninstalled, r.refused = map[folder]project{}, map[folder]bool{}, map[folder][]string{}
 	s.runners = append(s.runners, r)
 	if err := errors.Join(os.Mkdir(r.dir, 0o700), os.Mkdir(r.home, 0o700)); err != nil {
 		return nil, err
@@ -70,12 +72,26 @@ func (r *runner) prepare(ctx context.Context) error {
 		return err
 	}
 	defer root.Close()
-	r.project = detect(source{root.FS(), func(program string) bool {
-		return r.box.Run(ctx, sandbox.Command{Line: "command -v " + program, Dir: r.dir, Home: r.home, Timeout: lookupTimeout}) == nil
-	}})
-	for name, text := range r.project.files {
-		if err := os.WriteFile(filepath.Join(r.home, name), []byte(text), 0o600); err != nil {
+	installed := map[string]bool{}
+	files := source{root.FS(), func(program string) bool {
+		if _, known := installed[program]; !known {
+			installed[program] = r.box.Run(ctx, sandbox.Command{Line: "command -v " + program, Dir: r.dir, Home: r.home, Timeout: lookupTimeout}) == nil
+		}
+		return installed[program]
+	}}
+	if r.tree.side == pr.HeadSide {
+		r.folders, r.omitted = touchedProjects(files, r.Snapshot.Files)
+	}
+	for _, f := range r.folders {
+		r.projects[f] = f.detect(files)
+		dir := filepath.Join(r.home, f.home())
+		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err
+		}
+		for name, text := range r.projects[f].files {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+				return err
+			}
 		}
 	}
 	r.certificates, err = copyCertificates(r.home)
@@ -93,12 +109,12 @@ func (r *runner) attempt(ctx context.Context, s step, suffix string) (attempt, e
 func (r *runner) execute(ctx context.Context, s step) (attempt, error) {
 	output := proc.Tail{Limit: maxSearched}
 	c := sandbox.Command{
-		Line: settings + r.project.settings + s.Command, Dir: r.dir, Home: r.home, Timeout: s.Timeout, Output: &output,
+		Line: settings + r.projects[s.folder].settings + s.Command, Dir: r.dir, Home: r.home, Timeout: s.Timeout, Output: &output,
 		Network: s.name == pr.Install && r.whyOffline() == "", Env: offline,
 	}
 	if c.Network {
-		r.refused = nil
-		c.Line, c.Env, c.Refused = r.certificates+c.Line, nil, func(hosts []string) { r.refused = hosts }
+		delete(r.refused, s.folder)
+		c.Line, c.Env, c.Refused = r.certificates+c.Line, nil, func(hosts []string) { r.refused[s.folder] = hosts }
 	}
 	if s.name == pr.Install {
 		c.Env = slices.Concat(c.Env, noScripts)
@@ -108,7 +124,7 @@ func (r *runner) execute(ctx context.Context, s step) (attempt, error) {
 	took, printed := time.Since(began), r.relative(plain(output.String()))
 	check := pr.Check{Step: s.name, Command: s.Command, Duration: took, Output: unmarked(printed)}
 	if s.name == pr.Install {
-		r.uninstalled = false // an earlier attempt says nothing about this one
+		r.uninstalled[s.folder] = false // an earlier attempt says nothing about this one
 	}
 
 	exit, exited := errors.AsType[*exec.ExitError](err)
@@ -117,26 +133,34 @@ func (r *runner) execute(ctx context.Context, s step) (attempt, error) {
 		check.Status = pr.CheckPassed
 	case errors.Is(err, sandbox.ErrTimeout):
 		check.Status = pr.CheckTimedOut
-		if s.name == pr.Install || r.uninstalled { // a slow registry is likelier than a fault in the change
+		if s.name == pr.Install || r.uninstalled[r.installer(s.folder)] { // a slow registry is likelier than a fault in the change
 			check.Status, check.Why = pr.CheckNotRun, "the dependencies could not be installed in time"
 		}
 	case !exited:
 		return attempt{}, err
 	default:
 		check.Status = pr.CheckFailed
-		if check.Why = r.environmentCause(ctx, check, exit.ExitCode(), c.Network); check.Why != "" {
+		if check.Why = r.environmentCause(ctx, s.folder, check, exit.ExitCode(), c.Network); check.Why != "" {
 			check.Status = pr.CheckNotRun
 		}
 	}
 	if s.name == pr.Install {
-		r.uninstalled = check.Status != pr.CheckPassed
+		r.uninstalled[s.folder] = check.Status != pr.CheckPassed
 	}
 	a := attempt{Check: check, script: readScript(ctx, r.tree, s.Command), cut: len(output.String()) > maxSearched-maxReported}
 	// A linter may warn and still pass; what passing tests print is no complaint.
-	if check.Status != pr.CheckNotRun && (check.Status != pr.CheckPassed || !s.runsTests) {
+	if check.Status != pr.CheckNotRun && (check.Status != pr.CheckPassed || s.name == pr.Lint) {
 		a.failures = readFailures(r.tree, s, a.script, printed)
 	}
 	return a, nil
+}
+
+// installer returns the folder whose install step serves a project. A command from the settings serves all.
+func (r *runner) installer(f folder) folder {
+	if r.Settings.Install.Command != "" {
+		return folder{}
+	}
+	return f.installer()
 }
 
 // relative takes this machine's folders out of text that may be posted, and marks the export's with top.
