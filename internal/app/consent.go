@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/reconcile"
@@ -43,36 +44,55 @@ func missingConsent(w *spec.Workspace, wanted func(*spec.Repository) bool) ([]sp
 		if !wanted(repo) {
 			continue
 		}
-		reviewer := resolved[repo.Reviewer]
-		if reviewer.Err != nil {
-			return nil, reviewer.Err
+		for _, declared := range repo.Reviewers() {
+			reviewer := resolved[declared]
+			if reviewer.Err != nil {
+				return nil, reviewer.Err
+			}
+			if _, ok := w.ConsentFor(reviewer.Recipient(), repo); !ok && reviewer.Recipient() != "" {
+				grants = withGrant(grants, reviewer.Recipient(), repo)
+			}
 		}
-		recipient, account := reviewer.Recipient(), repo.Account.String()
-		if _, ok := w.ConsentFor(recipient, repo); ok || recipient == "" {
-			continue
-		}
-		i := slices.IndexFunc(grants, func(g spec.Consent) bool { return g.Recipient == recipient && g.Accounts[0] == account })
-		if i < 0 {
-			i, grants = len(grants), append(grants, spec.Consent{Recipient: recipient, Accounts: []string{account}})
-		}
-		grants[i].Repositories = append(grants[i].Repositories, repo.Address().Fold().String())
 	}
 	return grants, nil
 }
 
-// consentTo returns a reviewer that may have the target's code: by the workspace's
-// consent, by the one that a flag has given, or by the user's answer.
-func (a *App) consentTo(ctx context.Context, f *catalog.Finder, t catalog.Target, reviewer reviewers.Resolved, given bool) (reviewers.Resolved, error) {
-	recipient, repo := reviewer.Recipient(), t.Address.Repository()
-	if recipient == "" || f.HasConsent(t, recipient) {
-		return reviewer, nil
+// withGrant adds a repository to the block for a recipient and its account.
+func withGrant(grants []spec.Consent, recipient string, repo *spec.Repository) []spec.Consent {
+	account := repo.Account.String()
+	i := slices.IndexFunc(grants, func(g spec.Consent) bool { return g.Recipient == recipient && g.Accounts[0] == account })
+	if i < 0 {
+		i, grants = len(grants), append(grants, spec.Consent{Recipient: recipient, Accounts: []string{account}})
 	}
-	if !given && !a.User.CanAnswer() {
-		return reviewer, fmt.Errorf("you have not allowed %s to read %s; add -consent to allow it for this run\n%s", recipient, repo, Attestation)
+	// Both of its reviewers can have the same recipient.
+	listed, address := grants[i].Repositories, repo.Address().Fold().String()
+	if len(listed) == 0 || listed[len(listed)-1] != address {
+		grants[i].Repositories = append(listed, address)
 	}
-	if !given && !a.User.Consent(ctx, repo, recipient) {
-		return reviewer, errors.New("no consent was given; nothing was sent")
+	return grants
+}
+
+// consentTo fails unless each reviewer may have the target's code: by the workspace's
+// consent, by the one that a flag has given, or by the user's answer. It marks those
+// whose consent is only for this run.
+func (a *App) consentTo(ctx context.Context, f *catalog.Finder, t catalog.Target, given bool, engaged ...*reviewers.Resolved) error {
+	var lacking []string
+	for _, reviewer := range engaged {
+		if recipient := reviewer.Recipient(); recipient != "" && !f.HasConsent(t, recipient) {
+			lacking, reviewer.Consented = append(lacking, recipient), true
+		}
 	}
-	reviewer.Consented = true
-	return reviewer, nil
+	lacking, repo := slices.Compact(lacking), t.Address.Repository()
+	if given || len(lacking) == 0 {
+		return nil
+	}
+	if !a.User.CanAnswer() {
+		return fmt.Errorf("you have not allowed %s to read %s; add -consent to allow it for this run\n%s", strings.Join(lacking, " and "), repo, Attestation)
+	}
+	for _, recipient := range lacking {
+		if !a.User.Consent(ctx, repo, recipient) {
+			return errors.New("no consent was given; nothing was sent")
+		}
+	}
+	return nil
 }

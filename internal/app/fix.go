@@ -134,13 +134,12 @@ func (s *FixSession) Engage(ctx context.Context, choices catalog.Choices) error 
 		return err
 	}
 	recipient := found.Model.Recipient()
-	reviewer, err := s.app.consentTo(ctx, &finder, s.target, found, s.agreed == recipient || s.Consented && s.Reviewer == nil)
-	if err != nil {
+	if err := s.app.consentTo(ctx, &finder, s.target, s.agreed == recipient || s.Consented && s.Reviewer == nil, &found); err != nil {
 		return err
 	}
 	repo := *s.target.Repository
-	repo.Reviewer = found.Spec
-	world := s.newWorld(finder.Workspace.Workspace, nil, reviewerSet{found.Spec: reviewer})
+	repo.Reviewer, repo.SecondReviewer = found.Spec, nil
+	world := s.newWorld(finder.Workspace.Workspace, nil, reviewerSet{found.Spec: found})
 	s.Agent.Model = fix.NewModel(found.Model, found.Spec, world.Repository(&repo).Consent)
 	s.Choices, s.Reviewer, s.agreed = choices, found.Spec, recipient
 	return nil

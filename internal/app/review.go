@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -98,6 +97,9 @@ func (r *ReviewSession) Review(ctx context.Context, watch Watch) (Review, error)
 			result, err = r.onForge(ctx)
 		}
 	}
+	if result.Warning != "" {
+		r.app.User.Warn(result.Warning)
+	}
 	return Review{result, r.target.Address, result.Draft != nil && r.fails(result)}, err
 }
 
@@ -145,7 +147,7 @@ func (r *ReviewSession) checkout(ctx context.Context) (reconcile.Review, error) 
 }
 
 func (r *ReviewSession) unposted(ctx context.Context, p pr.PullRequest, mergeBase pr.Commit, source gitSource) (reconcile.Review, error) {
-	if err := r.engageReviewer(ctx); err != nil {
+	if err := r.engageReviewers(ctx); err != nil {
 		return reconcile.Review{}, err
 	}
 	applier, done := r.newApplier(r.world, r.watch)
@@ -169,36 +171,14 @@ func (withoutForge) Capabilities() pr.Capabilities {
 
 func (withoutForge) Discussion(context.Context, pr.PullRequest) ([]pr.Thread, error) { return nil, nil }
 
-func (r *ReviewSession) engageReviewer(ctx context.Context) (err error) {
-	found := rulesAlone()
-	if !r.SkipReview || !r.SkipArch {
-		found, err = r.finder.FindReviewer(ctx, r.target)
-	}
-	if errors.Is(err, catalog.ErrNoModel) && r.Model == "" {
-		r.app.User.Tell(err.Error() + "\nReviewing with the rules alone.")
-		found, err = rulesAlone(), nil
-	}
-	if err != nil {
-		return err
-	}
-	reviewer, err := r.app.consentTo(ctx, r.finder, r.target, found, r.Consented)
-	reviewer.NoFinders = r.SkipReview
-	r.narrow(reviewer)
-	return err
-}
-
-func rulesAlone() reviewers.Resolved {
-	return reviewers.Resolved{Spec: &spec.Reviewer{Type: "rules", Name: "default"}}
-}
-
-// narrow builds the world, with a workspace whose one repository, which it returns, is the target.
-func (r *ReviewSession) narrow(reviewer reviewers.Resolved) *spec.Repository {
+// narrow builds the world, with a workspace whose one repository, which it returns, is the
+// target. The second reviewer may be zero.
+func (r *ReviewSession) narrow(first, second reviewers.Resolved) *spec.Repository {
 	w, repo := *r.finder.Workspace.Workspace, *r.target.Repository
-	declared := reviewer.Spec
-	repo.Reviewer = declared
+	repo.Reviewer, repo.SecondReviewer = first.Spec, second.Spec
 	r.adjust(&repo.Settings)
-	w.Accounts, w.Reviewers, w.Repositories = []*spec.Account{repo.Account}, []*spec.Reviewer{declared}, []*spec.Repository{&repo}
-	r.world = r.newWorld(&w, r.forges, reviewerSet{declared: reviewer})
+	w.Accounts, w.Reviewers, w.Repositories = []*spec.Account{repo.Account}, repo.Reviewers(), []*spec.Repository{&repo}
+	r.world = r.newWorld(&w, r.forges, reviewerSet{first.Spec: first, second.Spec: second})
 	if r.Verdicts != nil {
 		r.world.Drafter = flaggedVerdicts{r.world.Drafter}
 	}
@@ -274,7 +254,7 @@ func (r *ReviewSession) reuses(d pr.Draft) bool {
 // planStored is about a review that an earlier run made. That takes no model, and so
 // neither a reviewer nor consent.
 func (r *ReviewSession) planStored(ctx context.Context, draft pr.Draft) (*reconcile.Run, error) {
-	repo := r.narrow(rulesAlone())
+	repo := r.narrow(rulesAlone(), reviewers.Resolved{})
 	if draft.VerdictByFlag {
 		repo.Verdicts = []pr.Verdict{draft.Verdict} // the flag need not be given twice
 	}
@@ -282,7 +262,7 @@ func (r *ReviewSession) planStored(ctx context.Context, draft pr.Draft) (*reconc
 }
 
 func (r *ReviewSession) planReview(ctx context.Context) (*reconcile.Run, error) {
-	if err := r.engageReviewer(ctx); err != nil {
+	if err := r.engageReviewers(ctx); err != nil {
 		return nil, err
 	}
 	request := reconcile.Request{Targets: []string{r.target.Address.String()}, Intent: plan.ReviewNow}

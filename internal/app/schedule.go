@@ -77,7 +77,10 @@ func (s scheduler) paths(job schedule.Job) []string {
 		}
 	}
 	for _, r := range s.workspace.Repositories {
-		paths = append(paths, r.Path, r.Account.Token.File, r.Account.CAFile, r.Reviewer.Key.File, r.Reviewer.CAFile)
+		paths = append(paths, r.Path, r.Account.Token.File, r.Account.CAFile)
+		for _, reviewer := range r.Reviewers() {
+			paths = append(paths, reviewer.Key.File, reviewer.CAFile)
+		}
 	}
 	return paths
 }

@@ -76,6 +76,9 @@ func (s scheduler) env(installedEnv []string) ([]string, error) {
 			return nil, fmt.Errorf("reviewer %s: %w", r, err)
 		}
 		env, programs = env.With(variables), append(programs, catalog.ReviewerProgram(r))
+		if catalog.Reviewers()[r.Type].New != nil {
+			env = env.With(dependencyEnv(now))
+		}
 	}
 	programs = slices.DeleteFunc(programs, func(name string) bool { return name == "" })
 	env["PATH"] = schedule.SearchPath(programs, toolchains, now["PATH"], installed["PATH"])
@@ -145,6 +148,12 @@ func checkNeeds(w *spec.Workspace, now child.Env) (programs []string, env child.
 	return distinct(programs), child.ParseEnv(slices.DeleteFunc(settings, spec.HoldsSecret))
 }
 
+// dependencyEnv says where a model's dependency tool gets packages from. Without it, a
+// scheduled run would ask the public registries for private packages.
+func dependencyEnv(now child.Env) child.Env {
+	return child.ParseEnv(slices.DeleteFunc(egress.Settings(now.List()).Registries(), spec.HoldsSecret))
+}
+
 func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 // inUse leaves out what no repository needs.
@@ -153,8 +162,10 @@ func inUse(w *spec.Workspace) (accounts []*spec.Account, reviewers []*spec.Revie
 		if !slices.Contains(accounts, r.Account) {
 			accounts = append(accounts, r.Account)
 		}
-		if !slices.Contains(reviewers, r.Reviewer) {
-			reviewers = append(reviewers, r.Reviewer)
+		for _, reviewer := range r.Reviewers() {
+			if !slices.Contains(reviewers, reviewer) {
+				reviewers = append(reviewers, reviewer)
+			}
 		}
 	}
 	return accounts, reviewers

@@ -104,7 +104,10 @@ func (r *run) newWorld(w *spec.Workspace, forges forgeSet, resolved reviewerSet)
 	slots := semaphore.NewWeighted(int64(w.Limits.Concurrency))
 	return &apply.World{
 		Workspace: w, Forges: forges, Reviewers: resolved, Scheduler: scheduler{w, r.app.values()},
-		Drafter: &review.Runner{Cache: r.cache, Audit: r.store, Clock: clock, Slots: slots, BaseResults: baseResults},
+		Drafter: &review.Runner{
+			Cache: r.cache, Audit: r.store, Clock: clock, Slots: slots,
+			BaseResults: baseResults, Dependencies: filepath.Join(r.dirs.Cache, "dependencies"),
+		},
 		Secrets: r.keyring.Values, Store: r.store, Cache: r.cache, Clock: clock, Log: r.log, Machine: machineName(),
 	}
 }

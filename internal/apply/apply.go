@@ -57,18 +57,12 @@ type Scheduler interface {
 	Reconcile(ctx context.Context) error
 }
 
-// runConsent is what the audit trail has in place of a consent block's digest.
-const runConsent pr.Digest = "given for the run"
-
-// Repository joins a declared repository with its reviewer and their consent.
+// Repository joins a declared repository with its reviewers and their consent.
 func (w *World) Repository(declared *spec.Repository) *plan.Repository {
-	reviewer := w.Reviewers[declared.Reviewer]
-	repo := plan.NewRepository(w.Workspace, declared, reviewer.Recipient())
-	if reviewer.Consented {
-		repo.Consent, repo.Err = runConsent, nil
+	repo := plan.NewRepository(w.Workspace, declared, w.Reviewers)
+	for _, reviewer := range declared.Reviewers() {
+		repo.Err = cmp.Or(w.Workspace.Limits.CheckCost(reviewer), repo.Err)
 	}
-	repo.Err = cmp.Or(reviewer.Err, w.Workspace.Limits.CheckCost(declared.Reviewer), repo.Err)
-	repo.NoFinders = reviewer.NoFinders
 	return repo
 }
 

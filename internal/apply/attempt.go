@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -16,13 +17,17 @@ import (
 
 func (t *task) newAttempt() pr.Attempt {
 	repo := t.c.Repository
-	return pr.Attempt{
+	attempt := pr.Attempt{
 		ID: pr.NewID(), Head: t.c.PullRequest.Head, StartedAt: t.Clock.Now(), Outcome: pr.Unfinished, Replace: t.c.Replace,
 		Origin: pr.Origin{
 			Reviewer: repo.Reviewer.String(), Recipient: repo.Recipient, Model: repo.Reviewer.Model,
 			Consent: repo.Consent, Workspace: t.Workspace.Revision,
 		},
 	}
+	if second := repo.SecondReviewer; second != nil {
+		attempt.Origin.Second = pr.SecondOrigin{Reviewer: second.String(), Recipient: repo.Second.Recipient, Model: second.Model, Consent: repo.Second.Consent}
+	}
+	return attempt
 }
 
 // startAttempt stores the attempt before any work, so that it counts even if the run is killed.
@@ -40,7 +45,9 @@ func (t *task) startAttempt(ctx context.Context) (pr.Attempt, error) {
 	case !room.Holds:
 		err = leave(room.Status, room.Detail)
 	case t.c.Replace:
-		err = t.Store.EndPause(ctx, state.Recipient(t.c.Repository.Recipient))
+		for _, a := range t.c.Repository.Accesses() {
+			err = errors.Join(err, t.Store.EndPause(ctx, state.Recipient(a.Recipient)))
+		}
 	}
 	return attempt, err
 }
@@ -104,20 +111,40 @@ func (t *task) noteOutage(ctx context.Context, err error) error {
 	if !ok {
 		return nil
 	}
+	return t.pause(ctx, t.c.Repository.Recipient, outage)
+}
+
+// noteSecondFailure warns that a review was made without its second reviewer. If that one
+// said when it is back, other reviews wait for it. Otherwise they go on without it too.
+func (t *task) noteSecondFailure(ctx context.Context, failure error) {
+	if failure == nil {
+		return
+	}
+	t.outcome.Warning = fmt.Sprintf("the second reviewer, %s, failed: %v", t.c.Repository.SecondReviewer, failure)
+	if outage, ok := errors.AsType[*reviewers.UnavailableError](failure); ok && outage.Until.After(t.Clock.Now()) {
+		// A pause that cannot be stored must not cost the finished review.
+		failure = errors.Join(failure, t.pause(ctx, t.c.Repository.Second.Recipient, outage))
+	}
+	t.Log.Warn("second reviewer failed", "address", t.change.Address, "error", failure.Error())
+}
+
+func (t *task) pause(ctx context.Context, recipient string, outage *reviewers.UnavailableError) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.unavailable == nil {
 		t.unavailable = map[string]*reviewers.UnavailableError{}
 	}
-	t.unavailable[t.c.Repository.Recipient] = outage
-	return t.Store.Pause(ctx, state.Recipient(t.c.Repository.Recipient), pr.NewPause(t.Clock.Now(), outage.Until, outage.Reason))
+	t.unavailable[recipient] = outage
+	return t.Store.Pause(ctx, state.Recipient(recipient), pr.NewPause(t.Clock.Now(), outage.Until, outage.Reason))
 }
 
 func (t *task) reviewerOutage() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if outage, ok := t.unavailable[t.c.Repository.Recipient]; ok {
-		return outage
+	for _, a := range t.c.Repository.Accesses() {
+		if outage, ok := t.unavailable[a.Recipient]; ok {
+			return outage
+		}
 	}
 	return nil
 }

@@ -42,13 +42,18 @@ func (t *task) draft(ctx context.Context) (pr.Draft, error) {
 }
 
 func (t *task) job(forge review.Forge, mergeBase pr.Commit) review.Job {
+	repo := t.c.Repository
+	disclosure := func(a plan.Access) pr.Disclosure {
+		return pr.Disclosure{Machine: t.Machine, Account: t.change.Account, Consent: a.Consent}
+	}
 	return review.Job{
 		PullRequest: t.c.PullRequest, MergeBase: mergeBase, Forge: forge,
-		Repository: t.c.Repository.Repository, Reviewer: t.Reviewers[t.c.Repository.Reviewer].Model,
-		Disclosure: pr.Disclosure{Machine: t.Machine, Account: t.change.Account, Consent: t.c.Repository.Consent},
-		Baseline:   t.c.Baseline(), Posted: t.c.HasPosts(), Remembered: t.c.Record.Remembered(),
-		MaxChangedLines: t.c.Repository.MaxChangedLines,
-		Budget:          t.c.Budget(), Secrets: t.Secrets(), Progress: t.step, NoFinders: t.c.Repository.NoFinders, Keep: t.Keep,
+		Repository: repo.Repository, MayRead: func(a pr.Address) bool { return repo.MayRead(t.Workspace, a) },
+		Reviewer: t.Reviewers[repo.Reviewer].Model, Disclosure: disclosure(repo.Access),
+		Second: t.Reviewers[repo.SecondReviewer].Model, SecondDisclosure: disclosure(repo.Second),
+		Baseline: t.c.Baseline(), Posted: t.c.HasPosts(), Remembered: t.c.Record.Remembered(),
+		MaxChangedLines: repo.MaxChangedLines,
+		Budget:          t.c.Budget(), Secrets: t.Secrets(), Progress: t.step, NoFinders: repo.NoFinders, Keep: t.Keep,
 	}
 }
 
@@ -56,7 +61,9 @@ func (t *task) job(forge review.Forge, mergeBase pr.Commit) review.Job {
 func (t *task) review(ctx context.Context, job review.Job, attempt *pr.Attempt) (pr.Draft, error) {
 	result, err := t.Drafter.Run(ctx, job)
 	attempt.EndedAt, attempt.Origin.Model, attempt.Origin.Usage = t.Clock.Now(), result.Model, result.Usage
+	attempt.Origin.Second.Model = result.SecondModel
 	t.outcome.Usage, t.outcome.Kept = result.Usage, result.Kept
+	t.noteSecondFailure(ctx, result.SecondFailure)
 	if size, ok := errors.AsType[*review.TooLargeError](err); ok {
 		attempt.TooLarge = new(t.c.Size(size.Lines))
 		return pr.Draft{}, leave(plan.Blocked, t.c.WithinSize(size.Lines).Detail)
@@ -67,6 +74,9 @@ func (t *task) review(ctx context.Context, job review.Job, attempt *pr.Attempt) 
 	attempt.Outcome = pr.Drafted
 	if !result.ByModel {
 		attempt.Origin.Recipient, attempt.Origin.Model = "", ""
+	}
+	if !result.BySecond {
+		attempt.Origin.Second = pr.SecondOrigin{}
 	}
 	return t.newDraft(*attempt, job.MergeBase, result.Content), nil
 }

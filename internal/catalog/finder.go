@@ -23,6 +23,8 @@ type Choices struct {
 	Reviewer string // a name in the workspace, or a type
 	Command  string // the command line of a reviewer
 	Model    string
+	// SecondReviewer is named as Reviewer is, or is spec.NoReviewer.
+	SecondReviewer string
 }
 
 // A Finder works out the repository, the account and the reviewer for a command that a

@@ -24,9 +24,12 @@ func (f *Finder) FindReviewer(ctx context.Context, t Target) (reviewers.Resolved
 		return reviewers.Resolved{}, err
 	}
 	if chosen = cmp.Or(chosen, t.Repository.Reviewer); chosen != nil {
-		return f.ready(ctx, *chosen)
+		return f.ready(ctx, *chosen, f.Model)
 	}
 	candidates := slices.Clone(f.Workspace.Reviewers)
+	if i := slices.Index(candidates, t.Repository.SecondReviewer); i >= 0 { // it comes first only if no other can
+		candidates = append(slices.Delete(candidates, i, i+1), t.Repository.SecondReviewer)
+	}
 	kinds := Reviewers()
 	for _, name := range slices.Sorted(maps.Keys(kinds)) {
 		if kinds[name].Program == "" {
@@ -40,13 +43,40 @@ func (f *Finder) FindReviewer(ctx context.Context, t Target) (reviewers.Resolved
 	}
 	reasons := []error{ErrNoModel}
 	for _, candidate := range candidates {
-		r, err := f.ready(ctx, *candidate)
+		r, err := f.ready(ctx, *candidate, f.Model)
 		if r.Model != nil || ctx.Err() != nil {
 			return r, context.Cause(ctx)
 		}
 		reasons = append(reasons, err)
 	}
 	return reviewers.Resolved{}, errors.Join(reasons...)
+}
+
+// FindSecondReviewer returns the reviewer that looks for faults beside first, or zero.
+// Flags that choose the first reviewer replace the workspace's pair, so that they and
+// -consent never send code to a recipient that the user did not think of.
+func (f *Finder) FindSecondReviewer(ctx context.Context, t Target, first reviewers.Resolved) (reviewers.Resolved, error) {
+	second, name := t.Repository.SecondReviewer, fold(f.SecondReviewer)
+	pairs := func(r *spec.Reviewer) bool { return first.Model != nil && r.String() != first.Spec.String() }
+	switch {
+	case name == spec.NoReviewer:
+		return reviewers.Resolved{}, nil
+	case name != "":
+		var err error
+		if second, err = f.namedReviewer(name, ""); err != nil {
+			return reviewers.Resolved{}, fmt.Errorf("-second-reviewer: %w", err)
+		}
+		if !pairs(second) || Reviewers()[second.Type].New == nil {
+			return reviewers.Resolved{}, fmt.Errorf("-second-reviewer needs two different reviewers that run a model, but these are %s and %s", first.Spec, second)
+		}
+	case second == nil || f.Reviewer != "" || f.Command != "" || !pairs(second):
+		return reviewers.Resolved{}, nil
+	}
+	resolved, err := f.ready(ctx, *second, "")
+	if err != nil {
+		return resolved, fmt.Errorf("the second reviewer, %s: %w\nadd -second-reviewer=%s to review without it", second, err, spec.NoReviewer)
+	}
+	return resolved, nil
 }
 
 // chosenReviewer returns nil if the flags choose none.
@@ -62,6 +92,11 @@ func (f *Finder) chosenReviewer() (*spec.Reviewer, error) {
 	if name == "" {
 		return nil, nil
 	}
+	return f.namedReviewer(name, f.Model)
+}
+
+// namedReviewer returns a declared reviewer, or else a new one of that type with the model.
+func (f *Finder) namedReviewer(name, model string) (*spec.Reviewer, error) {
 	declared := f.Workspace.Reviewers
 	if i := slices.IndexFunc(declared, func(r *spec.Reviewer) bool { return fold(r.Name) == name || fold(r.String()) == name }); i >= 0 {
 		return declared[i], nil
@@ -75,18 +110,18 @@ func (f *Finder) chosenReviewer() (*spec.Reviewer, error) {
 		for _, r := range declared {
 			names = append(names, r.Name)
 		}
-		return nil, fmt.Errorf("there is no reviewer %q; choose one of %s", f.Reviewer, strings.Join(names, ", "))
+		return nil, fmt.Errorf("there is no reviewer %q; choose one of %s", name, strings.Join(names, ", "))
 	case kind.Command:
 		return nil, errors.New(`name the program, as in -command='my-cli --mcp {{mcp_config}}'`)
 	case kind.Model:
-		return f.Catalog.NewReviewer(name, spec.Setting{Name: "model", Value: spec.String(f.Model)})
+		return f.Catalog.NewReviewer(name, spec.Setting{Name: "model", Value: spec.String(model)})
 	}
 	return f.Catalog.NewReviewer(name)
 }
 
 // ready gives a reviewer the chosen model, and checks that a pass could start.
-func (f *Finder) ready(ctx context.Context, r spec.Reviewer) (reviewers.Resolved, error) {
-	if model := strings.TrimSpace(f.Model); model != "" {
+func (f *Finder) ready(ctx context.Context, r spec.Reviewer, model string) (reviewers.Resolved, error) {
+	if model = strings.TrimSpace(model); model != "" {
 		if !f.Catalog.Reviewers[r.Type].Model {
 			return reviewers.Resolved{}, fmt.Errorf("a %s reviewer takes no -model; leave it out, or choose another -reviewer", r.Type)
 		}

@@ -55,6 +55,7 @@ func reviewCommand(ui *console) *cobra.Command {
 	c.Flags().StringVar(&opts.TokenEnv, "token-env", "", "read the forge's token from this `VARIABLE`")
 	versionFlag(c)
 	flags := c.Flags()
+	flags.StringVar(&opts.SecondReviewer, "second-reviewer", "", "the `NAME` or type of a reviewer that also looks for problems, or none")
 	flags.StringVar(&opts.Base, "base", "", "with no URL, compare with this `REF`, not the default branch")
 	flags.BoolVar(&opts.Post, "post", false, "post the review, or the existing draft")
 	flags.BoolVar(&opts.autoApprove, "auto-approve", false, "with -post, skip the questions of draft post")
@@ -75,7 +76,7 @@ func (o *reviewOptions) check(c *cobra.Command, args []string) error {
 	if len(args) == 1 {
 		o.URL = strings.TrimSpace(args[0])
 	}
-	_, o.Shaped = changedFlag(c, "reviewer", "command", "model", "replace", "verdicts", "skip-tests", "skip-lint", "skip-review", "skip-arch")
+	_, o.Shaped = changedFlag(c, "reviewer", "second-reviewer", "command", "model", "replace", "verdicts", "skip-tests", "skip-lint", "skip-review", "skip-arch")
 	o.FailOn = pr.Severity(strings.ToLower(strings.TrimSpace(string(o.FailOn))))
 	asJSON, _ := c.Flags().GetBool("json")
 	forgeFlag, needsForge := changedFlag(c, "post", "replace", "token-env")

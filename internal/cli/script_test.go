@@ -26,7 +26,7 @@ import (
 func TestMain(m *testing.M) {
 	sandbox.Bridge()
 	imports.ServeParser()
-	testscript.Main(m, map[string]func(){"mergelens": func() {
+	testscript.Main(m, map[string]func(){"model": model, "mergelens": func() {
 		time.Local = noon.Zone()
 		os.Exit(cli.Run(context.Background(), cli.Process{
 			Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Clock: clock.System{},

@@ -61,7 +61,7 @@ func (c *Case) entry() Entry {
 	p := c.PullRequest
 	e := Entry{
 		Address: p.Address.String(), Account: c.Repository.Account.String(), Title: p.Title, URL: p.URL, Case: c,
-		Terms: Terms{Head: p.Head, Settings: pr.DigestOf(string(c.Repository.Digest()), string(c.Repository.Post), c.Repository.Recipient)},
+		Terms: Terms{Head: p.Head, Settings: c.Repository.terms()},
 	}
 	if c.Replace {
 		e.Replaces = pr.DigestOf(fmt.Sprint(c.postsOnHead()))

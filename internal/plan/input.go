@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -55,12 +54,12 @@ type Settled struct {
 type Repository struct {
 	*spec.Repository
 
-	Recipient string    // who would get its code; empty if nobody
-	Consent   pr.Digest // of the consent that allows that; empty if none does
-	Pause     pr.Pause  // of the recipient
-	PinnedID  string    // what its name meant before; empty if it is new
-	Err       error     // why it may not be read at all
-	NoFinders bool      // its reviews leave out the finding passes
+	Access // of its reviewer
+
+	Second    Access // of its second reviewer; zero without one
+	PinnedID  string // what its name meant before; empty if it is new
+	Err       error  // why it may not be read at all
+	NoFinders bool   // its reviews leave out the finding passes
 }
 
 // Digest covers all that shapes a draft.
@@ -71,27 +70,13 @@ func (r *Repository) Digest() pr.Digest {
 	return r.Repository.Digest()
 }
 
-// NewRepository looks up the consent for sending repo's code to recipient.
-func NewRepository(w *spec.Workspace, repo *spec.Repository, recipient string) *Repository {
-	r := &Repository{Repository: repo, Recipient: recipient}
-	if consent, ok := w.ConsentFor(recipient, repo); ok {
-		r.Consent = consent
-	} else if recipient != "" {
-		r.Err = consentError{reviewer: recipient}
-		if len(repo.Reviewer.Command) > 0 { // its recipient is a digest, which tells a person nothing
-			r.Err = consentError{reviewer: repo.Reviewer.String()}
-		}
+// terms covers the settings that a saved plan is approved on.
+func (r *Repository) terms() pr.Digest {
+	parts := []string{string(r.Digest()), string(r.Post), r.Recipient}
+	if r.Second.Recipient != "" {
+		parts = append(parts, r.Second.Recipient)
 	}
-	return r
-}
-
-type consentError struct{ reviewer string }
-
-func (e consentError) Error() string { return ConsentReason(e.reviewer, "this repository") }
-
-// ConsentReason says that a reviewer may not read some repositories, and how to allow it.
-func ConsentReason(reviewer, repositories string) string {
-	return fmt.Sprintf("you have not allowed %s to read %s; run `mergelens consent`", reviewer, repositories)
+	return pr.DigestOf(parts...)
 }
 
 // Wants reports whether the run is to look at an address.

@@ -89,9 +89,13 @@ func (c *Case) attemptsLeft() Condition {
 }
 
 func (c *Case) reviewerAvailable() Condition {
-	pause := c.Repository.Pause
-	return unless(pause.Lasts(c.Now) && !c.Replace, "the reviewer is not paused", Deferred,
-		c.Repository.Recipient+" is "+PausedReason(pause, c.Now)+"; -replace ends the pause")
+	const name = "the reviewer is not paused"
+	for _, a := range c.Repository.Accesses() {
+		if a.Pause.Lasts(c.Now) && !c.Replace {
+			return fails(name, Deferred, a.Recipient+" is "+PausedReason(a.Pause, c.Now)+"; -replace ends the pause")
+		}
+	}
+	return holds(name, "")
 }
 
 // modelRuns estimates a review's finding passes from the forge's line count.

@@ -131,6 +131,8 @@ type Outcome struct {
 	Usage   pr.Usage  `json:"usage,omitzero"` // in this run
 	Draft   *pr.Draft `json:"review,omitempty"`
 	Kept    string    `json:"kept,omitempty"` // the folder in which the checks ran
+	// Warning says what went wrong without stopping the change.
+	Warning string `json:"warning,omitempty"`
 	// Passing marks a forge or a model that could not be reached, which may pass.
 	Passing bool `json:"passing,omitempty"`
 	// ReadOnly marks a review that was not posted because the account may not write.

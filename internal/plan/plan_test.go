@@ -22,7 +22,7 @@ var (
 )
 
 func repository(user, name string) *plan.Repository {
-	return &plan.Repository{Recipient: "claude", Consent: "yes", Repository: &spec.Repository{
+	return &plan.Repository{Access: plan.Access{Recipient: "claude", Consent: "yes"}, Repository: &spec.Repository{
 		Name: name, Account: &spec.Account{User: user, Host: "forge"}, Reviewer: &spec.Reviewer{}, Settings: spec.DefaultSettings(),
 	}}
 }

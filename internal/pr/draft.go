@@ -176,7 +176,17 @@ type Origin struct {
 	Model     string `json:"model,omitempty"`
 	Consent   Digest `json:"consent,omitempty"`
 	Workspace Digest `json:"workspace"`
-	Usage     Usage  `json:"usage,omitzero"`
+	Usage     Usage  `json:"usage,omitzero"` // of both reviewers
+
+	Second SecondOrigin `json:"second,omitzero"` // zero unless a second reviewer took part
+}
+
+// SecondOrigin is the second reviewer's part of an Origin.
+type SecondOrigin struct {
+	Reviewer  string `json:"reviewer"`
+	Recipient string `json:"recipient"`
+	Model     string `json:"model,omitempty"`
+	Consent   Digest `json:"consent"`
 }
 
 // Usage is what a reviewer reports having spent.
@@ -197,6 +207,14 @@ func (u Usage) Plus(v Usage) Usage {
 		USD:          u.USD + v.USD,
 		Estimated:    u.Estimated || v.Estimated,
 	}
+}
+
+// CachedShare returns the part of the input that was read from a cache, from 0 to 1.
+func (u Usage) CachedShare() float64 {
+	if u.InputTokens <= 0 {
+		return 0
+	}
+	return float64(u.CachedTokens) / float64(u.InputTokens)
 }
 
 // Text is a review in the Markdown that goes to the forge.

@@ -97,22 +97,35 @@ func (o *observer) pause(ctx context.Context, repos []*plan.Repository) (pr.Paus
 }
 
 func (o *observer) listRepositories(ctx context.Context) error {
-	pauses := map[string]pr.Pause{}
+	pauses := recipientPauses{}
 	for _, declared := range o.Workspace.Repositories {
 		if declared.Account != o.account.Account {
 			continue
 		}
-		recipient := o.Reviewers[declared.Reviewer].Recipient()
-		if _, known := pauses[recipient]; !known {
-			pause, err := o.Store.Paused(ctx, state.Recipient(recipient))
+		repo := o.Repository(declared)
+		repo.PinnedID = o.pins[declared.Address().Fold()].ID
+		if err := pauses.read(ctx, o.Store, repo); err != nil {
+			return err
+		}
+		o.account.Repositories = append(o.account.Repositories, repo)
+	}
+	return nil
+}
+
+// recipientPauses remembers the pause of each recipient, so that the state is asked once.
+type recipientPauses map[string]pr.Pause
+
+// read fills in the pauses of a repository's reviewers.
+func (known recipientPauses) read(ctx context.Context, store *state.Store, repo *plan.Repository) error {
+	for _, a := range repo.Accesses() {
+		if _, ok := known[a.Recipient]; !ok {
+			pause, err := store.Paused(ctx, state.Recipient(a.Recipient))
 			if err != nil {
 				return err
 			}
-			pauses[recipient] = pause
+			known[a.Recipient] = pause
 		}
-		repo := o.Repository(declared)
-		repo.Pause, repo.PinnedID = pauses[recipient], o.pins[declared.Address().Fold()].ID
-		o.account.Repositories = append(o.account.Repositories, repo)
+		a.Pause = known[a.Recipient]
 	}
 	return nil
 }

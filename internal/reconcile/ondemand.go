@@ -11,7 +11,6 @@ import (
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/review"
-	"github.com/mergelens/mergelens/internal/state"
 )
 
 // A Review is what came of asking for one pull request or checkout.
@@ -71,7 +70,7 @@ func ReviewUnposted(ctx context.Context, applier *apply.Applier, p pr.PullReques
 	if c.Repository.Err != nil {
 		return Review{}, c.Repository.Err
 	}
-	if c.Repository.Pause, err = applier.Store.Paused(ctx, state.Recipient(c.Repository.Recipient)); err != nil {
+	if err := (recipientPauses{}).read(ctx, applier.Store, c.Repository); err != nil {
 		return Review{}, err
 	}
 	if c.Today, err = applier.Store.Spent(ctx, plan.StartOfDay(c.Now)); err != nil {

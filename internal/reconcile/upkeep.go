@@ -140,9 +140,9 @@ func (o *observer) markChecked(ctx context.Context, entries []plan.Entry) error 
 func (p *Run) tidyCache(ctx context.Context) {
 	allowed := map[pr.Address]bool{}
 	for _, declared := range p.world.Workspace.Repositories {
-		repo := plan.NewRepository(p.world.Workspace, declared, p.world.Reviewers[declared.Reviewer].Recipient())
+		repo := plan.NewRepository(p.world.Workspace, declared, p.world.Reviewers)
 		address := declared.Address().Fold()
-		allowed[address] = allowed[address] || repo.Err == nil
+		allowed[address] = allowed[address] || repo.CheckConsent() == nil
 	}
 	var err error
 	for _, pin := range p.pins {

@@ -11,18 +11,21 @@ import (
 	"github.com/mergelens/mergelens/internal/spec"
 )
 
+// A recipientPair has those of a repository's first and second reviewer. Either may be empty.
+type recipientPair [2]string
+
 // recipients returns who gets each repository's code. A reviewer without a model
 // has none, nor has one that cannot start.
-func (s *Session) recipients(w *spec.Workspace) map[repoKey]string {
+func (s *Session) recipients(w *spec.Workspace) map[repoKey]recipientPair {
 	byReviewer := map[*spec.Reviewer]string{}
 	for _, r := range w.Reviewers {
 		if model, err := newModel(r); err == nil && model != nil {
 			byReviewer[r] = model.Recipient()
 		}
 	}
-	recipients := map[repoKey]string{}
+	recipients := map[repoKey]recipientPair{}
 	for _, repo := range w.Repositories {
-		recipients[keyOf(repo)] = byReviewer[repo.Reviewer]
+		recipients[keyOf(repo)] = recipientPair{byReviewer[repo.Reviewer], byReviewer[repo.SecondReviewer]}
 	}
 	return recipients
 }
@@ -64,8 +67,11 @@ func (s *Session) withdrawNamed(account, name string) error {
 
 // withdraw takes back all consent for some repositories, except to the recipients
 // that are spared.
-func (s *Session) withdraw(repos []repoKey, spared map[repoKey]string) error {
-	type group struct{ account, spared string }
+func (s *Session) withdraw(repos []repoKey, spared map[repoKey]recipientPair) error {
+	type group struct {
+		account string
+		spared  recipientPair
+	}
 	addresses := map[group][]string{}
 	for _, key := range repos {
 		g := group{key.account, spared[key]}
@@ -73,7 +79,7 @@ func (s *Session) withdraw(repos []repoKey, spared map[repoKey]string) error {
 	}
 	return s.change(func(e *spec.Editor) error {
 		for g, list := range addresses {
-			if err := e.Withdraw(g.account, list, g.spared); err != nil {
+			if err := e.Withdraw(g.account, list, g.spared[:]...); err != nil {
 				return err
 			}
 		}
@@ -119,10 +125,13 @@ func (s *Session) askToSettle(ctx context.Context) error {
 // consented returns the repositories that need consent, and those that have it.
 func (s *Session) consented() (need, have []*spec.Repository) {
 	recipients := s.recipients(s.now)
-	need = keep(s.now.Repositories, func(r *spec.Repository) bool { return recipients[keyOf(r)] != "" })
+	need = keep(s.now.Repositories, func(r *spec.Repository) bool { return recipients[keyOf(r)] != recipientPair{} })
 	return need, keep(need, func(r *spec.Repository) bool {
-		_, ok := s.now.ConsentFor(recipients[keyOf(r)], r)
-		return ok
+		pair := recipients[keyOf(r)]
+		return !slices.ContainsFunc(pair[:], func(recipient string) bool {
+			_, ok := s.now.ConsentFor(recipient, r)
+			return !ok && recipient != ""
+		})
 	})
 }
 

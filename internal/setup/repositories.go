@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/providers"
@@ -53,10 +54,8 @@ func (s *Session) settingsFor(account *spec.Account) []spec.Setting {
 		settings = append(settings, spec.Setting{Name: "account", Value: spec.Reference("account", account.Name)})
 	}
 	if len(s.now.Reviewers) > 1 && defaults.Reviewer == nil {
-		reviewer := s.now.Reviewers[0]
-		if others := s.repositoriesOf(account.String()); len(others) > 0 {
-			reviewer = others[0].Reviewer
-		}
+		used := each(s.repositoriesOf(account.String()), func(r *spec.Repository) *spec.Reviewer { return r.Reviewer })
+		reviewer := keep(slices.Concat(used, s.now.Reviewers), func(r *spec.Reviewer) bool { return r != defaults.SecondReviewer })[0]
 		settings = append(settings, spec.Setting{Name: "reviewer", Value: spec.Reference("reviewer", reviewer.Name)})
 	}
 	if len(defaults.Teams) > 0 && !kind.Teams {

@@ -6,8 +6,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// noReviewer is the value of second_reviewer that turns an inherited one off.
-const noReviewer = "none"
+// NoReviewer is the value of second_reviewer that turns an inherited one off.
+const NoReviewer = "none"
 
 // Reviewers returns the repository's reviewer, and then its second one if it has one.
 func (r *Repository) Reviewers() []*Reviewer {
@@ -21,11 +21,11 @@ func (b *body) readSecondReviewer(t *template) {
 	named := declaredAs(b, "reviewer", b.reviewers)
 	b.store("second_reviewer", func(v cty.Value) (err error) {
 		t.SecondReviewer = nil // so that nothing is checked against the inherited one
-		if s, _ := prose(v); fold(s) == noReviewer {
+		if s, _ := prose(v); fold(s) == NoReviewer {
 			return nil
 		}
 		if t.SecondReviewer, err = named(v); err != nil {
-			return fmt.Errorf("%s For no second reviewer, write %q", sentence(err), noReviewer)
+			return fmt.Errorf("%s For no second reviewer, write %q", sentence(err), NoReviewer)
 		}
 		return nil
 	})
@@ -48,7 +48,7 @@ func (b *body) checkSecondReviewer(t *template) {
 	default:
 		return
 	}
-	b.errorf(b.at("second_reviewer"), "Invalid second_reviewer", "%s, or set second_reviewer = %q in this block.", fault, noReviewer)
+	b.errorf(b.at("second_reviewer"), "Invalid second_reviewer", "%s, or set second_reviewer = %q in this block.", fault, NoReviewer)
 	t.SecondReviewer = nil
 }
 

@@ -190,6 +190,7 @@ func (t Text) Outcome(o plan.Outcome) {
 	reason, more, _ := strings.Cut(o.Reason, "\n")
 	t.line(color.f("  %-9s ", o.Result), plain.of(join("  ", o.Address, reason)), faint.of("  "+o.URL))
 	t.block(plain.of("            "), faint.of(more))
+	t.block(plain.of("            "), yellow.of(o.Warning))
 }
 
 // Applied writes the closing line of an apply.

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -19,21 +18,18 @@ import (
 
 // repository returns a declared one as a run sees it.
 func (e *exam) repository(declared *spec.Repository) *plan.Repository {
-	reviewer := e.Reviewers[declared.Reviewer]
-	repo := plan.NewRepository(e.Workspace, declared, reviewer.Recipient())
-	repo.Err = cmp.Or(reviewer.Err, repo.Err)
-	return repo
+	return plan.NewRepository(e.Workspace, declared, e.Reviewers)
 }
 
 func (e *exam) consent(context.Context) []Result {
 	var results []Result
 	covered := 0
 	for _, declared := range e.Workspace.Repositories {
-		switch repo := e.repository(declared); {
-		case repo.Consent != "":
+		repo := e.repository(declared)
+		if err := repo.CheckConsent(); err != nil {
+			results = append(results, Consent.Result(Fault, "%v", err).of(repo.Address()))
+		} else if len(repo.Accesses()) > 0 {
 			covered++
-		case repo.Recipient != "":
-			results = append(results, Consent.Result(Fault, "%v", repo.Err).of(repo.Address()))
 		}
 	}
 	if covered > 0 {

@@ -58,7 +58,7 @@ func older(version, than string) bool { return semver.Compare("v"+version, "v"+t
 
 func (e *exam) reviewers(ctx context.Context) []Result {
 	return each(e.Workspace.Reviewers, func(r *spec.Reviewer) []Result {
-		return e.excuseUnused(e.reviewer(ctx, r), func(repo *spec.Repository) bool { return repo.Reviewer == r })
+		return e.excuseUnused(e.reviewer(ctx, r), func(repo *spec.Repository) bool { return slices.Contains(repo.Reviewers(), r) })
 	})
 }
 
