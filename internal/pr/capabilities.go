@@ -11,6 +11,11 @@ type Capabilities struct {
 	Resolve     bool // a thread can be resolved, unless the server is too old
 	Suggestions bool // a suggestion block can be applied with one click
 	Verdicts    bool // a review can approve or request changes, unless it is of one's own work
+	CI          bool // the results of CI can be read
+	Issues      bool // issues can be read
+
+	// EscapesHTML says that HTML in a comment is shown as text, so nothing can be folded.
+	EscapesHTML bool
 
 	// SuggestionReach is set where a suggestion replaces only the last line of its
 	// comment, unless it says how many lines above go too. It is the most that can.

@@ -16,7 +16,11 @@ type PullRequest struct {
 	Fork      bool // its head is in another repository, or that is not known
 	Labels    []string
 	UpdatedAt time.Time
-	CI        string // the forge's word for the state of its checks, if known
+
+	// CI sums up the head's jobs. Some forges show it only with the Jobs.
+	CI CIState
+	// Jobs take a call of their own, so they are nil unless a run has had to ask for them.
+	Jobs []Job
 
 	Head       Commit
 	HeadBranch string

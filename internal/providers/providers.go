@@ -20,6 +20,8 @@ type Provider interface {
 
 // A Reader changes nothing on the forge, and may retry.
 type Reader interface {
+	Evidence
+
 	Capabilities() pr.Capabilities
 
 	// Whoami returns the login that the credential belongs to, whichever user the
@@ -89,6 +91,8 @@ type Writer interface {
 
 // Minimal is embedded by a provider for the optional methods that it leaves out.
 type Minimal struct {
+	NoEvidence
+
 	Can pr.Capabilities
 }
 

@@ -28,6 +28,7 @@ type Provider struct {
 	// Only people can be reviewers. Commenting takes the same scope as reading, so no
 	// token can be seen to lack it alone. The API has no documented way to stage a review.
 	// The summary goes last, so it needs no amending, and Submit leaves nothing unsent.
+	// Its issue tracker is deprecated, so no issue is read.
 	providers.Minimal
 
 	account *spec.Account
@@ -66,7 +67,7 @@ func New(account *spec.Account, token secret.Getter, transport http.RoundTripper
 // calls of the hourly allowance.
 func Capabilities() pr.Capabilities {
 	return pr.Capabilities{
-		Ranges: true, Resolve: true, Piecewise: true, BlindRequests: true, CostlyReads: true, Rationed: true,
+		Ranges: true, Resolve: true, Piecewise: true, BlindRequests: true, CostlyReads: true, Rationed: true, CI: true, EscapesHTML: true,
 		MaxBody: 30000, MaxComments: 50,
 	}
 }

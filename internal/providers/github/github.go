@@ -59,7 +59,7 @@ func endpoints(web *url.URL) (rest, graphQL *url.URL) {
 // Capabilities returns what GitHub can do.
 func Capabilities() pr.Capabilities {
 	return pr.Capabilities{
-		Teams: true, Ranges: true, Unsent: true, Resolve: true, Suggestions: true, Verdicts: true,
+		Teams: true, Ranges: true, Unsent: true, Resolve: true, Suggestions: true, Verdicts: true, CI: true, Issues: true,
 		MaxBody:       65536,
 		MaxComments:   30, // no limit is published, but about 100 make the call time out
 		WriteInterval: time.Second,

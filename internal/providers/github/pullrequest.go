@@ -184,7 +184,7 @@ func (n pullNode) pullRequest(ref pr.Ref) pr.PullRequest {
 		pull.Labels = append(pull.Labels, label.Name)
 	}
 	for _, last := range n.Commits.Nodes {
-		pull.CI = strings.ToLower(last.Commit.StatusCheckRollup.State)
+		pull.CI = ciState(last.Commit.StatusCheckRollup.State)
 	}
 	return pull
 }

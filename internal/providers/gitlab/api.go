@@ -48,9 +48,7 @@ type mergeRequest struct {
 	SourceProject id        `json:"source_project_id"` // null once a fork is deleted
 	SourceBranch  string    `json:"source_branch"`
 	DiffRefs      diffRefs  `json:"diff_refs"`
-	Pipeline      struct {
-		Status string `json:"status"`
-	} `json:"head_pipeline"`
+	Pipeline      pipeline  `json:"head_pipeline"`
 }
 
 // diffRefs pin one version of a merge request's diff.

@@ -50,7 +50,7 @@ func New(account *spec.Account, token secret.Getter, transport http.RoundTripper
 // of them; these limits keep a review readable.
 func Capabilities() pr.Capabilities {
 	return pr.Capabilities{
-		Ranges: true, Resolve: true, Suggestions: true, SuggestionReach: 100, Piecewise: true, CostlyReads: true,
+		Ranges: true, Resolve: true, Suggestions: true, SuggestionReach: 100, Piecewise: true, CostlyReads: true, CI: true, Issues: true,
 		MaxBody: 65536, MaxComments: 50, WriteInterval: time.Minute / 300,
 	}
 }

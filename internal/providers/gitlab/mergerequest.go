@@ -24,9 +24,12 @@ func (p *Provider) PullRequest(ctx context.Context, ref pr.Ref) (pr.PullRequest,
 	pull := pr.PullRequest{
 		Ref: p.ref(self, raw.listed),
 		URL: raw.URL, Title: raw.Title, Body: raw.Description, Author: raw.Author.Username,
-		State: raw.state(), Draft: raw.Draft, Labels: raw.Labels, UpdatedAt: raw.UpdatedAt, CI: raw.Pipeline.Status,
+		State: raw.state(), Draft: raw.Draft, Labels: raw.Labels, UpdatedAt: raw.UpdatedAt,
 		Head: raw.Head, HeadBranch: raw.SourceBranch, Fork: raw.SourceProject != raw.Project,
 		Base: raw.DiffRefs.Start, BaseBranch: raw.TargetBranch,
+	}
+	if raw.Pipeline.tests(raw.Head) {
+		pull.CI = ciState(raw.Pipeline.Status)
 	}
 	if pull.State == pr.Open {
 		if raw.Head == "" || raw.DiffRefs.Head != raw.Head {
