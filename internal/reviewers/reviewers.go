@@ -44,6 +44,7 @@ type Status struct {
 type Request struct {
 	System string // the same for every pass, so that prompt caches hit
 	Prompt string
+	Cache  Cache
 	Tools  Endpoint
 	MaxUSD float64 // 0 for no limit
 	// Spent, if set, gets the usage so far whenever that grows, so that it is on record
@@ -53,6 +54,17 @@ type Request struct {
 	// many times a second, and holds no text of the model's.
 	Progress func(activity string)
 }
+
+// Cache says what the passes of one review have in common, so that a vendor bills it in
+// full only once. The zero value says nothing.
+type Cache struct {
+	Key     string // the same in all of them, and meaningless to the vendor
+	Opening string // the start of Prompt
+}
+
+// DefaultEffort is asked of a model that takes an effort, if the user has named none.
+// The defaults of the vendors are as low as "low", at which a reviewer misses faults.
+const DefaultEffort = "high"
 
 // Report hands the usage so far to Spent.
 func (r Request) Report(usage pr.Usage) error {

@@ -28,6 +28,7 @@ var errTooLong = errors.New("the conversation is too long")
 func (s *session) ask(ctx context.Context, q request) (reply, error) {
 	for tries := 0; ; {
 		q.replyTokens = s.window.replyTokens(q.turns)
+		q.effort, q.cacheKey = s.effort(), s.cacheKey()
 		path, body := s.reviewer.format.encode(q)
 		r, err := s.askOnce(ctx, q, path, body)
 		e, failed := errors.AsType[*statusError](err)
@@ -37,7 +38,7 @@ func (s *session) ask(ctx context.Context, q request) (reply, error) {
 			return r, err
 		case e.badCall():
 			return reply{ending: malformed}, nil
-		case !e.tooLong() && q.quirks.learn(e, body), e.mayConcernSize() && s.window.reply.lower(q.replyTokens):
+		case !e.tooLong() && q.quirks.learn(e, body), e.mayConcernSize() && s.window.reply.lower(q.replyTokens), s.dropHints(e, q):
 			continue // the request has changed, and a refusal costs nothing
 		case e.tooLong():
 			s.window.refuse(q.turns, e.message)

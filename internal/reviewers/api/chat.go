@@ -114,6 +114,13 @@ func (f chat) tune(body object, r request) {
 		body["plugins"] = []object{{"id": "context-compression", "enabled": false}}
 	}
 	switch {
+	case r.cacheKey == "":
+	case f.dialect == openRouter: // which then keeps to one provider
+		body["session_id"] = r.cacheKey
+	default:
+		body["prompt_cache_key"] = r.cacheKey
+	}
+	switch {
 	case r.effort == "":
 	case f.dialect == openRouter:
 		body["reasoning"] = object{"effort": r.effort}

@@ -37,6 +37,8 @@ type object map[string]any
 type request struct {
 	model, effort  string
 	system, prompt string
+	opening        string // the start of prompt that other passes share
+	cacheKey       string // empty for none
 	tools          []*mcp.Tool
 	turns          []turn
 	contextTokens  int

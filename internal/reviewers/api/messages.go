@@ -21,11 +21,15 @@ func ephemeral() object { return object{"type": "ephemeral"} }
 
 func textBlock(text string) object { return object{"type": "text", "text": text} }
 
-// encode marks three places for the cache: the end of what all passes share, of the
-// task, which outlasts a compaction, and of the conversation so far.
+// encode marks four places for the cache, which is the most that the API takes: the end of
+// what all reviews share, of what the passes of this one share, of the task, which
+// outlasts a compaction, and of the conversation so far.
 func (messages) encode(r request) (string, object) {
-	system, prompt := textBlock(r.system), textBlock(r.prompt)
-	list, last := []object{{"role": "user", "content": []object{prompt}}}, prompt
+	system, prompt := textBlock(r.system), []object{textBlock(r.prompt)}
+	if task, ok := strings.CutPrefix(r.prompt, r.opening); ok && r.opening != "" && strings.TrimSpace(task) != "" {
+		prompt = []object{textBlock(r.opening), textBlock(task)}
+	}
+	list, last := []object{{"role": "user", "content": prompt}}, prompt[len(prompt)-1]
 	for _, t := range r.turns {
 		var said any = t.echo
 		if t.echo == nil {
@@ -42,7 +46,7 @@ func (messages) encode(r request) (string, object) {
 		}
 		list, last = append(list, object{"role": "assistant", "content": said}, object{"role": "user", "content": answers}), answers[len(answers)-1]
 	}
-	for _, block := range []object{system, prompt, last} {
+	for _, block := range append([]object{system, last}, prompt...) {
 		block["cache_control"] = ephemeral()
 	}
 	var tools []object

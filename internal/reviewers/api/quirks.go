@@ -11,6 +11,8 @@ type quirks struct {
 	noStream         atomic.Bool // it refuses to stream
 	noStreamOptions  atomic.Bool // it refuses that field
 	noMaxTokens      atomic.Bool // it wants max_completion_tokens
+	noEffort         atomic.Bool // its model takes no effort, or not the default one
+	noCacheKey       atomic.Bool // it refuses that field
 	reasoningContent atomic.Bool // it sends that field, and may want it in all of the model's messages
 }
 

@@ -45,6 +45,9 @@ func (responses) encode(r request) (string, object) {
 	if r.effort != "" {
 		body["reasoning"] = object{"effort": r.effort}
 	}
+	if r.cacheKey != "" {
+		body["prompt_cache_key"] = r.cacheKey
+	}
 	if r.wordsOnly {
 		body["tool_choice"] = "none"
 	}

@@ -37,13 +37,14 @@ type session struct {
 	window    contextWindow
 	requests  int
 	reminders int
+	plain     bool // the server has refused the first request without saying why, so no hints are sent
 	result    reviewers.Result
 }
 
 func (s *session) request(turns []turn) request {
 	return request{
-		model: s.reviewer.declared.Model, effort: s.reviewer.declared.Effort,
-		system: s.pass.System, prompt: s.pass.Prompt, tools: s.toolbox.tools,
+		model:  s.reviewer.declared.Model,
+		system: s.pass.System, prompt: s.pass.Prompt, opening: s.pass.Cache.Opening, tools: s.toolbox.tools,
 		turns: turns, contextTokens: s.reviewer.declared.ContextTokens, quirks: &s.reviewer.quirks,
 	}
 }

@@ -58,6 +58,8 @@ func New(r *spec.Reviewer, env []string) (*Reviewer, error) {
 	if r.Effort != "" {
 		user.env[effortVariable] = r.Effort // it would win over --effort
 	}
+	// The variable and the managed settings both win over this.
+	user.settings.EffortLevel = cmp.Or(user.settings.EffortLevel, reviewers.DefaultEffort)
 	secrets := user.secrets()
 	if err := user.checkOverrides(secrets); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"slices"
 
 	"github.com/mergelens/mergelens/internal/reviewers/child"
 	"github.com/mergelens/mergelens/internal/sys/proc"
@@ -50,6 +51,21 @@ func (c catalog) defaultModel() string {
 		}
 	}
 	return name
+}
+
+// takes reports whether a model is known to take an effort. One that does not would
+// refuse the request.
+func (c catalog) takes(name, effort string) bool {
+	for _, model := range c.Models {
+		if model["slug"] == name {
+			levels, _ := model["supported_reasoning_levels"].([]any)
+			return slices.ContainsFunc(levels, func(level any) bool {
+				fields, _ := level.(map[string]any)
+				return fields["effort"] == effort
+			})
+		}
+	}
+	return false
 }
 
 // withoutTools removes the tools that come with a model, which no setting turns off.

@@ -95,7 +95,11 @@ func (r *Reviewer) run(ctx context.Context, folder *child.Folder, pass reviewers
 	}
 	// Codex does not say which model answered, so one is always named.
 	model := cmp.Or(r.config.Model, models.defaultModel())
-	flags, err := configFlags(r.config.settings(), featuresOff(), lockDown(folder, pass.Tools), table{"model": model})
+	choice := table{"model": model}
+	if r.config.Effort == "" && models.takes(model, reviewers.DefaultEffort) {
+		choice["model_reasoning_effort"] = reviewers.DefaultEffort
+	}
+	flags, err := configFlags(r.config.settings(), featuresOff(), lockDown(folder, pass.Tools), choice)
 	if err := cmp.Or(err, folder.WriteJSON(catalogFile, models.withoutTools()), folder.Write(systemFile, pass.System)); err != nil {
 		return reviewers.Result{}, err
 	}

@@ -10,7 +10,7 @@ import (
 func openAI() wire {
 	return wire{
 		base: "/v1", ask: "/chat/completions", probe: "GET /models", header: "Authorization", scheme: "Bearer ", model: "local-coder",
-		parse: chatParser("max_tokens", "max_completion_tokens", "reasoning_effort", "reasoning_content"), fail: chatError,
+		parse: chatParser("max_tokens", "max_completion_tokens", "reasoning_effort", "reasoning_content", "prompt_cache_key"), fail: chatError,
 		answer: openAIAnswer, events: openAIEvents,
 		interrupt: func(message string) string {
 			return dataEvent(object{"error": object{"message": message, "type": "server_error"}})
@@ -44,7 +44,7 @@ func groq() wire {
 func openRouter() wire {
 	w := openAI()
 	w.base, w.probe, w.model, w.echo = "/api/v1", "GET /key", "anthropic/claude-test", whileIntact
-	w.parse = chatParser("max_tokens", "reasoning", "reasoning_details", "cache_control", "plugins")
+	w.parse = chatParser("max_tokens", "reasoning", "reasoning_details", "cache_control", "plugins", "session_id")
 	w.answer = func(a answer) object {
 		if a.garbled { // its providers fail after it has sent the status
 			return object{"error": object{"code": http.StatusBadRequest, "message": "tool_use_failed"}}
@@ -95,6 +95,8 @@ type chatRequest struct {
 	MaxCompletion int    `json:"max_completion_tokens"`
 	Effort        string `json:"reasoning_effort"`
 	Reasoning     struct{ Effort string }
+	CacheKey      string        `json:"prompt_cache_key"`
+	Session       string        `json:"session_id"`
 	Cache         *cacheControl `json:"cache_control"`
 	Plugins       []struct {
 		ID      string
@@ -109,6 +111,7 @@ func chatParser(own ...string) func(*http.Request, []byte) (Conversation, error)
 		err := decode(body, &in)
 		for _, field := range []string{
 			"max_tokens", "max_completion_tokens", "reasoning", "reasoning_effort", "reasoning_content", "reasoning_details", "cache_control", "plugins",
+			"prompt_cache_key", "session_id",
 		} {
 			err = cmp.Or(err, require(slices.Contains(own, field) || !strings.Contains(string(body), `"`+field+`":`), "there is no "+field))
 		}
@@ -116,6 +119,7 @@ func chatParser(own ...string) func(*http.Request, []byte) (Conversation, error)
 			err = cmp.Or(err, require(in.Cache != nil && len(in.Plugins) == 1 && !in.Plugins[0].Enabled, "caching is on, and compression off"))
 		}
 		c := Conversation{Model: in.Model, Effort: in.Effort + in.Reasoning.Effort, NoCalls: in.Choice == "none", MaxTokens: in.MaxTokens + in.MaxCompletion}
+		c.CacheKey = in.CacheKey + in.Session
 		c.Streamed, c.wantsUsage, c.hasMaxTokens = in.Stream, in.StreamOptions != nil && in.StreamOptions.Usage, in.MaxTokens > 0
 		err = cmp.Or(err, require(in.Stream || in.StreamOptions == nil, "stream_options goes with stream"))
 		for _, t := range in.Tools {

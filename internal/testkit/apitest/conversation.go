@@ -14,6 +14,7 @@ import (
 // A Conversation is a request in no API's words.
 type Conversation struct {
 	Model, Effort string
+	CacheKey      string
 	System        string
 	Messages      []Message
 	Tools         []Tool

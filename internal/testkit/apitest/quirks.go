@@ -13,6 +13,9 @@ type Quirks struct {
 	IgnoresStream bool // it answers in one piece, whatever it is asked
 	RefusesStream bool // as OpenAI does for an organisation that is not verified
 
+	// These are the messages with which it refuses an effort and a cache key.
+	RefusesEffort, RefusesCacheKey string
+
 	// These are for the stand-in "openai".
 	RefusesStreamOptions bool // it gives the usage unasked, as Mistral does
 	RefusesMaxTokens     bool // as Azure's reasoning models do
@@ -37,6 +40,10 @@ func (q Quirks) refusal(c Conversation, w wire) (int, object) {
 	case q.MaxReply > 0 && c.MaxTokens > q.MaxReply:
 		return http.StatusBadRequest, w.fail(http.StatusBadRequest,
 			fmt.Sprintf("max_tokens: %d > %d, which is the maximum allowed number of output tokens", c.MaxTokens, q.MaxReply))
+	case q.RefusesEffort != "" && c.Effort != "":
+		return http.StatusBadRequest, w.fail(http.StatusBadRequest, q.RefusesEffort)
+	case q.RefusesCacheKey != "" && c.CacheKey != "":
+		return http.StatusBadRequest, w.fail(http.StatusBadRequest, q.RefusesCacheKey)
 	case q.RefusesStream && c.Streamed:
 		return unsupported("stream", "unsupported_value", "Your organization must be verified to stream this model.")
 	case q.RefusesStreamOptions && c.wantsUsage:

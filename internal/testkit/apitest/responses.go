@@ -39,11 +39,12 @@ func parseResponses(_ *http.Request, body []byte) (Conversation, error) {
 		Store     *bool
 		Stream    bool
 		Include   []string
+		CacheKey  string `json:"prompt_cache_key"`
 	}
 	err := decode(body, &in)
 	err = cmp.Or(err, require(in.Store != nil && !*in.Store && slices.Contains(in.Include, "reasoning.encrypted_content"), "nothing is stored"))
 	c := Conversation{Model: in.Model, Effort: in.Reasoning.Effort, System: in.Instructions, NoCalls: in.Choice == "none", MaxTokens: in.MaxTokens}
-	c.Streamed = in.Stream
+	c.Streamed, c.CacheKey = in.Stream, in.CacheKey
 	for _, t := range in.Tools {
 		c.Tools, err = append(c.Tools, t.Tool), cmp.Or(err, require(t.Type == "function" && t.Strict != nil && !*t.Strict, "a function is not strict"))
 	}
