@@ -33,6 +33,10 @@ type Job struct {
 
 	// The other fields are optional.
 
+	// Cache says what this run has in common with others.
+	Cache reviewers.Cache
+	// Answered is called at the model's first use of a tool.
+	Answered func()
 	// Redact hides credentials in the paths and the model's name before they are stored.
 	Redact func(text string) string
 	// Progress gets a short phrase for what the model is doing.
@@ -129,7 +133,7 @@ func (r *run[S]) runModel(ctx context.Context, maxUSD float64) (reviewers.Result
 		r.Progress(r.Purpose)
 	}
 	result, err := r.Reviewer.Run(ctx, reviewers.Request{
-		System: r.System, Prompt: r.Prompt, Tools: endpoint, MaxUSD: maxUSD, Progress: r.Progress,
+		System: r.System, Prompt: r.Prompt, Cache: r.Cache, Tools: endpoint, MaxUSD: maxUSD, Progress: r.Progress,
 		Spent: func(usage pr.Usage) error { return r.record(ctx, func(d *pr.Disclosure) { d.Usage = usage }) },
 	})
 	if ctx.Err() != nil {
@@ -153,7 +157,10 @@ func (r *run[S]) call(ctx context.Context, tool Tool[S], args json.RawMessage) (
 	received := time.Now()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.calls++; r.calls > r.tools.MaxCalls+graceCalls {
+	if r.calls++; r.calls == 1 && r.Answered != nil {
+		r.Answered()
+	}
+	if r.calls > r.tools.MaxCalls+graceCalls {
 		r.stop(r.tools.TooManyCalls)
 	}
 	if ctx.Err() != nil {

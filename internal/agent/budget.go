@@ -21,7 +21,8 @@ type Budget struct {
 	waiting  int     // runs that are yet to take a share
 }
 
-// Expect announces more runs. A run that is not announced may take all that is left.
+// Expect announces more runs, or fewer if runs is negative. A run that is not
+// announced may take all that is left.
 func (b *Budget) Expect(runs int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/spec"
 )
 
 // StartOfDay returns the local midnight from which daily limits count.
@@ -103,14 +102,7 @@ func (c *Case) modelRuns() int {
 	if c.Repository.Recipient == "" {
 		return 0
 	}
-	most := c.Repository.Reviewer.Portions().GroupLines
-	lines := min(c.changedLines(), c.Repository.MaxChangedLines)
-	groups := max(1, (lines+most-1)/most)
-	passes := c.Repository.FindingPasses(lines)
-	if c.Repository.Architecture == spec.ArchitectureInfer {
-		passes++
-	}
-	return groups * passes
+	return c.Repository.FindingRuns(min(c.changedLines(), c.Repository.MaxChangedLines))
 }
 
 // maxFailedWrites is how often a draft is sent in vain before it waits for the user.

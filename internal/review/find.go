@@ -13,20 +13,20 @@ import (
 // A finder looks for faults in one group of files.
 var finder = &passKind{role: "finder", prompt: "find.md", plan: (*review).finders, findings: (*review).claimed}
 
-// finders returns the finding passes, group by group. Each has as many.
-func (rv *review) finders(_ context.Context, m material) (passes []pass, _ error) {
-	if rv.NoFinders {
-		return nil, nil
-	}
-	n := min(rv.Repository.FindingPasses(sizeOf(rv.toRead...).lines), len(concerns))
+func (rv *review) finders(_ context.Context, m material) ([]pass, error) {
+	return rv.findersOf(m.groups, m.readings.Finders.Passes), nil
+}
+
+// findersOf returns n passes for each group, which share out the concerns.
+func (rv *review) findersOf(groups [][]*snapshot.File, n int) (passes []pass) {
 	b := rv.newBrief()
-	for _, files := range m.groups {
+	for _, files := range groups {
 		for i := range n {
-			b.Concerns, b.Split = concerns[i*len(concerns)/n:(i+1)*len(concerns)/n], len(m.groups) > 1
+			b.Concerns, b.Split = concerns[i*len(concerns)/n:(i+1)*len(concerns)/n], len(groups) > 1
 			passes = append(passes, pass{Task: tools.Task{Files: files}, brief: b, purpose: "looking at " + strings.Join(b.Concerns, ", ")})
 		}
 	}
-	return passes, nil
+	return passes
 }
 
 func (rv *review) newBrief() brief {
@@ -39,12 +39,12 @@ func (rv *review) newBrief() brief {
 }
 
 // unread names the files of which some part was read through by none of its finders.
-func (rv *review) unread(groups [][]*snapshot.File, found []outcome) []pr.Unread {
+func (rv *review) unread(m material, found []outcome) []pr.Unread {
 	if len(found) == 0 {
 		return nil
 	}
 	var unread []pr.Unread
-	for finders := range slices.Chunk(found, len(found)/len(groups)) {
+	for finders := range slices.Chunk(found, len(found)/len(m.groups)) {
 		misses := map[string]int{}
 		for _, o := range finders {
 			for _, u := range o.Unread {
@@ -55,7 +55,7 @@ func (rv *review) unread(groups [][]*snapshot.File, found []outcome) []pr.Unread
 		}
 	}
 	for _, f := range rv.toRead {
-		if len(unread) == 0 || sizeOf(f).fits(rv.groupSize()) {
+		if len(unread) == 0 || sizeOf(f).fits(groupSize(m.readings.Finders)) {
 			continue
 		}
 		// The finder of one part cannot speak for the file.

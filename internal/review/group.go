@@ -26,10 +26,11 @@ func (s size) plus(t size) size { return size{s.lines + t.lines, s.bytes + t.byt
 
 func (s size) fits(most size) bool { return s.lines <= most.lines && s.bytes <= most.bytes }
 
+// portions are those of the first reviewer.
 func (rv *review) portions() spec.Portions { return rv.Repository.Reviewer.Portions() }
 
-// groupSize is the most that one finder is given.
-func (rv *review) groupSize() size { return size{rv.portions().GroupLines, rv.portions().GroupBytes} }
+// groupSize is the most that one pass of a reading is given.
+func groupSize(r spec.Reading) size { return size{r.GroupLines, r.GroupBytes} }
 
 func sizeOf(files ...*snapshot.File) size {
 	var total size
@@ -96,10 +97,15 @@ func (p *packer) addEach(files []*snapshot.File) {
 		if p.add(f) {
 			continue
 		}
-		for _, part := range split(f, p.most) {
-			p.groups, p.used = append(p.groups, []*snapshot.File{part}), sizeOf(part)
+		for _, part := range split(f, p.most, size{}) {
+			p.addAlone(part)
 		}
 	}
+}
+
+// addAlone starts a group with a file, whatever its size.
+func (p *packer) addAlone(f *snapshot.File) {
+	p.groups, p.used = append(p.groups, []*snapshot.File{f}), sizeOf(f)
 }
 
 // families sorts files by folder, and within one into those that share a subject.
@@ -148,10 +154,11 @@ func subject(file string) (name string, isTest bool) {
 	return name, name != stem
 }
 
-// split cuts a file into parts that each fit a group.
-func split(f *snapshot.File, most size) []*snapshot.File {
+// split cuts a file into parts that each fit a group. The first fits one of which so
+// much is taken already.
+func split(f *snapshot.File, most, taken size) []*snapshot.File {
 	empty := size{bytes: len(f.Path) + fileCost}
-	parts, used := [][]snapshot.Hunk{nil}, empty
+	parts, used := [][]snapshot.Hunk{nil}, taken.plus(empty)
 	keep := func(section string, lines []pr.Line) {
 		if len(lines) > 0 {
 			parts[len(parts)-1] = append(parts[len(parts)-1], snapshot.Hunk{Section: section, Lines: lines})

@@ -53,7 +53,7 @@ func TestEveryLineOf400FilesIsServed(t *testing.T) {
 	slow.Test(t)
 	t.Parallel()
 	f := newFixture(t, nil, manyFiles(400))
-	f.slots = semaphore.NewWeighted(3)
+	f.Repository.Passes, f.slots = 2, semaphore.NewWeighted(3)
 	diffs, content := f.shares()
 	equal(t, content, pr.Content{Summary: "Adds files.", Findings: []pr.Finding{}, Read: 400, Complete: true})
 	equal(t, len(diffs), 20)

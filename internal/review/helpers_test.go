@@ -56,7 +56,7 @@ func newFixture(tb testing.TB, base, head files) *fixture {
 		Reviewer:   f.model,
 		Disclosure: pr.Disclosure{Machine: "laptop", Account: "me@forge.test", Consent: "c0"},
 		Repository: &spec.Repository{
-			Reviewer: &spec.Reviewer{Timeout: time.Minute},
+			Reviewer: &spec.Reviewer{Type: "claude", Name: "main", Timeout: time.Minute},
 			Settings: spec.Settings{MinSeverity: pr.Minor, MaxComments: 15},
 		},
 	}

@@ -38,12 +38,18 @@ func (rv *review) runPasses(ctx context.Context) (modelResult, error) {
 	case len(rv.toRead) == 0:
 		return modelResult{outcome: outcome{Summary: nothingSummary}}, nil
 	}
-	groups := group(rv.toRead, rv.groupSize())
-	passes, err := rv.planPasses(ctx, material{groups: groups}, firstRound...)
+	lines := sizeOf(rv.toRead...).lines
+	m := material{readings: rv.Repository.Readings(lines)}
+	m.groups = group(rv.toRead, groupSize(m.readings.Finders))
+	kinds := firstRound
+	if rv.NoFinders {
+		kinds = []*passKind{architect}
+	}
+	passes, err := rv.planPasses(ctx, m, kinds...)
 	if err != nil {
 		return modelResult{}, err
 	}
-	rv.progress(fmt.Sprintf("changed lines to read: %d; model runs before the verifier: %d", sizeOf(rv.toRead...).lines, len(passes)))
+	rv.progress(fmt.Sprintf("changed lines to read: %d; model runs before the verifier: %d", lines, len(passes)))
 	first, err := rv.runAll(ctx, passes)
 	if err != nil {
 		return modelResult{}, err
@@ -54,15 +60,18 @@ func (rv *review) runPasses(ctx context.Context) (modelResult, error) {
 		return modelResult{}, err
 	}
 	found, judged := ofKind(finder, first), ofKind(architect, first)
-	said := modelResult{unjudged: rv.unread(groups, judged)}
+	said := modelResult{unjudged: rv.unread(m, judged)}
 	if rv.NoFinders {
 		said.outcome = outcome{Summary: architectSummary + judged[0].Summary, Findings: append(candidates, repeats...), Unread: said.unjudged}
 		said.Unusable = unusableIn(first)
 		return said, nil
 	}
 
-	said.Summary, said.Unread = found[0].Summary, rv.unread(groups, found)
-	passes, err = rv.planPasses(ctx, material{groups, candidates, summaries(found, rv.portions().PageBytes/2)}, verifier)
+	said.Summary, said.Unread = found[0].Summary, rv.unread(m, found)
+	// Only a pass that had every concern or a share of them can speak for the change.
+	found = append(found, ofKind(secondFinder, first)...)
+	m.candidates, m.summaries = candidates, summaries(found, rv.portions().PageBytes/2)
+	passes, err = rv.planPasses(ctx, m, verifier)
 	if err != nil {
 		return modelResult{}, err
 	}
@@ -78,6 +87,9 @@ func (rv *review) runPasses(ctx context.Context) (modelResult, error) {
 	}
 	said.Findings, said.Verdict = append(said.Findings, repeats...), proposal(found, verified)
 	said.Unusable = unusableIn(first, verified)
+	if rv.secondFailed() {
+		said.Summary = secondFailedSummary + "\n\n" + said.Summary
+	}
 	return said, nil
 }
 

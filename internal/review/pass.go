@@ -12,12 +12,14 @@ import (
 	"github.com/mergelens/mergelens/internal/review/tools"
 	"github.com/mergelens/mergelens/internal/reviewers"
 	"github.com/mergelens/mergelens/internal/snapshot"
+	"github.com/mergelens/mergelens/internal/spec"
 )
 
 // A passKind is a role that a model has in a review.
 type passKind struct {
-	role   string
-	prompt string // its file in prompts/
+	role     string
+	prompt   string // its file in prompts/
+	bySecond bool   // the second reviewer runs it
 	// plan returns the passes that the review needs of this kind, which may be none.
 	plan func(*review, context.Context, material) ([]pass, error)
 	// findings turns what a pass submitted into findings.
@@ -26,11 +28,12 @@ type passKind struct {
 
 // firstRound lists the kinds that read the change, side by side. The verifier then
 // checks all that they found.
-var firstRound = []*passKind{finder, architect}
+var firstRound = []*passKind{finder, secondFinder, fitFinder, comparer, sweeper, architect}
 
 // material is what the passes of a round are planned from.
 type material struct {
-	groups [][]*snapshot.File
+	readings spec.Readings
+	groups   [][]*snapshot.File // of the first reviewer's finders
 
 	// These come from the round before.
 	candidates []pr.Finding
@@ -47,6 +50,7 @@ type pass struct {
 	// planPasses adds these.
 	kind         *passKind
 	name, prompt string
+	opening      string // the start of the prompt, which all passes share
 }
 
 // An outcome is what a pass gave: placed in the diff, masked and fit to store.
@@ -68,6 +72,10 @@ func ofKind(kind *passKind, outcomes []outcome) []outcome {
 
 // planPasses returns the passes of the given kinds, each with its name and its prompt.
 func (rv *review) planPasses(ctx context.Context, m material, kinds ...*passKind) ([]pass, error) {
+	opening, err := rv.newBrief().render("opening.md")
+	if err != nil {
+		return nil, err
+	}
 	var all []pass
 	for _, kind := range kinds {
 		passes, err := kind.plan(rv, ctx, m)
@@ -75,7 +83,7 @@ func (rv *review) planPasses(ctx context.Context, m material, kinds ...*passKind
 			return nil, err
 		}
 		for i, p := range passes {
-			p.kind, p.name = kind, kind.role
+			p.kind, p.name, p.opening = kind, kind.role, opening
 			if len(passes) > 1 {
 				p.name = fmt.Sprintf("%s %d of %d", kind.role, i+1, len(passes))
 			}
@@ -88,28 +96,32 @@ func (rv *review) planPasses(ctx context.Context, m material, kinds ...*passKind
 	return all, nil
 }
 
-func (rv *review) runPass(ctx context.Context, p pass) (outcome, error) {
-	disclosure := rv.Disclosure
+// runPass runs the model once, and calls answered when that has first answered.
+func (rv *review) runPass(ctx context.Context, p pass, answered func()) (outcome, error) {
+	by := rv.readerOf(p)
+	disclosure := by.disclosure
 	disclosure.At, disclosure.Address, disclosure.Commit = rv.Clock.Now(), rv.PullRequest.Address, rv.PullRequest.Head
-	rv.mask.served.Hold(slices.Concat(rv.Secrets, rv.Reviewer.Secrets())...)
+	rv.mask.served.Hold(rv.credentials()...)
 	job := agent.Job{
-		Reviewer: rv.Reviewer, System: systemPrompt, Prompt: p.prompt,
-		Timeout: rv.Repository.Reviewer.Timeout, Budget: &rv.budget,
+		Reviewer: by.Reviewer, System: systemPrompt, Prompt: p.prompt,
+		Cache: reviewers.Cache{Key: rv.cacheKey(), Opening: p.opening}, Answered: answered,
+		Timeout: by.declared.Timeout, Budget: &rv.budget,
 		Mask: &rv.mask.served, Redact: rv.mask.text,
 		Audit: rv.Audit, Disclosure: disclosure, Working: rv.Working,
 		Purpose: p.purpose, Progress: func(activity string) { rv.progress(p.name + ": " + activity) },
 	}
 	got, result, err := tools.Run(ctx, job, tools.Input{
-		Task:        p.Task,
-		PullRequest: rv.PullRequest,
-		Snapshot:    rv.snap,
-		PageBytes:   rv.portions().PageBytes,
-		Analysis:    rv.ruled,
-		Checks:      rv.checks,
-		Earlier:     rv.memory.shown(),
-		Discussion:  rv.threads,
+		Task:         p.Task,
+		PullRequest:  rv.PullRequest,
+		Snapshot:     rv.snap,
+		PageBytes:    by.declared.Portions().PageBytes,
+		Analysis:     rv.ruled,
+		Checks:       rv.checks,
+		Earlier:      rv.memory.shown(),
+		Discussion:   rv.threads,
+		Dependencies: rv.Dependencies,
 	})
-	rv.noteModel(result.Model)
+	rv.noteModel(by, result.Model)
 	if errors.Is(err, reviewers.ErrOverBudget) {
 		err = fmt.Errorf("%w: $%.2f was left for this review; raise usd_per_review, and only the unfinished passes run again",
 			err, max(0, rv.Budget))
@@ -145,8 +157,8 @@ func (rv *review) claimed(_ pass, said tools.Submission) (findings []pr.Finding)
 	return findings
 }
 
-func (rv *review) noteModel(model string) {
+func (rv *review) noteModel(by *reader, model string) {
 	rv.mu.Lock()
 	defer rv.mu.Unlock()
-	rv.model = cmp.Or(model, rv.model)
+	by.model = cmp.Or(model, by.model)
 }

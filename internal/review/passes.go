@@ -16,16 +16,17 @@ import (
 
 // runAll returns the outcome of each pass, and runs those that are not stored.
 // After a failure it starts no more, but lets the running ones finish and be stored.
+// A pass that the review goes on without has the zero outcome.
 func (rv *review) runAll(ctx context.Context, passes []pass) ([]outcome, error) {
 	outcomes := make([]outcome, len(passes))
 	var missing []int
 	for i, p := range passes {
-		outcomes[i].kind = p.kind
-		stored, err := rv.load(ctx, p, &outcomes[i])
-		if err != nil {
+		switch o, stored, err := rv.load(ctx, p); {
+		case err != nil:
 			return nil, err
-		}
-		if !stored {
+		case stored:
+			outcomes[i] = rv.credit(p, o)
+		default:
 			missing = append(missing, i)
 		}
 	}
@@ -36,14 +37,19 @@ func (rv *review) runAll(ctx context.Context, passes []pass) ([]outcome, error) 
 	slots := cmp.Or(rv.Slots, semaphore.NewWeighted(1))
 	errs := make([]error, len(passes))
 	var running sync.WaitGroup
-	for _, i := range missing {
+	starts := stagger{}
+	for _, i := range startOrder(passes, missing) {
+		p := passes[i]
+		starts.wait(rv.readerOf(p)) // without a slot, which another review can use meanwhile
 		if errs[i] = slots.Acquire(healthy, 1); errs[i] != nil {
 			break
 		}
+		answered := starts.start(healthy, rv.readerOf(p))
 		running.Go(func() {
 			defer slots.Release(1)
-			if outcomes[i], errs[i] = rv.complete(ctx, healthy, passes[i]); errs[i] != nil {
-				fail(fmt.Errorf("%s: %w", passes[i].name, errs[i]))
+			defer answered()
+			if outcomes[i], errs[i] = rv.complete(ctx, healthy, p, answered); errs[i] != nil {
+				fail(fmt.Errorf("%s: %w", p.name, errs[i]))
 			}
 		})
 	}
@@ -56,34 +62,59 @@ func (rv *review) runAll(ctx context.Context, passes []pass) ([]outcome, error) 
 
 // complete runs a pass and stores it. One that gives no usable review runs once
 // more, while the others are healthy.
-func (rv *review) complete(ctx, healthy context.Context, p pass) (outcome, error) {
-	o, err := rv.runPass(ctx, p)
+func (rv *review) complete(ctx, healthy context.Context, p pass, answered func()) (outcome, error) {
+	if p.kind.bySecond && rv.secondFailed() {
+		rv.budget.Expect(-1)
+		return outcome{}, nil
+	}
+	o, err := rv.runPass(ctx, p, answered)
 	if errors.Is(err, tools.ErrNoReview) && healthy.Err() == nil {
 		again := p
 		again.prompt += retryNote
 		rv.budget.Expect(1)
-		o, err = rv.runPass(ctx, again)
+		o, err = rv.runPass(ctx, again, answered)
 	}
-	if err != nil {
+	switch {
+	case err == nil:
+		err = rv.save(context.WithoutCancel(ctx), p, o)
+		return rv.credit(p, o), err
+	case rv.goOnWithout(ctx, p, err):
+		return outcome{}, nil
+	default:
 		return outcome{}, err
 	}
-	return o, rv.save(context.WithoutCancel(ctx), p, o)
 }
 
-func (rv *review) load(ctx context.Context, p pass, into *outcome) (stored bool, err error) {
+// credit records who made an outcome. A verifier's findings keep the names of those
+// who found their candidates.
+func (rv *review) credit(p pass, o outcome) outcome {
+	by := rv.readerOf(p)
+	o.kind = p.kind
+	for i, f := range o.Findings {
+		if len(f.FoundBy) == 0 {
+			o.Findings[i].FoundBy = []string{by.declared.String()}
+		}
+	}
+	rv.mu.Lock()
+	defer rv.mu.Unlock()
+	by.finished = true
+	return o
+}
+
+func (rv *review) load(ctx context.Context, p pass) (o outcome, stored bool, err error) {
 	if rv.Passes == nil {
-		return false, nil
+		return o, false, nil
 	}
 	data, err := rv.Passes.Load(ctx, rv.passID(p))
 	if err != nil {
-		return false, fmt.Errorf("look for a finished pass: %w", err)
+		return o, false, fmt.Errorf("look for a finished pass: %w", err)
 	}
 	// One that cannot be read must not block every later attempt.
-	if stored = json.Unmarshal(data, into) == nil && into.Summary != ""; stored {
-		rv.noteModel(into.Model)
+	if stored = json.Unmarshal(data, &o) == nil && o.Summary != ""; stored {
+		rv.noteModel(rv.readerOf(p), o.Model)
 		rv.progress(p.name + ": kept from an earlier attempt")
 	}
-	return stored, nil
+	return o, stored, nil
 }
 
 func (rv *review) save(ctx context.Context, p pass, o outcome) error {
@@ -106,7 +137,7 @@ func (rv *review) save(ctx context.Context, p pass, o outcome) error {
 func (rv *review) passID(p pass) pr.Digest {
 	parts := []string{
 		string(rv.PullRequest.Head), string(rv.MergeBase), string(rv.since), string(rv.Baseline.MergeBase),
-		string(rv.Repository.Digest()), rv.Reviewer.Recipient(), systemPrompt, p.prompt,
+		string(rv.Repository.Digest()), rv.readerOf(p).Recipient(), p.name, systemPrompt, p.prompt,
 	}
 	parts = append(parts, p.Architecture.Prose...)
 	for _, f := range p.Files {
@@ -114,6 +145,7 @@ func (rv *review) passID(p pass) pr.Digest {
 	}
 	for _, c := range p.Candidates {
 		parts = append(parts, c.Path, fmt.Sprint(c.Side, c.Line, c.EndLine, c.Severity), c.Title, c.Comment)
+		parts = append(parts, c.FoundBy...)
 		if c.Suggestion != nil {
 			parts = append(parts, *c.Suggestion)
 		}

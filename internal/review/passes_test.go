@@ -16,6 +16,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/reviewers"
+	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/testkit/reviewertest"
 	"github.com/mergelens/mergelens/internal/testkit/slow"
 )
@@ -48,9 +49,9 @@ func TestASmallChangeTakesOneRunOrTwo(t *testing.T) {
 func TestPassesShareTheConcernsAndAnOpening(t *testing.T) {
 	slow.Test(t)
 	t.Parallel()
-	for setting, finders := range []int{2, 1, 2, 3, 4} {
+	for setting, finders := range []int{1, 1, 2, 3, 4} {
 		f := newFixture(t, nil, files{"a.go": numbered(201)})
-		f.Repository.Passes, f.Repository.Prompt = setting, "Mind the money."
+		f.Repository.Passes, f.Repository.Prompt = spec.Passes(setting), "Mind the money."
 		equal(t, places(f.findings(claim(5, pr.Major, "Bad."))), []string{"a.go:5 major inline"})
 
 		passes := f.model.Passes()
@@ -117,7 +118,8 @@ func TestAfterAFailureRunningPassesFinishAndNoMoreStart(t *testing.T) {
 	f.Passes, f.Repository.Passes, f.slots = new(store), 4, semaphore.NewWeighted(2)
 	clean, started := reviewertest.Reports("Clean."), make(chan struct{})
 	_, err := f.run(t.Context(), inTurn(
-		func(context.Context, *client) (string, error) {
+		func(_ context.Context, c *client) (string, error) {
+			model{t, c}.read("pull_request", nil) // the other waits for a first answer
 			<-started
 			return "", &reviewers.UnavailableError{Reason: "out of quota"}
 		},

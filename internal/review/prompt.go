@@ -41,6 +41,7 @@ type brief struct {
 	Violations bool // some of the verifiers' candidates are against the architecture
 
 	Overlaps []overlap // among one verifier's candidates
+	Tests    int       // how many tests a verifier may run
 }
 
 // Shared reports whether other finders have other concerns.
@@ -55,7 +56,7 @@ func (brief) Describe(concern string) (string, error) {
 // render returns the prompt in a file. It opens with our own words, since Claude
 // Code would run a user's leading "/" as a command.
 func (b brief) render(file string) (string, error) {
-	t, err := template.ParseFS(promptFiles, "prompts/"+file, "prompts/opening.md", "prompts/verdict.md")
+	t, err := template.ParseFS(promptFiles, "prompts/"+file, "prompts/opening.md", "prompts/verdict.md", "prompts/narrow.md")
 	if err != nil {
 		return "", err
 	}

@@ -125,12 +125,14 @@ type Runner struct {
 // *reviewers.UnavailableError, reviewers.ErrOverBudget and *providers.Error.
 func (r *Runner) Run(ctx context.Context, job Job) (Result, error) {
 	rv := &review{Runner: r, Job: job, budget: agent.Budget{Limit: job.Budget}, listings: map[listingKey]listing{}}
-	rv.mask.add(job.Secrets...)
-	if job.Reviewer != nil {
-		rv.mask.add(job.Reviewer.Secrets()...)
-	}
+	rv.first = reader{Reviewer: job.Reviewer, declared: job.Repository.Reviewer, disclosure: job.Disclosure}
+	rv.second = reader{Reviewer: job.Second, declared: job.Repository.SecondReviewer, disclosure: job.SecondDisclosure}
+	rv.mask.add(rv.credentials()...)
 	content, err := rv.run(ctx)
-	result := Result{Model: rv.model, Usage: rv.budget.Spent(), Kept: rv.kept}
+	result := Result{
+		Model: rv.first.model, Usage: rv.budget.Spent(), Kept: rv.kept,
+		SecondModel: rv.second.model, BySecond: rv.second.finished, SecondFailure: rv.second.failure,
+	}
 	if err != nil {
 		return result, rv.mask.error(err)
 	}
@@ -162,8 +164,19 @@ type review struct {
 	discussion discussion
 	listings   map[listingKey]listing // passes do not use them
 
-	mu    sync.Mutex // guards model, and is held in a call of Progress
-	model string
+	mu            sync.Mutex // guards what the readers learn, and is held in a call of Progress
+	first, second reader
+}
+
+// credentials are those of the job and of its reviewers. Neither reviewer may be shown the other's.
+func (rv *review) credentials() []secret.Value {
+	all := slices.Clone(rv.Secrets)
+	for _, r := range []reviewers.Reviewer{rv.first.Reviewer, rv.second.Reviewer} {
+		if r != nil {
+			all = append(all, r.Secrets()...)
+		}
+	}
+	return all
 }
 
 func (rv *review) run(ctx context.Context) (_ pr.Content, err error) {
@@ -183,11 +196,13 @@ func (rv *review) run(ctx context.Context) (_ pr.Content, err error) {
 		return pr.Content{}, err
 	}
 	// From here on the review is paid for, so an interrupt must not lose it.
+	interruptible := ctx
 	ctx = context.WithoutCancel(ctx)
 	findings, err := rv.selectFindings(ctx, said.Findings)
 	if err != nil {
 		return pr.Content{}, err
 	}
+	rv.buildSuggestions(interruptible, findings)
 	content := pr.Content{
 		Summary:  said.summary(),
 		Findings: findings,
@@ -198,7 +213,7 @@ func (rv *review) run(ctx context.Context) (_ pr.Content, err error) {
 		Earlier:  rv.followUps(ctx),
 		Checks:   rv.checks,
 		Verdict:  said.Verdict,
-		Complete: rv.Reviewer != nil && !rv.NoFinders && len(said.Unread) == 0 && len(said.Unusable) == 0,
+		Complete: rv.Reviewer != nil && !rv.NoFinders && !rv.secondFailed() && len(said.Unread) == 0 && len(said.Unusable) == 0,
 	}
 	if rv.Reviewer == nil {
 		content.Read = len(rv.snap.Files) - len(content.Unread)

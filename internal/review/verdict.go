@@ -36,6 +36,9 @@ func (rv *review) decide(c pr.Content) pr.Content {
 	objection := verdict.Forbidden(c.Verdict, rv.Repository, rv.PullRequest, rv.Forge.Capabilities())
 	if c.Verdict == pr.Approve {
 		objection = cmp.Or(objection, rv.closedUnfixed())
+		if rv.secondFailed() {
+			objection = cmp.Or(objection, "the second reviewer did not finish")
+		}
 		if c.Unusable > 0 {
 			objection = cmp.Or(objection, "the reviewer reported a finding that could not be used")
 		}

@@ -10,6 +10,8 @@ import (
 	"github.com/mergelens/mergelens/internal/agent"
 	"github.com/mergelens/mergelens/internal/agent/mask"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/review/analysis/checks"
+	"github.com/mergelens/mergelens/internal/review/proof"
 	"github.com/mergelens/mergelens/internal/reviewers"
 	"github.com/mergelens/mergelens/internal/snapshot"
 )
@@ -41,6 +43,8 @@ type Input struct {
 	Analysis    []pr.Finding // already reported
 	Earlier     []Earlier
 	Checks      []pr.Check
+	// Dependencies is the cache folder of the dependency tool.
+	Dependencies string
 	// Discussion is called only if the model asks for it.
 	Discussion func(ctx context.Context) ([]pr.Thread, error)
 }
@@ -54,7 +58,8 @@ type Task struct {
 
 	// Candidates make the pass a verifier, which knows them by their numbers from 1.
 	Candidates []pr.Finding
-	Summaries  []string // that the finders wrote
+	Summaries  []string    // that the finders wrote
+	Lab        *checks.Lab // offers run_test; nil except for a verifier with a sandbox
 }
 
 func (t Task) verifies() bool { return len(t.Candidates) > 0 }
@@ -107,11 +112,15 @@ type session struct {
 	threads  *agent.Document // the discussion, once it has been fetched
 	sentBack *Outcome        // the first submission, if it was not taken
 	accepted *Submission
-	oldTool  *oldTool // once the model has called it
+	proofs   *proof.Session // nil unless the pass may run tests
+	oldTool  *oldTool       // once the model has called it
 }
 
 func newSession(ctx context.Context, in Input, m *mask.Masker) *session {
 	s := &session{Input: in, mask: m}
+	if in.Lab != nil {
+		s.proofs = proof.NewSession(in.Lab, in.Snapshot)
+	}
 	s.learnDiff(ctx)
 	s.diffs = newDiffs(s)
 	s.budget = baseCalls + callsPerFile*len(in.Files) + callsPerPage*len(s.diffs.whole.Pages()) +
