@@ -3,12 +3,9 @@ package snapshot
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -16,10 +13,8 @@ import (
 )
 
 const (
-	maxMatches     = 200
 	maxPatternSize = 1000
 	maxGlobChoices = 4 // pairs of braces, each of which multiplies the work
-	searchTimeout  = 30 * time.Second
 )
 
 // Read returns a file's text as valid UTF-8, with its own line endings. The base
@@ -82,7 +77,29 @@ func (s *Snapshot) locate(side pr.Side, path string) (entry, error) {
 // List returns, in order, the paths that match a glob such as **/*.go or lie in
 // a folder. An empty pattern matches all.
 func (s *Snapshot) List(ctx context.Context, side pr.Side, pattern string) ([]string, error) {
-	entries, err := s.trees[s.commit(side)].matching(ctx, pattern)
+	return s.trees[s.commit(side)].list(ctx, pattern)
+}
+
+// ListAmong is List for files that are not in a repository.
+func ListAmong(ctx context.Context, paths []string, pattern string) ([]string, error) {
+	return treeOf(paths).list(ctx, pattern)
+}
+
+func treeOf(paths []string) tree {
+	t := make(tree, len(paths))
+	for i, path := range paths {
+		t[i].path = path
+	}
+	return t
+}
+
+// TextOf returns a file's content as Read does, or false if it is binary.
+func TextOf(data []byte) (string, bool) {
+	return readable(string(data)), isText(data)
+}
+
+func (t tree) list(ctx context.Context, pattern string) ([]string, error) {
+	entries, err := t.matching(ctx, pattern)
 	paths := make([]string, len(entries))
 	for i, e := range entries {
 		paths[i] = e.path
@@ -132,76 +149,6 @@ func (t tree) under(name string) tree {
 
 func fromRoot(name string) string {
 	return strings.Trim(strings.TrimPrefix(strings.TrimSpace(name), "./"), "/")
-}
-
-// A Match is a line that a search found.
-type Match struct {
-	Path string
-	Line int
-	Text string // of a long line, only the part around the match
-}
-
-// A Screen returns the text to search in place of a file's own, with the same lines.
-type Screen func(path, text string, re *regexp.Regexp) string
-
-var errEnough = errors.New("enough matches")
-
-// Search returns the first lines that match a regular expression, in the text
-// files that List gives for pathGlob, and whether there are more.
-func (s *Snapshot) Search(ctx context.Context, side pr.Side, pattern, pathGlob string, screen Screen) (matches []Match, more bool, err error) {
-	if pattern == "" || len(pattern) > maxPatternSize {
-		return nil, false, fmt.Errorf("give a regular expression of 1 to %d bytes", maxPatternSize)
-	}
-	re, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil, false, fmt.Errorf("%w; use RE2 syntax, with a backslash before literal punctuation", err)
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, searchTimeout, errors.New("the search took too long; narrow it to some paths"))
-	defer cancel()
-
-	entries, err := s.trees[s.commit(side)].matching(ctx, pathGlob)
-	if err != nil {
-		return nil, false, err
-	}
-	if len(entries) == 0 && pathGlob != "" {
-		return nil, false, fmt.Errorf("no file matches %q; a glob starts at the root, so **/*.go finds Go files in every folder", pathGlob)
-	}
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !e.isBlob() })
-	err = s.repo.eachText(ctx, entries.ids(), func(i int, data []byte) error {
-		if s.isText(entries[i], data) {
-			matches = appendMatches(matches, re, entries[i].path, data, screen)
-		}
-		if len(matches) > maxMatches {
-			return errEnough
-		}
-		return context.Cause(ctx)
-	})
-	if errors.Is(err, errEnough) {
-		return matches[:maxMatches], true, nil
-	}
-	return matches, false, err
-}
-
-// appendMatches stops at one more than maxMatches.
-func appendMatches(matches []Match, re *regexp.Regexp, path string, data []byte, screen Screen) []Match {
-	if prefix, _ := re.LiteralPrefix(); !bytes.Contains(data, []byte(prefix)) {
-		return matches
-	}
-	data = []byte(screen(path, string(data), re))
-	number := 0
-	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte(byteOrderMark))) {
-		number++
-		line = bytes.TrimRight(line, "\r\n")
-		if !re.Match(line) {
-			continue
-		}
-		from := max(0, min(re.FindIndex(line)[0]-maxLineSize/2, len(line)-maxLineSize))
-		matches = append(matches, Match{Path: path, Line: number, Text: readable(clip(string(line), from))})
-		if len(matches) > maxMatches {
-			break
-		}
-	}
-	return matches
 }
 
 // ReadEach visits the regular files among paths, in order, with one git process.

@@ -80,19 +80,19 @@ func TestBrowse(t *testing.T) {
 		side                pr.Side
 		pattern, glob, want string
 	}{
-		{head, `needle$`, "", "[{main.go 2 new needle} {nul.js 1 ␀␀needle}]"},
-		{base, `(?i)\bNEEDLE`, "*.go", "[{main.go 1 old needle}]"},
-		{head, "pin", "long", "[{long 1 … pin …}]"},
+		{head, `needle$`, "", "[{main.go 2 new needle false} {nul.js 1 ␀␀needle false}]"},
+		{base, `(?i)\bNEEDLE`, "*.go", "[{main.go 1 old needle false}]"},
+		{head, "pin", "long", "[{long 1 … pin … false}]"},
 		{head, "absent", "", "[]"},
 		{head, "f(", "", "error: RE2"},
 		{head, "", "", "error: give a regular expression"},
 		{head, "x", "*.ts", "error: no file matches"},
 	} {
-		matches, more, err := s.Search(t.Context(), c.side, c.pattern, c.glob, unscreened)
+		matches, more, err := s.Search(t.Context(), c.side, snapshot.Query{Pattern: c.pattern, Path: c.glob, Screen: unscreened})
 		answers(t, "Search "+c.pattern, c.want, fmt.Sprint(matches), err)
 		equal(t, false, more)
 	}
-	matches, more, err := s.Search(t.Context(), head, "again", "", unscreened)
+	matches, more, err := s.Search(t.Context(), head, snapshot.Query{Pattern: "again", Screen: unscreened})
 	answers(t, "Search for many", "200 true", fmt.Sprint(len(matches), more), err)
 }
 

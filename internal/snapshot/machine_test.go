@@ -69,7 +69,7 @@ func TestUTF16IsText(t *testing.T) {
 	read, err := s.Read(t.Context(), pr.HeadSide, "le.ps1")
 	must(t, err)
 	equal(t, text, read)
-	matches, _, err := s.Search(t.Context(), pr.HeadSide, `^new\(\)$`, "", unscreened)
+	matches, _, err := s.Search(t.Context(), pr.HeadSide, snapshot.Query{Pattern: `^new\(\)$`, Screen: unscreened})
 	must(t, err)
 	equal(t, []snapshot.Match{{Path: "le.ps1", Line: 2, Text: "new()"}}, matches)
 	if p, err := s.Place(pr.Claim{Path: "le.ps1", Line: 2, Quote: "new()"}); err == nil {

@@ -68,7 +68,7 @@ func TestADamagedCacheIsFetchedAgain(t *testing.T) {
 			for i, src := range sources {
 				equal(t, fmt.Sprint("added +1 -0|0,1 ", i), show(fetchInto(t, cache, src).File("own")))
 			}
-			matches, _, err := running.Search(t.Context(), pr.HeadSide, ".", "", unscreened)
+			matches, _, err := running.Search(t.Context(), pr.HeadSide, snapshot.Query{Pattern: ".", Screen: unscreened})
 			must(t, err)
 			equal(t, 2, len(matches))
 		})

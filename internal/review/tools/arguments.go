@@ -10,6 +10,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/agent"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // A query holds the arguments of any tool that reads.
@@ -20,6 +21,10 @@ type query struct {
 	Line    integer `json:"line"`
 	EndLine integer `json:"end_line"`
 	Cursor  integer `json:"cursor"`
+	Context integer `json:"context"`
+	Exclude globs   `json:"exclude"`
+	Name    string  `json:"name"`
+	Version string  `json:"version"`
 }
 
 var sideParam = agent.Param{
@@ -39,8 +44,8 @@ func decodeQuery(data []byte) (q query, err error) {
 		return q, fmt.Errorf("`%s` must be a string", wrong.Field)
 	case err != nil:
 		return q, err
-	case max(len(q.Path), len(q.Pattern)) > agent.MaxRow:
-		return q, fmt.Errorf("`path` and `pattern` may have at most %d bytes each", agent.MaxRow)
+	case max(len(q.Path), len(q.Pattern), len(q.Name), len(q.Version)) > agent.MaxRow:
+		return q, fmt.Errorf("`name`, `version`, `path` and `pattern` may have at most %d bytes each", agent.MaxRow)
 	}
 	q.Path = cleanPath(q.Path)
 	q.Side, err = parseSide(q.Side)
@@ -57,9 +62,33 @@ func (n *integer) UnmarshalJSON(data []byte) error {
 	}
 	value, err := strconv.ParseUint(strings.TrimSuffix(text, ".0"), 10, 31)
 	if err != nil {
-		return errors.New("`line`, `end_line` and `cursor` must be whole numbers, and not negative")
+		return errors.New("`context`, `line`, `end_line` and `cursor` must be whole numbers, and not negative")
 	}
 	*n = integer(value)
+	return nil
+}
+
+// globs are written as one string with commas, or as a list.
+type globs []string
+
+const maxGlobs = 20
+
+// globInList matches up to the next comma that is outside braces.
+var globInList = lazy.Regexp(`(\{[^}]*\}|[^,])+`)
+
+func (g *globs) UnmarshalJSON(data []byte) error {
+	list := make([]string, 1)
+	if json.Unmarshal(data, &list[0]) != nil && json.Unmarshal(data, &list) != nil {
+		return errors.New("`exclude` must be a string, such as \"vendor, *_test.go\"")
+	}
+	for _, glob := range globInList().FindAllString(strings.Join(list, ","), -1) {
+		if glob = cleanPath(strings.TrimSpace(glob)); glob != "" {
+			*g = append(*g, glob)
+		}
+	}
+	if len(*g) > maxGlobs {
+		return fmt.Errorf("`exclude` may have at most %d globs", maxGlobs)
+	}
 	return nil
 }
 

@@ -33,7 +33,13 @@ func (s *session) readFile(ctx context.Context, q query) (*agent.Document, error
 	if !s.exists(ctx, q.Side, q.Path) {
 		return nil, fmt.Errorf("there is no file %q; give its exact path from the root, with no a/ or b/ before it", q.Path)
 	}
-	lines, total := snapshot.Abridge(q.Path, s.mask.Text(q.Path, text)), 0
+	d := s.newDocument()
+	return d, writeFile(d, q, q.Path, "at the "+string(q.Side), text)
+}
+
+// writeFile adds the lines of a text that q asks for. The disclosure lists it under name.
+func writeFile(d *agent.Document, q query, name, where, text string) error {
+	lines, total := snapshot.Abridge(q.Path, d.Mask.Text(name, text)), 0
 	if len(lines) > 0 {
 		total = lines[len(lines)-1].Head
 	}
@@ -42,10 +48,9 @@ func (s *session) readFile(ctx context.Context, q query) (*agent.Document, error
 		last = min(last, int(q.EndLine))
 	}
 	if first > max(1, last) {
-		return nil, fmt.Errorf("that range is empty; %q has %d lines", q.Path, total)
+		return fmt.Errorf("that range is empty; %q has %d lines", q.Path, total)
 	}
-	d := s.newDocument()
-	d.Section(agent.Source{Path: q.Path}, "file %q at the %s (%d lines)", q.Path, q.Side, total)
+	d.Section(agent.Source{Path: name}, "file %q %s (%d lines)", q.Path, where, total)
 	if len(lines) < total {
 		d.Say("the lines of the notebook's outputs are left out")
 	}
@@ -54,7 +59,7 @@ func (s *session) readFile(ctx context.Context, q query) (*agent.Document, error
 			writeCode(d, line.Head, " ", line.Text)
 		}
 	}
-	return d, nil
+	return nil
 }
 
 // exists reports whether a file has exactly this path. Snapshot.Read forgives some
@@ -70,28 +75,62 @@ var searchTool = tool{
 	Params: agent.Params{
 		"pattern": {Type: "string", Description: "A regular expression in RE2 syntax, matched against each line."},
 		"path":    {Type: "string", Description: "Only this file or folder, or the paths that match this glob."},
+		"context": contextParam,
+		"exclude": excludeParam,
 		"side":    sideParam,
 	},
 	Required: []string{"pattern"},
 }
 
+const maxContext = 20
+
+var (
+	contextParam = agent.Param{
+		Type: "integer", Description: "How many lines to give before and after each match, up to 20. A match is then marked, as `12*|code`.",
+	}
+	excludeParam = agent.Param{
+		Type: "string", Description: "Folders or globs to leave out of the search, with commas between them, such as `vendor, *_test.go`.",
+	}
+)
+
+func (q query) search(screen snapshot.Screen) snapshot.Query {
+	return snapshot.Query{
+		Pattern: q.Pattern, Path: inAnyFolder(q.Path), Exclude: q.Exclude, Context: min(int(q.Context), maxContext), Screen: screen,
+	}
+}
+
 func (s *session) search(ctx context.Context, q query) (*agent.Document, error) {
-	matches, more, err := s.Snapshot.Search(ctx, q.Side, q.Pattern, inAnyFolder(q.Path), s.mask.Searchable)
+	matches, more, err := s.Snapshot.Search(ctx, q.Side, q.search(s.mask.Searchable))
 	if err != nil {
 		return nil, err
 	}
 	d := s.newDocument()
-	d.Say("matching lines at the %s: %d", q.Side, len(matches))
+	writeMatches(d, q, "", "at the "+string(q.Side), matches, more)
+	return d, nil
+}
+
+// writeMatches adds the result of a search. The disclosure lists each path with the prefix.
+func writeMatches(d *agent.Document, q query, prefix, where string, matches []snapshot.Match, more bool) {
+	count := 0
+	for _, m := range matches {
+		if !m.Context {
+			count++
+		}
+	}
+	d.Say("matching lines %s: %d", where, count)
 	if more {
-		d.Say("there are more; narrow `pattern` or `path` to see them")
+		d.Say("there are more; narrow `pattern` or `path`, or give `exclude`, to see them")
 	}
 	for _, m := range matches {
-		if m.Path != d.Source.Path {
-			d.Section(agent.Source{Path: m.Path}, "file %q", m.Path)
+		if prefix+m.Path != d.Source.Path {
+			d.Section(agent.Source{Path: prefix + m.Path}, "file %q", m.Path)
 		}
-		writeCode(d, m.Line, " ", m.Text)
+		sign := " "
+		if q.Context > 0 && !m.Context {
+			sign = "*"
+		}
+		writeCode(d, m.Line, sign, m.Text)
 	}
-	return d, nil
 }
 
 var listFilesTool = tool{

@@ -23,9 +23,10 @@ type Contents struct {
 // CacheContents returns what is ours in the cache folder.
 func (d Dirs) CacheContents() Contents {
 	return Contents{d.Cache, map[string]string{
-		"checks": digest + `\.(json|lock)`,
-		"git":    digest + `\.git(\.\w+)*`,
-		"pages":  `[a-z-]+-` + digest + `\.html`,
+		"checks":       digest + `\.(json|lock)`,
+		"dependencies": `[0-9a-f]{64}\.zip(\.\d+)?`,
+		"git":          digest + `\.git(\.\w+)*`,
+		"pages":        `[a-z-]+-` + digest + `\.html`,
 	}}
 }
 
