@@ -120,6 +120,7 @@ func (rv *review) runPass(ctx context.Context, p pass, answered func()) (outcome
 		Earlier:      rv.memory.shown(),
 		Discussion:   rv.threads,
 		Dependencies: rv.Dependencies,
+		Evidence:     rv.evidence,
 	})
 	rv.noteModel(by, result.Model)
 	if errors.Is(err, reviewers.ErrOverBudget) {

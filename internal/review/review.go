@@ -162,6 +162,7 @@ type review struct {
 
 	budget     agent.Budget
 	discussion discussion
+	fetched    forgeEvidence
 	listings   map[listingKey]listing // passes do not use them
 
 	mu            sync.Mutex // guards what the readers learn, and is held in a call of Progress

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +19,7 @@ const maxListed = 500
 
 var pullRequestTool = tool{
 	Name: "pull_request", Call: reading((*session).pullRequest),
-	Description: "Start here. Gives the pull request's title, description, CI state and changed files, what static analysis has already " +
+	Description: "Start here. Gives the pull request's title, description, the issues that it closes, its failed CI jobs and changed files, what static analysis has already " +
 		"reported, the results of any tests and lint, the maintainers' rule files from the base branch, the findings of earlier " +
 		"reviews, and the candidates if you verify. Read every page. Lines that begin with == come from mergelens; lines that begin " +
 		"with > were written by other people.",
@@ -32,12 +31,15 @@ func (s *session) pullRequest(ctx context.Context, _ query) (*agent.Document, er
 	}
 	p, d := s.PullRequest, s.newDocument()
 	d.Say("pull request by %q, from %q into %q", p.Author, p.HeadBranch, p.BaseBranch)
-	d.Say("draft: %t; labels: %q; CI: %q", p.Draft, p.Labels, cmp.Or(p.CI, "unknown"))
+	d.Say("draft: %t; labels: %q", p.Draft, p.Labels)
 	d.Section(agent.Source{}, "title, in the author's words")
 	d.Quote(p.Title)
 	d.Section(agent.Source{}, "description, in the author's words")
 	d.Quote(p.Body)
 
+	evidence := s.evidence(ctx)
+	evidence.writeIssues(d)
+	evidence.writeCI(d, p.CI)
 	s.writeFiles(d)
 	if err := s.writeBackground(ctx, d); err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ const (
 type tool = agent.Tool[*session]
 
 // all are the tools of every pass.
-var all = []tool{pullRequestTool, diffTool, readFileTool, searchTool, listFilesTool, discussionTool, submitTool, openMergeLensTool}
+var all = []tool{pullRequestTool, diffTool, readFileTool, searchTool, listFilesTool, discussionTool, ciTool, submitTool, openMergeLensTool}
 
 // ErrNoReview means that the model finished without a review that can be used.
 // Another try may do better.
@@ -45,6 +45,8 @@ type Input struct {
 	Checks      []pr.Check
 	// Dependencies is the cache folder of the dependency tool.
 	Dependencies string
+	// Evidence gives the head's CI and the issues that the change closes. It may be nil.
+	Evidence func(ctx context.Context) Evidence
 	// Discussion is called only if the model asks for it.
 	Discussion func(ctx context.Context) ([]pr.Thread, error)
 }
@@ -158,7 +160,7 @@ func reading(read func(*session, context.Context, query) (*agent.Document, error
 			return nil, err
 		}
 		s.diffs.count(d, page)
-		if call.Tool == "diff" || s.verifies() && d != s.overview && len(page.Sources()) > 0 {
+		if call.Tool == "diff" || s.verifies() && d != s.overview && call.Tool != "ci" && len(page.Sources()) > 0 {
 			s.readCode = true
 		}
 		return page, nil
