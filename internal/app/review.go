@@ -44,7 +44,8 @@ func (o *ReviewOptions) OfCheckout() bool { return o.URL == "" && o.Job == nil }
 func (o *ReviewOptions) adjust(s *spec.Settings) {
 	checks := *s.Checks
 	checks.Test.Skip, checks.Lint.Skip = checks.Test.Skip || o.SkipTests, checks.Lint.Skip || o.SkipLint
-	if s.Checks = &checks; checks.Test.Skip && checks.Lint.Skip {
+	checks.Build.Skip = checks.Build.Skip || o.SkipTests && o.SkipLint // with both flags, no code is run
+	if s.Checks = &checks; checks.Test.Skip && checks.Lint.Skip && checks.Build.Skip {
 		s.Checks = nil
 	}
 	if o.SkipArch {

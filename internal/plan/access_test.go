@@ -17,7 +17,7 @@ func withSecond(recipient string) *plan.Repository {
 }
 
 func decideFor(repo *plan.Repository) plan.Entry {
-	c := plan.Case{Repository: repo, PullRequest: requested("a/api", 1, time.Hour), Limits: limits, Now: now}
+	c := plan.Case{Repository: repo, PullRequest: requested("a/api", "1", time.Hour), Limits: limits, Now: now}
 	return c.Decide()
 }
 
@@ -29,11 +29,11 @@ func TestAnotherRepositoryNeedsConsentForEveryReviewer(t *testing.T) {
 	w.Allow(spec.Consent{Recipient: "codex", Accounts: me, Repositories: []string{"forge/a/both", "forge/a/second", "other/a/both"}})
 	w.Allow(spec.Consent{Recipient: "codex", Accounts: []string{"you@forge"}, Repositories: []string{"forge/a/first"}})
 	for address, want := range map[pr.Address]bool{
-		{Host: "forge", Repo: "a/api", Number: 7}:    true, // its own, whose consent may be for one run
-		{Host: "forge", Repo: "A/Both", Number: 7}:   true,
-		{Host: "forge", Repo: "a/first", Number: 7}:  false,
-		{Host: "forge", Repo: "a/second", Number: 7}: false,
-		{Host: "other", Repo: "a/both", Number: 7}:   false,
+		{Host: "forge", Repo: "a/api", Number: "7"}:    true, // its own, whose consent may be for one run
+		{Host: "forge", Repo: "A/Both", Number: "7"}:   true,
+		{Host: "forge", Repo: "a/first", Number: "7"}:  false,
+		{Host: "forge", Repo: "a/second", Number: "7"}: false,
+		{Host: "other", Repo: "a/both", Number: "7"}:   false,
 	} {
 		if got := withSecond("codex").MayRead(&w, address); got != want {
 			t.Errorf("%s: got %t, want %t", address, got, want)
