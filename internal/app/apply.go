@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mergelens/mergelens/internal/catalog/ci"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/state"
@@ -90,6 +91,7 @@ func (s *Session) planToApply(ctx context.Context, o ApplyOptions) (*reconcile.R
 	if !home.SameFile(o.Saved.Workspace, s.world.Workspace.Path) {
 		return nil, fmt.Errorf("the plan was made for another workspace; use -workspace=%s", o.Saved.Workspace)
 	}
+	o.InJob = ci.MayBeOnAHead()
 	pass, err := reconcile.Plan(ctx, s.world, o.Request)
 	if err == nil {
 		pass.Plan = pass.Plan.Restrict(o.Saved.Plan)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mergelens/mergelens/internal/catalog/ci"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/view"
@@ -21,6 +22,7 @@ func (s *Session) Plan(ctx context.Context, request reconcile.Request) (plan.Pla
 }
 
 func (s *Session) planOpen(ctx context.Context, request reconcile.Request) (*reconcile.Run, error) {
+	request.InJob = ci.MayBeOnAHead()
 	pass, err := reconcile.Plan(ctx, s.world, request)
 	if err != nil {
 		return nil, err

@@ -60,6 +60,9 @@ func (c *Case) Conditions() []Condition {
 	} else {
 		list = append(list, c.notDiscarded(), c.smallEnough(), c.budgetLeft(), c.attemptsLeft(),
 			c.reviewerAvailable(), c.WithinDailyLimits(c.Today))
+		if c.MayWaitForCI() {
+			list = append(list, c.ciFinished())
+		}
 	}
 	if !c.Offer && (drafted || c.Repository.Post != spec.PostManual && !c.DraftOnly) {
 		list = append(list, c.nothingUnsent())

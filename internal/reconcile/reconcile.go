@@ -66,7 +66,11 @@ func Plan(ctx context.Context, world *apply.World, request Request) (*Run, error
 	for _, o := range run.observers {
 		in.Accounts = append(in.Accounts, o.account)
 	}
-	run.Plan = plan.Make(in)
+	if request.InJob {
+		run.Plan = plan.Make(in)
+	} else {
+		run.Plan = run.planWithCI(ctx, in)
+	}
 	for _, e := range run.Plan.Unchanged {
 		if e.Failed {
 			world.Log.Error("unplanned", "address", e.Address, "account", e.Account, "status", e.Status, "reason", e.Reason)

@@ -18,6 +18,8 @@ type Request struct {
 	Replace   []string    `json:"replace,omitempty"`
 	Intent    plan.Intent `json:"-"`
 	Scheduled bool        `json:"-"`
+	// InJob says that the run may itself be a part of a head's CI, so it must not wait for that.
+	InJob bool `json:"-"`
 
 	approved []plan.Entry // the changes of a saved plan
 }
