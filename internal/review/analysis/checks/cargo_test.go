@@ -40,5 +40,5 @@ func TestCargoInstallsFromARegistryThatTheEnvironmentNames(t *testing.T) {
 	})
 	j.Settings.Test.Command, j.Settings.Lint.Skip = "cargo tree | grep shop", true
 	t.Setenv("CARGO_REGISTRIES_CORP_INDEX", "sparse+"+server.URL+"/")
-	expect(t, run(t, j), "install passed", "test passed")
+	expect(t, run(t, j), "install passed", "build passed", "test passed")
 }
