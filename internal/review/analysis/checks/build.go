@@ -2,7 +2,6 @@ package checks
 
 import (
 	"context"
-	"path"
 	"slices"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -34,9 +33,26 @@ func (j *judgement) excuseUnresolved(base baseResult, incomplete bool) {
 	}
 }
 
-// hidesErrors reports whether a failure's compiler stops short of the code that depends on it.
-func hidesErrors(f failure) bool {
-	return !slices.Contains([]string{".ts", ".tsx", ".py", ".pyi"}, path.Ext(f.diagnostics[0].printed))
+var (
+	errorCode   = lazy.Regexp(`\bTS\d+|\[[a-z-]+\]$|\breport[A-Z]\w+`)
+	syntaxError = lazy.Regexp(`\bTS1[01]\d\d\b|\[syntax\]$`)
+)
+
+// asBuildError adds to a diagnostic's mark what is known of a compiler's errors. A type checker
+// reports all of them unless the syntax is wrong. Other compilers leave out the code that depends on an error.
+func (m mark) asBuildError(d diagnostic) mark {
+	m.Message, m.Unresolved = pr.DigestOf(errorCode().FindString(d.message)), unresolved().MatchString(d.message)
+	if kind := language(d.printed); kind != ".ts" && kind != ".py" || syntaxError().MatchString(d.message) {
+		m.Reach = allTests
+	}
+	return m
+}
+
+// wouldReport reports whether a base whose build failed would have named an error if it had it.
+// gone are those of its errors that the head lacks. One of them may have hidden the error, or be it in other words.
+func (b baseResult) wouldReport(f failure, gone []mark) bool {
+	return b.Status == pr.CheckFailed && !b.Cut && len(b.Failures) > 0 &&
+		!slices.ContainsFunc(gone, func(m mark) bool { return m.Reach != itself || m.Suite == f.Suite && m.Message == f.Message })
 }
 
 // reported is what the earlier steps of a run have blamed on the change.

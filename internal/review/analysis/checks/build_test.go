@@ -73,6 +73,19 @@ func TestOnlyNewErrorsAreFindings(t *testing.T) {
 	contains(t, report.Findings[3].Comment, "far.ts:1")
 }
 
+func TestAnErrorIsNotNewIfAnOldOneHidItOrIsReworded(t *testing.T) {
+	needs(t)
+	t.Parallel()
+	for old, want := range map[string][]string{
+		"b.ts(1,1): error TS2322: Type A is wrong.": {"build failed", "build/error"},
+		"a.ts(1,1): error TS2322: Type A is wrong.": {"build inconclusive"},
+		"b.ts(1,1): error TS1005: ';' expected.":    {"build inconclusive"},
+	} {
+		before := files{"a.ts": "a\n", "b.ts": "b\n", "output": old + "\n"}
+		expect(t, run(t, typedBuild(t, before, files{"output": "a.ts(1,1): error TS2322: Type B is wrong.\n"})), want...)
+	}
+}
+
 func TestTouchedProjectsAreBounded(t *testing.T) {
 	needs(t, "npm")
 	t.Parallel()

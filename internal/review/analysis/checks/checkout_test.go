@@ -91,7 +91,7 @@ func TestEveryModuleOfAGoWorkspaceIsTested(t *testing.T) {
 		"lib/go.mod": "module example.test/lib\n\ngo 1.22\n",
 		"lib/lib.go": "package lib\n",
 	}, files{"lib/lib.go": "package lib\n\nvar N int = \"broken\"\n"})
-	j.Settings.Lint.Skip = true
+	j.Settings.Build.Skip, j.Settings.Lint.Skip = true, true
 	test := run(t, j).Checks[1]
 	if test.Status != pr.CheckFailed {
 		t.Errorf("got %+v", test)

@@ -59,7 +59,6 @@ func (c comparison) judge() judgement {
 	}
 	j.partial = j.whole != "" || len(both) == 0 || c.first.cut || c.first.script.mayStop ||
 		c.first.Step == pr.Test && !c.first.namesTests() ||
-		c.first.Step == pr.Build && slices.ContainsFunc(both, hidesErrors) ||
 		slices.ContainsFunc(both, func(f failure) bool { return f.Reach != itself })
 	return j
 }
@@ -177,8 +176,9 @@ func (c comparison) judgeDiagnostics(all []failure) []failure {
 	}
 	// A tool that stops at an error, or after so many, says more once one is mended.
 	complete := c.base.Status == pr.CheckPassed || c.base.Status == pr.CheckFailed && !c.base.Cut && len(c.base.Failures) > 0 && unpaired == 0
+	gone := slices.DeleteFunc(slices.Clone(c.base.Failures), func(m mark) bool { return kept[m.identity()]+len(removed[m.identity()]) == 0 })
 	for i, f := range all {
-		if _, added := c.diff.onAddedLine(f); added || complete {
+		if _, added := c.diff.onAddedLine(f); added || complete || c.first.Step == pr.Build && c.base.wouldReport(f, gone) {
 			all[i].cause = cmp.Or(f.cause, pr.CauseChange)
 		} else {
 			all[i].cause = cmp.Or(f.cause, pr.CauseUnknown)

@@ -22,6 +22,7 @@ import (
 
 // withTest leaves a job only its test step.
 func withTest(j checks.Job, command string) checks.Job {
+	j.Settings.Build.Skip = true
 	j.Settings.Install.Skip, j.Settings.Lint.Skip, j.Settings.Test.Command = true, true, command
 	return j
 }

@@ -40,10 +40,10 @@ type failure struct {
 // it holds no text.
 type mark struct {
 	Test    bool      `json:"test,omitempty"`
-	Suite   pr.Digest `json:"suite"` // for a diagnostic, the base name of its file
-	Name    pr.Digest `json:"name"`  // for a diagnostic, its message
-	Message pr.Digest `json:"message,omitempty"`
-	Line    int       `json:"line,omitempty"` // of a diagnostic
+	Suite   pr.Digest `json:"suite"`             // for a diagnostic, the base name of its file
+	Name    pr.Digest `json:"name"`              // for a diagnostic, its message
+	Message pr.Digest `json:"message,omitempty"` // for a build error, its code
+	Line    int       `json:"line,omitempty"`    // of a diagnostic
 	Reach   reach     `json:"reach,omitempty"`
 	Refused bool      `json:"refused,omitempty"` // a connection was
 
@@ -84,10 +84,11 @@ func readFailures(t *tree, s step, sc script, output string) []failure {
 			file = cmp.Or(changed.OldPath, file)
 		}
 		message := numbers().ReplaceAllString(strings.Join(strings.Fields(d.message), " "), "0")
-		failures = append(failures, failure{
-			mark: mark{Suite: pr.DigestOf(path.Base(file)), Name: pr.DigestOf(message), Line: d.line, Unresolved: unresolved().MatchString(d.message)},
-			name: name, diagnostics: []diagnostic{d},
-		})
+		m := mark{Suite: pr.DigestOf(path.Base(file)), Name: pr.DigestOf(message), Line: d.line}
+		if s.name == pr.Build {
+			m = m.asBuildError(d)
+		}
+		failures = append(failures, failure{mark: m, name: name, diagnostics: []diagnostic{d}})
 	}
 	return failures
 }

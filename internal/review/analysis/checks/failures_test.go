@@ -30,7 +30,7 @@ func TestB(t *testing.T) { t.Run("sub", func(t *testing.T) { t.Fatal("third") })
 
 func TestPasses(t *testing.T) { t.Log("fine") }
 `})
-	j.Settings.Install.Skip, j.Settings.Lint.Skip = true, true
+	j.Settings.Install.Skip, j.Settings.Build.Skip, j.Settings.Lint.Skip = true, true, true
 	j.Settings.Test.Command = "go test -vet=off -v; go test -vet=off"
 	expect(t, run(t, j), "test failed", "a_test.go:7 test/failure", "a_test.go:12 test/failure")
 }

@@ -72,6 +72,7 @@ func TestGoInstallsFromARegistryOnTheLoopback(t *testing.T) {
 	defer server.Close()
 	j := job(t, files{"go.mod": "module example.test/app\n\ngo 1.22\n\nrequire example.test/dep v1.0.0\n"}, files{"a.txt": "a\n"})
 	j.Settings.Test.Command, j.Settings.Lint.Skip = `test -f "$HOME/go/pkg/mod/example.test/dep@v1.0.0/go.mod"`, true
+	j.Settings.Build.Skip = true
 	t.Setenv("GOPROXY", server.URL)
 	t.Setenv("GOSUMDB", "off")
 	expect(t, run(t, j), "install passed", "test passed")
