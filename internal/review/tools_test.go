@@ -144,7 +144,7 @@ func TestEachPassHasTheSameToolsAndItsOwnToken(t *testing.T) {
 		f.PullRequest.Head = f.repo.Commit("more", files{"b.go": "b\n"})
 	}
 	equal(t, offers[0], offers[1])
-	equal(t, f.model.Passes()[0].Tools.Names, []string{"pull_request", "diff", "read_file", "search", "list_files", "discussion", "ci", "submit_review"})
+	equal(t, f.model.Passes()[0].Tools.Names, []string{"pull_request", "diff", "read_file", "search", "list_files", "dependency", "discussion", "ci", "submit_review"})
 }
 
 func TestAConfigFileReachesTheTools(t *testing.T) {

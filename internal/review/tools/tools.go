@@ -27,7 +27,7 @@ const (
 type tool = agent.Tool[*session]
 
 // all are the tools of every pass.
-var all = []tool{pullRequestTool, diffTool, readFileTool, searchTool, listFilesTool, discussionTool, ciTool, submitTool, openMergeLensTool}
+var all = []tool{pullRequestTool, diffTool, readFileTool, searchTool, listFilesTool, dependencyTool, discussionTool, ciTool, submitTool, openMergeLensTool}
 
 // ErrNoReview means that the model finished without a review that can be used.
 // Another try may do better.
