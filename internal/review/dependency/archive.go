@@ -151,7 +151,7 @@ func (r *repacker) addTar(ctx context.Context, file io.Reader) error {
 			return err
 		case h.Typeflag == tar.TypeXGlobalHeader:
 			continue
-		case h.Linkname != "" && (path.IsAbs(h.Linkname) || !strings.Contains(inside(path.Join(path.Dir(h.Name), h.Linkname)), "/")):
+		case h.Linkname != "" && !linksInside(h):
 			return errEscapes
 		case h.Linkname != "":
 			continue
@@ -161,6 +161,12 @@ func (r *repacker) addTar(ctx context.Context, file io.Reader) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// linksInside reports whether a link stays in the archive's top folder. No link is ever followed.
+func linksInside(h *tar.Header) bool {
+	top, _, _ := strings.Cut(inside(h.Name), "/")
+	return top != "" && !path.IsAbs(h.Linkname) && strings.HasPrefix(path.Join(path.Dir(h.Name), h.Linkname)+"/", top+"/")
 }
 
 // inside returns a clean path, or "" if it could lead out of a folder on some system.

@@ -161,9 +161,15 @@ func fetch(ctx context.Context, registries []registry, p Pin, file string) (d *d
 	}[p.Ecosystem]
 	for _, r := range registries {
 		d = &download{file: file}
-		if err = get(ctx, r, p, d); err == nil || !r.optional && !errors.Is(err, errNotFound) {
+		if err = get(ctx, r, p, d); err == nil || !mayGoOn(r, p, err) {
 			break
 		}
 	}
 	return d, err
+}
+
+// mayGoOn reports whether the next registry may hear of a package after this failure.
+// An outage of a private registry must not send its names to a public one.
+func mayGoOn(r registry, p Pin, err error) bool {
+	return r.optional || isPublic(p.origin) || errors.Is(err, errNotFound)
 }

@@ -61,7 +61,7 @@ func TestAPrivatePackageIsNotNamedToAPublicRegistry(t *testing.T) {
 
 func TestEachKindOfRegistry(t *testing.T) {
 	t.Parallel()
-	archive, wheel := tarball(t, files{"top/lib/a": "code"}), zipOf(t, files{"lib/a": "code"})
+	archive, wheel := tarball(t, files{"top/lib/a": "code"}, &tar.Header{Typeflag: tar.TypeSymlink, Name: "top/lib/up", Linkname: ".."}), zipOf(t, files{"lib/a": "code"})
 	storage := newServer(t, files{"/blob": archive})
 	s := newServer(t, files{
 		"/go/a.test/!mod/@v/v1.0.0.zip": zipOf(t, files{"a.test/Mod@v1.0.0/lib/a": "code"}),
@@ -101,6 +101,21 @@ func TestEachKindOfRegistry(t *testing.T) {
 	}
 	if got := storage.requests(); got != "/blob, /blob" {
 		t.Errorf("the other host must get no credentials, got %s", got)
+	}
+}
+
+func TestOnlyAPublicPackageGoesPastAnIndexThatFails(t *testing.T) {
+	t.Parallel()
+	first := newServer(t, files{"/a/": "see /a/"})
+	second := newServer(t, files{"/a/": `<a href="/a-1.tar.gz">`, "/a-1.tar.gz": tarball(t, files{"a-1/a": "code"})})
+	c := Cache{Dir: t.TempDir(), Env: user(t, nil, "PIP_EXTRA_INDEX_URL="+first.url, "PIP_INDEX_URL="+second.url)}
+	p := Pin{Ecosystem: PyPI, Name: "a", Version: "1"}
+	if _, err := content(t, c, p); !errors.Is(err, errUnreachable) || second.requests() != "" {
+		t.Errorf("got %v, and the second index was asked for %q", err, second.requests())
+	}
+	p.origin = pypi
+	if got, err := content(t, c, p); got != "a=code" {
+		t.Errorf("got %q and %v", got, err)
 	}
 }
 
