@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/catalog"
+	"github.com/mergelens/mergelens/internal/review/dependency"
 	"github.com/mergelens/mergelens/internal/reviewers/child"
 	"github.com/mergelens/mergelens/internal/schedule"
 	"github.com/mergelens/mergelens/internal/spec"
@@ -151,7 +152,7 @@ func checkNeeds(w *spec.Workspace, now child.Env) (programs []string, env child.
 // dependencyEnv says where a model's dependency tool gets packages from. Without it, a
 // scheduled run would ask the public registries for private packages.
 func dependencyEnv(now child.Env) child.Env {
-	return child.ParseEnv(slices.DeleteFunc(egress.Settings(now.List()).Registries(), spec.HoldsSecret))
+	return child.ParseEnv(slices.DeleteFunc(dependency.Variables(now.List()), spec.HoldsSecret))
 }
 
 func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
