@@ -55,11 +55,12 @@ type entry struct {
 	finding pr.Digest
 	heading string
 	body    string
+	proof   proof
 }
 
-// size returns the bytes that e takes with at most limit of them in its body.
+// size returns the bytes that e takes with at most limit of them in its body, and as many in its proof.
 func (e entry) size(limit int) int {
-	return len(e.heading) + min(len(e.body), limit) + 2*len("\n\n") + tagRoom
+	return len(e.heading) + min(len(e.body), limit) + roomFor(e.proof.within(limit)) + 2*len("\n\n") + tagRoom
 }
 
 func sizeOf(entries []entry, limit int) int {
@@ -91,7 +92,7 @@ func list(text pr.Text, entries []entry, room int) pr.Text {
 		}
 		summary.WriteString("\n\n")
 		start := summary.Len()
-		summary.WriteString(paragraphs(e.heading, shorten(e.body, limit)))
+		summary.WriteString(paragraphs(e.heading, shorten(e.body, limit), e.proof.within(limit)))
 		text.Listed, text.Spans = append(text.Listed, e.finding), append(text.Spans, pr.Span{Start: start, End: summary.Len()})
 	}
 	text.Summary = paragraphs(summary.String(), note)

@@ -31,6 +31,7 @@ type Recalled struct {
 	Line        int
 	Thread      *pr.Thread // nil if it was in a summary
 	Fixed       bool       // a later summary of ours said so
+	Reproduced  bool       // it was posted with a proof, which Body leaves out
 }
 
 // A posting is a finding within one post.
@@ -145,7 +146,8 @@ func readFinding(id pr.Digest, text string, inSummary bool) Recalled {
 			r.Path, r.Line, text = path, number, rest
 		}
 	}
-	r.Body = strings.Trim(text, "\n")
+	text, proof := cutProof(text)
+	r.Body, r.Reproduced = strings.Trim(text, "\n"), proof.statement != ""
 	r.Title = cmp.Or(r.Title, titleOf(r.Body))
 	return r
 }

@@ -33,11 +33,13 @@ func isInline(f pr.Finding) bool { return f.Placement == pr.Inline && f.Anchor !
 
 func inline(f pr.Finding, can pr.Capabilities) string {
 	heading := headline(f)
-	return paragraphs(heading, explanation(f, oneClick(f, can), roomIn(can.MaxBody)-len(heading)-len("\n\n")))
+	room := roomIn(can.MaxBody) - len(heading) - len("\n\n")
+	proof := proofOf(f, can).within(room / 2)
+	return paragraphs(heading, explanation(f, oneClick(f, can), room-roomFor(proof)), proof)
 }
 
 func headline(f pr.Finding) string {
-	title := f.Title
+	title := withoutClaimOfProof(f.Title)
 	if f.IsViolation() {
 		title = span(f.Category) + " " + title
 	}
@@ -47,6 +49,7 @@ func headline(f pr.Finding) string {
 // explanation writes a finding's comment and suggestion in at most room bytes.
 // Half a suggestion would mislead, so it is whole or absent.
 func explanation(f pr.Finding, info string, room int) string {
+	f.Comment = withoutClaimOfProof(f.Comment)
 	change := suggestion(f.Suggestion, info)
 	if change == "" {
 		return fit(f.Comment, room)
@@ -66,7 +69,8 @@ func Fold(text pr.Text, why string, maxBody int) pr.Text {
 	var entries []entry
 	for _, c := range text.Comments {
 		heading, body, _ := strings.Cut(c.Body, "\n\n")
-		entries = append(entries, entry{c.Finding, paragraphs(heading, anchorPlace(c.Anchor)), withoutClick(body, c.Anchor)})
+		body, proof := cutProof(body)
+		entries = append(entries, entry{c.Finding, paragraphs(heading, anchorPlace(c.Anchor)), withoutClick(body, c.Anchor), proof})
 	}
 	var footer string
 	text.Summary, footer = cutAttribution(text.Summary)

@@ -21,12 +21,12 @@ func summary(d pr.Draft, style Style) pr.Text {
 	var entries []entry
 	for _, f := range d.Findings {
 		if f.Placement != pr.Withheld && !isInline(f) {
-			entries = append(entries, summaryEntry(f))
+			entries = append(entries, summaryEntry(f, style.Capabilities))
 		}
 	}
 	room := roomIn(style.Capabilities.MaxBody)
 	text := pr.Text{
-		Summary: paragraphs(opening(d), fit(d.Summary, room/4), scope(d), followUps(d.Earlier, room/8)),
+		Summary: paragraphs(opening(d), fit(withoutClaimOfProof(d.Summary), room/4), scope(d), followUps(d.Earlier, room/8)),
 		Fixed:   fixedIDs(d.Earlier, room/8/tagRoom),
 		Verdict: d.Verdict,
 	}
@@ -75,7 +75,7 @@ func scope(d pr.Draft) string {
 	return strings.Join(sentences, " ")
 }
 
-func summaryEntry(f pr.Finding) entry {
+func summaryEntry(f pr.Finding, can pr.Capabilities) entry {
 	where := place(f.Path, f.Side, f.Line, f.EndLine)
 	if f.Anchor != nil {
 		where = anchorPlace(*f.Anchor)
@@ -83,7 +83,7 @@ func summaryEntry(f pr.Finding) entry {
 	if f.Why != "" {
 		where = strings.TrimSpace(where + " " + cleanLine(notInline, f.Why+")"))
 	}
-	return entry{f.ID, paragraphs(headline(f), where), explanation(f, "", maxBodyBytes)}
+	return entry{f.ID, paragraphs(headline(f), where), explanation(f, "", maxBodyBytes), proofOf(f, can)}
 }
 
 // unread lists by reason the files that were not read, in about room bytes.

@@ -34,12 +34,16 @@ func (rv *review) selectFindings(ctx context.Context, said []pr.Finding) ([]pr.F
 	return findings, nil
 }
 
-// rank puts a linter's findings after the others of their severity.
+// rank orders the findings of one severity: reproduced ones first, and a linter's last.
 func rank(f pr.Finding) int {
-	if isFrom(f, pr.Lint) {
+	switch {
+	case f.Evidence == pr.Reproduced:
+		return -1
+	case isFrom(f, pr.Lint):
 		return 1
+	default:
+		return 0
 	}
-	return 0
 }
 
 // identify gives each finding an ID of its own, and withholds those that repeat
@@ -78,15 +82,20 @@ func (rv *review) identify(ctx context.Context, findings []pr.Finding) error {
 }
 
 // merge adds a model's finding, unless it duplicates one. That then takes the
-// graver of the two severities.
+// graver of the two severities, the finders of both, and a proof that it lacks.
 func merge(findings []pr.Finding, f pr.Finding) []pr.Finding {
 	i := slices.IndexFunc(findings, func(earlier pr.Finding) bool { return earlier.Placement != pr.Withheld && duplicates(f, earlier) })
 	if i < 0 {
 		return append(findings, f)
 	}
-	if f.Severity.Compare(findings[i].Severity) < 0 {
-		findings[i].Severity = f.Severity
+	kept := &findings[i]
+	if kept.Rule == "" && kept.Proof == nil && f.Proof != nil {
+		*kept, f = f, *kept // a proof may rest on its own finding's suggestion
 	}
+	if f.Severity.Compare(kept.Severity) < 0 {
+		kept.Severity = f.Severity
+	}
+	kept.FoundBy = unite(kept.FoundBy, f.FoundBy)
 	return findings
 }
 

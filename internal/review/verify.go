@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/review/proof"
 	"github.com/mergelens/mergelens/internal/review/tools"
 	"github.com/mergelens/mergelens/internal/snapshot"
 	"github.com/mergelens/mergelens/internal/spec"
@@ -26,11 +27,14 @@ func (rv *review) verifiers(ctx context.Context, m material) (passes []pass, err
 	}
 	b := rv.newBrief()
 	b.Violations = slices.ContainsFunc(m.candidates, pr.Finding.IsViolation)
+	if rv.lab != nil {
+		b.Tests = proof.MaxRuns
+	}
 	for _, candidates := range batch(m.candidates, rv.portions()) {
 		if b.Overlaps, err = rv.overlaps(ctx, candidates); err != nil {
 			return nil, err
 		}
-		task := tools.Task{Files: rv.around(candidates), Candidates: candidates, Summaries: m.summaries}
+		task := tools.Task{Files: rv.around(candidates), Candidates: candidates, Summaries: m.summaries, Lab: rv.lab}
 		if b.Violations {
 			task.Architecture = rv.proseRules()
 		}
@@ -53,6 +57,10 @@ func (rv *review) verified(p pass, said tools.Submission) []pr.Finding {
 		}
 	}
 	findings := rv.claimed(p, said)
+	for i, c := range said.Claims {
+		findings[i].FoundBy = findersOf(findings[i], c.Candidates, p.Candidates)
+		findings[i].SetProof(rv.maskedProof(c.Proof))
+	}
 	return append(findings, rv.leftOut(p.Candidates, findings, said)...)
 }
 
@@ -184,4 +192,21 @@ func claimReworded(c pr.Finding, findings []pr.Finding, claimed []bool) bool {
 		}
 	}
 	return false
+}
+
+// findersOf returns the reviewers that reported the candidates for which a verifier's
+// finding stands. It goes by their numbers, or without any by their lines.
+func findersOf(f pr.Finding, numbers []int, candidates []pr.Finding) (all []string) {
+	for i, c := range candidates {
+		sameLines := f.Path == c.Path && f.Side == c.Side && linesOf(f).overlaps(linesOf(c))
+		if slices.Contains(numbers, i+1) || duplicates(f, c) || len(numbers) == 0 && sameLines {
+			all = unite(all, c.FoundBy)
+		}
+	}
+	return all
+}
+
+// unite returns the names of both lists, sorted, and each once.
+func unite(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }

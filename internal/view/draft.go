@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
@@ -61,8 +63,18 @@ func Verdict(c pr.Content) string {
 }
 
 func (t Text) findingHeading(i int, f pr.Finding) {
-	t.line(plain.f("  %d. ", i+1), cyan.of(Location(f)), plain.of("  "), severityStyle(f.Severity).of(string(f.Severity)))
+	var evidence, finders string
+	if f.Evidence != "" {
+		evidence = "  " + string(f.Evidence)
+	}
+	if len(f.FoundBy) > 0 {
+		finders = "  " + FoundBy(f)
+	}
+	t.line(plain.f("  %d. ", i+1), cyan.of(Location(f)), plain.of("  "), severityStyle(f.Severity).of(string(f.Severity)), bold.of(evidence), faint.of(finders))
 }
+
+// FoundBy names the reviewers that found a finding.
+func FoundBy(f pr.Finding) string { return "found by " + english.WordSeries(f.FoundBy, "and") }
 
 func (t Text) excerpt(lines []pr.Line, a pr.Anchor) {
 	for _, l := range lines {

@@ -6,7 +6,9 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/view/jsondoc"
 )
 
 // These are the parts of SARIF 2.1.0 that a review fills in.
@@ -46,7 +48,10 @@ type (
 		Locations    []sarifLocation      `json:"locations,omitempty"`
 		Fingerprints map[string]pr.Digest `json:"partialFingerprints"`
 		Properties   struct {
-			Severity pr.Severity `json:"severity"`
+			Severity pr.Severity    `json:"severity"`
+			FoundBy  []string       `json:"found_by,omitempty"`
+			Evidence pr.Evidence    `json:"evidence,omitempty"`
+			Proof    *jsondoc.Proof `json:"proof,omitempty"`
 		} `json:"properties"`
 	}
 	sarifLocation struct {
@@ -84,11 +89,12 @@ func SARIF(w io.Writer, c pr.Content, standing []pr.Finding, version string) err
 func newSARIFResult(f pr.Finding) sarifResult {
 	levels := map[pr.Severity]string{pr.Critical: "error", pr.Major: "error", pr.Minor: "warning", pr.Nit: "note"}
 	result := sarifResult{
-		sarifNotice:  sarifNotice{levels[f.Severity], sarifText{join("\n\n", f.Title, f.Comment)}},
+		sarifNotice:  sarifNotice{levels[f.Severity], sarifText{join("\n\n", f.Title, f.Comment, comment.ProofStatement(f.Proof))}},
 		RuleID:       cmp.Or(f.Rule, f.Category, "review"),
 		Fingerprints: map[string]pr.Digest{"mergelens/v1": f.ID},
 	}
-	result.Properties.Severity = f.Severity
+	result.Properties.Severity, result.Properties.FoundBy = f.Severity, f.FoundBy
+	result.Properties.Evidence, result.Properties.Proof = f.Evidence, jsondoc.Public[*jsondoc.Proof](f.Proof)
 
 	path, side, region := f.Path, f.Side, sarifRegion{f.Line, max(f.Line, f.EndLine)}
 	if a := f.Anchor; a != nil {

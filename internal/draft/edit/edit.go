@@ -29,7 +29,7 @@ func Format(d pr.Draft) string {
 	fmt.Fprintf(&b, "%s%s\n## Summary <!-- %s summary -->\n\n%s\n", instructions, formatVerdict(d), d.ID, normal(d.Summary))
 	for i, f := range d.Findings {
 		if f.Placement != pr.Withheld {
-			fmt.Fprintf(&b, "\n## [%s] %s <!-- %s %d %q line %d -->\n\n%s\n", f.Severity, oneLine(f.Title), d.ID, i+1, f.Path, f.Line, body(f))
+			fmt.Fprintf(&b, "\n## [%s] %s <!-- %s %d %q line %d%s -->\n\n%s\n", f.Severity, oneLine(f.Title), d.ID, i+1, f.Path, f.Line, proofNote(f.Proof), body(f))
 		}
 	}
 	for number, f := range d.StillOpen() {
@@ -38,6 +38,18 @@ func Format(d pr.Draft) string {
 		}
 	}
 	return b.String()
+}
+
+// proofNote stands for a proof, which is what mergelens saw and so cannot be edited.
+func proofNote(p *pr.Proof) string {
+	switch {
+	case p == nil:
+		return ""
+	case p.PassedOn == pr.OnSuggestion:
+		return "; its failing test is posted below it, unless you change the suggestion"
+	default:
+		return "; its failing test is posted below it"
+	}
 }
 
 func stillOpenHeading(f pr.FollowUp) string { return oneLine("Still open: " + f.Title) }
@@ -190,8 +202,16 @@ func (s *section) applyTo(f *pr.Finding) error {
 	if f.Suggestion != nil && suggestion != nil && lostTabs(*f.Suggestion, *suggestion) {
 		f.Applies = false
 	}
+	if f.Proof != nil && f.Proof.PassedOn == pr.OnSuggestion && !sameCode(f.Suggestion, suggestion) {
+		f.SetProof(nil) // the test was never run with the new one
+	}
 	f.Comment, f.Suggestion = comment, suggestion
 	return nil
+}
+
+// sameCode reports whether a suggestion has come back from an editor unchanged.
+func sameCode(before, after *string) bool {
+	return before != nil && after != nil && strings.TrimSuffix(strings.ReplaceAll(*before, "\r\n", "\n"), "\n") == *after
 }
 
 // lostTabs reports whether an editor has turned the tabs that indent code into spaces.

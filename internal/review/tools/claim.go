@@ -18,8 +18,11 @@ type Claim struct {
 	pr.Claim
 
 	Candidates []int // those that it stands for, if a verifier says
+	// Proof is what mergelens saw of the run that the claim names, if that reproduces it. It is not masked.
+	Proof *pr.Proof
 
 	number int // in the submission, from 1
+	run    int // that it names as its proof, or 0
 }
 
 // decodeClaim reads a finding. A fault is something that the model should correct, but
@@ -60,7 +63,7 @@ func decodeClaim(data []byte) (c Claim, faults []string, err error) {
 		}
 	}
 	c.Candidates = decodeNumbers(o.get("candidates", "candidate"))
-	c.Suggestion = decodeSuggestion(o)
+	c.Suggestion, c.run = decodeSuggestion(o), decodeRun(o.get("proof"))
 	if c.Severity, ok = parseSeverity(o.text("severity", "priority", "level")); !ok {
 		faults = append(faults, "`severity` must be critical, major, minor or nit")
 	}

@@ -38,7 +38,7 @@ func (s *session) submit(_ context.Context, call agent.Call) (*agent.Page, error
 	}
 	s.findPaths(submission.Claims)
 	if s.sentBack == nil {
-		objections := slices.Concat(s.objectToUnread(), s.objectToAnchors(submission))
+		objections := slices.Concat(s.objectToUnread(), s.objectToAnchors(submission), s.objectToProofs(submission))
 		if len(submission.faults) > 0 {
 			objections = slices.Insert(objections, 0, "Correct this: "+firstFew(submission.faults, "; ")+".")
 		}

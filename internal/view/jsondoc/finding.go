@@ -20,6 +20,9 @@ type Finding struct {
 	Suggestion   *string      `json:"suggestion,omitempty"`
 	ID           pr.Digest    `json:"id"`
 	Rule         string       `json:"rule,omitempty"`
+	FoundBy      []string     `json:"found_by,omitempty"`
+	Evidence     pr.Evidence  `json:"evidence,omitempty"`
+	Proof        *Proof       `json:"proof,omitempty"`
 	Anchor       *Anchor      `json:"anchor,omitempty"`
 	Applies      bool         `json:"suggestion_applies,omitempty"`
 	Excerpt      []Line       `json:"excerpt,omitempty"`
@@ -30,6 +33,15 @@ type Finding struct {
 	Dropped      bool         `json:"dropped,omitempty"`
 	Rejected     bool         `json:"rejected,omitempty"`
 	Repeat       bool         `json:"repeat,omitempty"`
+}
+
+// A Proof is a test that failed twice at the head, and passed on the base or with the suggestion.
+type Proof struct {
+	Path     string     `json:"path"`
+	Content  string     `json:"content"`
+	Command  string     `json:"command"`
+	Output   string     `json:"output"`
+	PassedOn pr.Control `json:"passed_on"`
 }
 
 // An Anchor is the lines that a comment is on.

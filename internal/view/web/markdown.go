@@ -13,6 +13,9 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/mergelens/mergelens/internal/comment"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // markdown renders untrusted text much as a forge would. Its parser knows no HTML,
@@ -28,8 +31,11 @@ func markdown(source string) (template.HTML, error) {
 	)
 	var b strings.Builder
 	err := converter.Convert([]byte(source), &b)
-	return template.HTML(b.String()), err
+	return template.HTML(proofFold().ReplaceAllString(b.String(), comment.FoldStart+"$1"+comment.FoldEnd)), err
 }
+
+// proofFold matches the only HTML that mergelens posts, once it has been rendered as text.
+var proofFold = lazy.Regexp(`(?s)<p>` + template.HTMLEscapeString(comment.FoldStart) + `</p>(.*?)<p>` + template.HTMLEscapeString(comment.FoldEnd) + `</p>`)
 
 func without(parsers []util.PrioritizedValue, unwanted interface{ Trigger() []byte }) []util.PrioritizedValue {
 	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return p.Value == unwanted })

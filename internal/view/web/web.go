@@ -54,6 +54,7 @@ func functions() template.FuncMap {
 		"reviewer":   view.ReviewerOf,
 		"location":   view.Location,
 		"placement":  view.Placement,
+		"foundBy":    view.FoundBy,
 		"anchored":   view.Anchored,
 		"when":       func(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04") },
 		"count":      func(n int, noun string) string { return english.Plural(n, noun, "") },
