@@ -149,11 +149,18 @@ func attribution(d pr.Draft, user string) string {
 	case origin.Recipient == "":
 		return start + " by mergelens, from rules alone._"
 	}
-	writer := literal(origin.Reviewer)
-	if origin.Model != "" {
-		writer += ", model " + literal(origin.Model)
+	writers := writer(origin.Reviewer, origin.Model)
+	if second := origin.Second; second.Reviewer != "" {
+		writers += "; " + writer(second.Reviewer, second.Model)
 	}
-	return start + " by AI (" + writer + ") with mergelens._"
+	return start + " by AI (" + writers + ") with mergelens._"
+}
+
+func writer(reviewer, model string) string {
+	if model == "" {
+		return literal(reviewer)
+	}
+	return literal(reviewer) + ", model " + literal(model)
 }
 
 // cutAttribution splits off the attribution line that ends a summary, if any.

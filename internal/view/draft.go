@@ -140,10 +140,14 @@ func severityStyle(s pr.Severity) style {
 	}
 }
 
-// ReviewerOf names a reviewer with its model.
+// ReviewerOf names the reviewers of a review, each with its model.
 func ReviewerOf(o pr.Origin) string {
-	if o.Model == "" {
-		return o.Reviewer
+	return join(" and ", withModel(o.Reviewer, o.Model), withModel(o.Second.Reviewer, o.Second.Model))
+}
+
+func withModel(reviewer, model string) string {
+	if model == "" {
+		return reviewer
 	}
-	return fmt.Sprintf("%s (%s)", o.Reviewer, o.Model)
+	return fmt.Sprintf("%s (%s)", reviewer, model)
 }

@@ -72,6 +72,9 @@ func attemptEvent(r pr.Record, a pr.Attempt) Event {
 	if a.Origin.Recipient != "" {
 		authority = fmt.Sprintf("consent %s for %s", a.Origin.Consent, a.Origin.Recipient)
 	}
+	if second := a.Origin.Second; second.Recipient != "" {
+		authority += fmt.Sprintf(", consent %s for %s", second.Consent, second.Recipient)
+	}
 	e.Details = []string{spent(a.Origin.Usage), fmt.Sprintf("workspace %s, %s", a.Origin.Workspace, authority), a.Error}
 	if d, ok := r.Draft(a.ID); ok {
 		e.What, e.Draft, e.style = "reviewed", &d, green

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -21,7 +22,8 @@ type (
 )
 
 func plus(t Total, d pr.Disclosure) Total {
-	return Total{Name: t.Name, Runs: t.Runs + 1, Usage: jsondoc.Usage(pr.Usage(t.Usage).Plus(d.Usage))}
+	sum := pr.Usage(t.Usage).Plus(d.Usage)
+	return Total{Name: t.Name, Runs: t.Runs + 1, CachedShare: sum.CachedShare(), Usage: jsondoc.Usage(sum)}
 }
 
 // NewUsage adds up disclosures, of which there is one for each model run.
@@ -57,6 +59,9 @@ func (t Text) Usage(u Usage) {
 		heading += " since " + when(u.Since)
 	}
 	t.line(bold.of(join(": ", heading, spent(pr.Usage(u.Total.Usage)))))
+	if u.Total.InputTokens > 0 {
+		t.Say("%s of the input was read from a cache.", percent(u.Total.CachedShare))
+	}
 	t.totals("DAY", u.Days)
 	t.totals("REPOSITORY", u.Repositories)
 	t.totals("MODEL", u.Models)
@@ -73,10 +78,13 @@ func (t Text) totals(name string, totals []Total) {
 func totalRow(t Total) []string {
 	row := []string{t.Name, strconv.Itoa(t.Runs), "-", "-", "-", cmp.Or(Cost(t.USD), "-")}
 	if t.InputTokens > 0 {
-		copy(row[2:], []string{humanize.Comma(t.InputTokens), humanize.Comma(t.CachedTokens), humanize.Comma(t.OutputTokens)})
+		cached := fmt.Sprintf("%s (%s)", humanize.Comma(t.CachedTokens), percent(t.CachedShare))
+		copy(row[2:], []string{humanize.Comma(t.InputTokens), cached, humanize.Comma(t.OutputTokens)})
 	}
 	return row
 }
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
 // Cost writes an amount of dollars, or nothing if none was reported.
 func Cost(usd float64) string {

@@ -129,6 +129,8 @@ type Totals struct {
 type Total struct {
 	Name string `json:"name,omitempty"`
 	Runs int    `json:"runs"`
+	// CachedShare is the part of the input that was read from a cache, from 0 to 1.
+	CachedShare float64 `json:"cached_share,omitempty"`
 
 	Usage
 }

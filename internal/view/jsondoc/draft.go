@@ -79,6 +79,16 @@ type Origin struct {
 	Consent   pr.Digest `json:"consent,omitempty"`
 	Workspace pr.Digest `json:"workspace"`
 	Usage     Usage     `json:"usage,omitzero"`
+
+	Second SecondOrigin `json:"second,omitzero"`
+}
+
+// A SecondOrigin is the second reviewer that took part in a review.
+type SecondOrigin struct {
+	Reviewer  string    `json:"reviewer"`
+	Recipient string    `json:"recipient"`
+	Model     string    `json:"model,omitempty"`
+	Consent   pr.Digest `json:"consent"`
 }
 
 // Usage is what model runs used.

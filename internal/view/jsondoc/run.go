@@ -48,6 +48,7 @@ type Outcome struct {
 	Usage   Usage       `json:"usage,omitzero"`
 	Draft   *Draft      `json:"review,omitempty"`
 	Kept    string      `json:"kept,omitempty"`
+	Warning string      `json:"warning,omitempty"`
 	Passing bool        `json:"passing,omitempty"`
 }
 
