@@ -66,7 +66,7 @@ func (h *history) newProcess(request reconcile.Request) *process {
 	p.world = &apply.World{
 		Workspace: w,
 		Forges:    map[*spec.Account]providers.Provider{w.Accounts[0]: client{process: p}},
-		Reviewers: map[*spec.Reviewer]reviewers.Resolved{w.Reviewers[0]: {Model: model{}}},
+		Reviewers: map[*spec.Reviewer]reviewers.Resolved{w.Reviewers[0]: {Spec: w.Reviewers[0], Model: model{}}},
 		Drafter:   drafter{p}, Clock: p, Scheduler: unscheduled{}, Log: hclog.NewNullLogger(),
 		Cache: snapshot.Cache{Dir: h.disks.cache}, Secrets: func() []secret.Value { return nil },
 	}

@@ -69,7 +69,7 @@ func TestABrokenProtocolIsCaught(t *testing.T) {
 		{"passes are forgotten", paidOnce, func(p *process) { p.forgets = "INSERT INTO passes" }},
 		{"attempts are forgotten", limitsHold, func(p *process) { p.forgets = "INSERT INTO attempts" }},
 		{"consent is taken for granted", consented, func(p *process) {
-			p.world.Reviewers[p.world.Workspace.Reviewers[0]] = reviewers.Resolved{Model: model{}, Consented: true}
+			p.world.Reviewers[p.world.Workspace.Reviewers[0]] = reviewers.Resolved{Spec: p.world.Workspace.Reviewers[0], Model: model{}, Consented: true}
 		}},
 		{"drafts are approved unseen", readFirst, func(p *process) { p.blind = true }},
 		{"names are not pinned", consented, func(p *process) { p.forgets = "INSERT INTO repositories" }},
