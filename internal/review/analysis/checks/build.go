@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -94,7 +95,7 @@ var compileError = lazy.Regexp(`\(typecheck\)$|^error\[E\d+\]|^error TS\d+`)
 // The errors that no line explains share one without a path.
 func (s *session) buildFindings(ctx context.Context, t *tree, j judgement) []pr.Finding {
 	var sites []site
-	errorsAt := map[site][]string{}
+	errorsAt, lastIn := map[site][]string{}, map[string]site{}
 	causes := newCauses(s.Snapshot.Files)
 	for _, f := range j.failures {
 		if f.cause != pr.CauseChange {
@@ -102,7 +103,10 @@ func (s *session) buildFindings(ctx context.Context, t *tree, j judgement) []pr.
 		}
 		var at site
 		if len(sites) < maxFindings && len(errorsAt[at]) < maxFailures {
-			at = causes.find(ctx, t, f.diagnostics[0])
+			// An error that nothing explains most likely follows from the one before it in its file.
+			d := f.diagnostics[0]
+			at = cmp.Or(causes.find(ctx, t, d), lastIn[d.printed])
+			lastIn[d.printed] = at
 		}
 		if errorsAt[at] == nil {
 			sites = append(sites, at)

@@ -64,12 +64,13 @@ func TestOnlyNewErrorsAreFindings(t *testing.T) {
 		"new.ts": "1\n2\n3\n", "new.py": "1\n2\n", "lib.py": "def kept(): ...\n",
 		"output": old + "new.ts(1,1): error TS2322: Type mismatch.\nnew.ts(2,1): error TS2307: Cannot find module './generated'.\n" +
 			"new.py:1: note: See the manual\n  new.py:1:1 - warning: Unused\n  new.py:2:1 - error: Wrong type\n" +
-			"use.py:1: error: Module has no attribute \"gone\"  [attr-defined]\nfar.ts(1,1): error TS2554: Expected 2 arguments.\n",
+			"use.py:1: error: Module has no attribute \"gone\"  [attr-defined]\nuse.py:2: error: It follows\nfar.ts(1,1): error TS2554: Expected 2 arguments.\n",
 	}))
 	expect(t, report, "build failed", "new.ts:1 build/error", "new.py:2 build/error", "lib.py:1 build/error", "build/error")
 	if got := report.Findings[2].Side; got != pr.BaseSide {
 		t.Errorf("a removed function is on the %s", got)
 	}
+	contains(t, report.Findings[2].Comment, "It follows")
 	contains(t, report.Findings[3].Comment, "far.ts:1")
 }
 
