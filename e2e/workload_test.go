@@ -15,6 +15,7 @@ import (
 	"github.com/mergelens/mergelens/internal/report"
 	"github.com/mergelens/mergelens/internal/testkit/githubtest"
 	"github.com/mergelens/mergelens/internal/testkit/gittest"
+	"github.com/mergelens/mergelens/internal/testkit/providertest"
 	"github.com/mergelens/mergelens/internal/testkit/reviewertest"
 )
 
@@ -24,6 +25,7 @@ type workload struct {
 	tb     testing.TB
 	dir    string
 	server *githubtest.Server
+	repo   *githubtest.Repository
 	pull   *githubtest.PullRequest
 }
 
@@ -31,9 +33,10 @@ type workload struct {
 type job struct {
 	name     string
 	prepare  func(testing.TB) *workload
-	once     bool   // a second run would have nothing to do
-	warmUps  int    // the runs that it takes for each repository to have had its turn
-	says     string // so that a run that did something else does not count
+	once     bool     // a second run would have nothing to do
+	warmUps  int      // the runs that it takes for each repository to have had its turn
+	says     string   // so that a run that did something else does not count
+	flags    []string // of apply, in the count of requests
 	requests int
 }
 
@@ -61,14 +64,26 @@ func reviewJob() job {
 	}
 }
 
+// evidenceJob has all that a review asks for unless its model wants a log.
+func evidenceJob() job {
+	prepare := func(tb testing.TB) *workload {
+		tb.Helper()
+		w := newWorkload(tb, 100)
+		w.pull.Report(providertest.Build{Name: "test", State: pr.CIFailed, Log: "FAIL"})
+		w.pull.Describe(fmt.Sprintf("Fixes #%s and #%s", w.repo.OpenIssue("Retry", ""), w.repo.OpenIssue("Back off", "")))
+		return w
+	}
+	return job{name: "A review with failed CI and two issues", prepare: prepare, once: true, flags: []string{"-scheduled"}, says: "1 posted", requests: 10}
+}
+
 func TestRequestCounts(t *testing.T) {
 	t.Parallel()
-	for _, j := range []job{idleJob(100), idleJob(1000), reviewedJob(), reviewJob()} {
+	for _, j := range []job{idleJob(100), idleJob(1000), reviewedJob(), reviewJob(), evidenceJob()} {
 		t.Run(j.name, func(t *testing.T) {
 			t.Parallel()
 			w := j.prepare(t)
 			before := len(w.server.Requests())
-			w.run(j.says, binary, "apply", "-auto-approve")
+			w.run(j.says, append([]string{binary, "apply", "-auto-approve"}, j.flags...)...)
 			if sent := w.server.Requests()[before:]; len(sent) != j.requests {
 				t.Errorf("%d requests, want %d: %.60q", len(sent), j.requests, sent)
 			}
@@ -79,8 +94,8 @@ func TestRequestCounts(t *testing.T) {
 func newWorkload(tb testing.TB, repositories int) *workload {
 	tb.Helper()
 	w := &workload{tb: tb, dir: tb.TempDir(), server: githubtest.New(tb)}
-	repo := w.server.NewRepository("api", gittest.Files{"retry.go": source("send")})
-	w.pull = repo.Open("Retry failed webhooks", gittest.Files{"retry.go": source("retry")}).(*githubtest.PullRequest)
+	w.repo = w.server.NewRepository("api", gittest.Files{"retry.go": source("send")}).(*githubtest.Repository)
+	w.pull = w.repo.Open("Retry failed webhooks", gittest.Files{"retry.go": source("retry")}).(*githubtest.PullRequest)
 
 	text := fmt.Appendf(nil, `
 		account "github" "main" {

@@ -73,7 +73,7 @@ func (d description) check(r *http.Request, sent []byte, resp *http.Response, re
 			return fmt.Errorf("no such parameter: %s", name)
 		}
 	}
-	if scopes := fmt.Sprint(route.Operation.Extensions["x-atlassian-oauth2-scopes"]); !regexp.MustCompile(`scopes:\[read:(user|workspace|repository|pullrequest):bitbucket\]`).MatchString(scopes) {
+	if scopes := fmt.Sprint(route.Operation.Extensions["x-atlassian-oauth2-scopes"]); !regexp.MustCompile(`scopes:\[read:(user|workspace|repository|pullrequest|pipeline):bitbucket\]`).MatchString(scopes) {
 		return fmt.Errorf("it needs another scope: %s", scopes)
 	}
 	// One schema serves a comment both ways, so it asks for the type that only a reply has.
@@ -107,7 +107,7 @@ func (d description) watch(base http.RoundTripper, report func(...any)) http.Rou
 			r.Body = io.NopCloser(bytes.NewReader(sent.Bytes()))
 		}
 		resp, err := base.RoundTrip(r)
-		if err != nil || resp.Request == nil { // a test made that reply up
+		if err != nil || resp.Request == nil || r.URL.Path == "/log" { // a test made that reply up, or it is the storage of logs
 			return resp, err
 		}
 		_, err = received.ReadFrom(resp.Body)

@@ -30,7 +30,7 @@ func (p *Provider) Jobs(ctx context.Context, pull pr.PullRequest) ([]pr.Job, err
 	var jobs []pr.Job
 	for _, s := range statuses {
 		job := pr.Job{Name: s.Context, State: ciState(s.State), Optional: s.State == "warning", Summary: s.Description, QueuedAt: s.CreatedAt}
-		if strings.Contains(s.TargetURL, "/actions/runs/") {
+		if strings.Contains(s.TargetURL, "/"+pull.Address.Repo+"/actions/runs/") {
 			job.Output = s.TargetURL
 		}
 		jobs = append(jobs, job)
@@ -53,6 +53,7 @@ func ciState(state string) pr.CIState {
 
 // JobOutput implements [providers.Evidence]. Only jobs of Gitea Actions have a log. The
 // status's link is only compared with the links of the jobs that ran on the head.
+// Gitea 1.25 lists those only to an owner of the repository.
 func (p *Provider) JobOutput(ctx context.Context, pull pr.PullRequest, job pr.Job) (out pr.JobOutput, err error) {
 	if job.Output == "" {
 		return out, nil

@@ -29,5 +29,6 @@ func TestConformance(t *testing.T) {
 		},
 		PageSize:       giteatest.PageSize,
 		MayLackResolve: true,
+		NoRunner:       true,
 	})
 }

@@ -69,6 +69,12 @@ func routes() map[string]route {
 		"GET " + repo + "/diff/{spec...}":          {readRepository, getDiff},
 		"GET " + repo + "/diffstat/{spec...}":      {readRepository, getDiffstat},
 
+		"GET " + repo + "/commit/{hash}/statuses":                {readRepository, listStatuses},
+		"GET " + repo + "/commit/{hash}/reports":                 {readRepository, listReports},
+		"GET " + repo + "/pipelines":                             {ReadPipeline, listPipelines},
+		"GET " + repo + "/pipelines/{pipeline}/steps":            {ReadPipeline, inPipeline(listSteps)},
+		"GET " + repo + "/pipelines/{pipeline}/steps/{step}/log": {ReadPipeline, inPipeline(getLog)},
+
 		"GET " + repo + "/pullrequests":                {readPullRequest, listPullRequests},
 		"GET " + pull:                                  {readPullRequest, func(c call) reply { return ok(c.pull.json()) }},
 		"GET " + pull + "/diff":                        {readPullRequest, redirectTo("diff")},

@@ -18,6 +18,7 @@ type Repository struct {
 	name     string
 	checkout *forgetest.Checkout
 	pulls    []*PullRequest
+	builds   []*build
 	hidden   bool // from the reviewer
 	tipsOnly bool
 }

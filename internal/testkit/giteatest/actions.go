@@ -27,6 +27,9 @@ jobs:
 type Job struct {
 	Token secret.Value // as the server issued it
 	Env   []string     // what a runner makes of the server's context; it has no token
+
+	task   string
+	runner http.Header
 }
 
 // AddWorkflow commits a workflow to main. Each pull request that is opened
@@ -43,6 +46,7 @@ func (r *Repository) StartJob(pull providertest.PullRequest) Job {
 	f := r.forge
 	f.tb.Helper()
 	runner, head := r.registerRunner(), string(pull.Head())
+	var task string
 	var context map[string]json.RawMessage
 	text := func(name string) (value string) {
 		_ = json.Unmarshal(context[name], &value) // a runner leaves what is missing empty
@@ -50,12 +54,15 @@ func (r *Repository) StartJob(pull providertest.PullRequest) Job {
 	}
 	f.must(eventually(f.tb.Context(), func() error {
 		var reply struct {
-			Task struct{ Context map[string]json.RawMessage }
+			Task struct {
+				ID      string
+				Context map[string]json.RawMessage
+			}
 		}
 		if err := f.server.send(f.tb.Context(), runner, http.MethodPost, runnerService+"FetchTask", Object{}, &reply); err != nil {
 			return err
 		}
-		if context = reply.Task.Context; text("sha") != head {
+		if task, context = reply.Task.ID, reply.Task.Context; text("sha") != head {
 			return errors.New("no job is queued for the head; call AddWorkflow before Open")
 		}
 		return nil
@@ -64,6 +71,7 @@ func (r *Repository) StartJob(pull providertest.PullRequest) Job {
 	event := filepath.Join(f.tb.TempDir(), "event.json")
 	f.must(os.WriteFile(event, context["event"], 0o600))
 	job := Job{Token: secret.New(text("token")), Env: []string{"CI=true", "GITEA_ACTIONS=true", "GITHUB_ACTIONS=true", "GITHUB_EVENT_PATH=" + event}}
+	job.task, job.runner = task, runner
 	for name := range strings.FieldsSeq("actor api_url base_ref event_name head_ref job ref ref_name repository repository_owner run_id server_url sha") {
 		job.Env = append(job.Env, "GITHUB_"+strings.ToUpper(name)+"="+text(name))
 	}

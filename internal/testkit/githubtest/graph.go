@@ -57,6 +57,7 @@ func (c *call) repositoryNode(r *Repository) any {
 	}
 	return object{
 		"__typename": "Repository", "databaseId": r.id, "nameWithOwner": r.name, "isArchived": r.archived,
+		"issue": r.issueNode,
 		"pullRequest": func(args object) any {
 			if p := forgetest.Find(r.pulls, func(p *PullRequest) bool { return p.number == number(args["number"]) }); p != nil {
 				return c.pullNode(p)
@@ -87,14 +88,14 @@ func (c *call) pullNode(p *PullRequest) any {
 	reviewNode := func(r *review) any { return c.reviewNode(p, r) }
 	return object{
 		"__typename": "PullRequest", "id": nodeID("PR", p.id), "number": p.number, "url": p.url(),
-		"title": p.title, "body": "", "state": p.state, "isDraft": p.draft, "updatedAt": timestamp(p.updated),
+		"title": p.title, "body": p.body, "state": p.state, "isDraft": p.draft, "updatedAt": timestamp(p.updated),
 		"author": actorNode(author), "additions": p.additions, "deletions": p.deletions,
 		"repository":  c.repositoryNode(p.repo),
 		"headRefName": p.branch.Name, "headRefOid": p.head, "isCrossRepository": p.fork,
 		"baseRefName": cmp.Or(p.target, "main"), "baseRefOid": p.baseAtLastPush,
 		"baseRef":        object{"target": object{"oid": p.base()}},
 		"labels":         list(p.labels, func(name string) any { return object{"name": name} }),
-		"commits":        list([]any{object{"commit": object{"statusCheckRollup": nil}}}, func(node any) any { return node }),
+		"commits":        list([]*PullRequest{p}, c.headNode),
 		"reviewRequests": list(p.requests, requestNode("ReviewRequest")),
 		"timelineItems":  list(p.events, requestNode("ReviewRequestedEvent")),
 		"comments":       list(p.comments, func(r remark) any { return c.remarkNode("IssueComment", r) }),

@@ -25,6 +25,7 @@ type PullRequest struct {
 	id      int64
 	number  int
 	title   string
+	body    string
 	state   string
 	draft   bool
 	fork    bool

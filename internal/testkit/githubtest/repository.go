@@ -23,6 +23,8 @@ type Repository struct {
 	checkout *forgetest.Checkout
 	main     pr.Commit
 	pulls    []*PullRequest
+	builds   []*build
+	issues   []providertest.Issue
 
 	archived, deleted, needsSSO, public, costly bool
 }

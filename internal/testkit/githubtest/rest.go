@@ -23,6 +23,8 @@ func restRoutes() map[string]restHandler {
 		"GET /repos/{owner}/{repo}": getRepository,
 		"GET /repos/{owner}/{repo}/pulls/{pull_number}/files":               listFiles,
 		"GET /repos/{owner}/{repo}/compare/{basehead}":                      compare,
+		"GET /repos/{owner}/{repo}/check-runs/{check_run_id}/annotations":   listAnnotations,
+		"GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs":              getLog,
 		"POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews":            createReview,
 		"PUT /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}": updateReview,
 	}

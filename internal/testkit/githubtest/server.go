@@ -87,6 +87,7 @@ type User struct {
 	readOnly bool // the user has no write access
 
 	readOnlyToken bool
+	noChecks      bool
 }
 
 // NewUser adds a user, whose token has the scopes repo and read:org.

@@ -14,7 +14,8 @@ import (
 
 // A MergeRequest is one that the user "author" has opened.
 type MergeRequest struct {
-	target string // empty for main
+	target      string // empty for main
+	description *string
 
 	project *Project
 	iid     int

@@ -26,6 +26,9 @@ type Project struct {
 	main     pr.Commit
 	branches map[string]pr.Commit // the other targets
 	mrs      []*MergeRequest
+
+	pipelines []*pipeline // oldest first
+	issues    []providertest.Issue
 }
 
 // NewRepository returns a *Project.

@@ -39,7 +39,7 @@ func listMergeRequests(c *call) (int, any) {
 func (m *MergeRequest) json() object {
 	p := m.project
 	return object{
-		"iid": m.iid, "project_id": p.id, "source_project_id": p.id, "title": m.title, "description": nil, "state": m.state,
+		"iid": m.iid, "project_id": p.id, "source_project_id": p.id, "title": m.title, "description": m.description, "state": m.state,
 		"references": object{"full": fmt.Sprintf("%s!%d", p.name, m.iid)},
 		"web_url":    fmt.Sprintf("%s/%s/-/merge_requests/%d", p.s.URL, p.name, m.iid),
 		"author":     author.json(), "draft": strings.HasPrefix(m.title, "Draft:"), "labels": []string{}, "updated_at": m.updated,
@@ -53,6 +53,9 @@ func (m *MergeRequest) shown() []*version { return m.versions[m.lag:] }
 func getMergeRequest(c *call) (int, any) {
 	reply := c.mr.json()
 	reply["diff_refs"], reply["head_pipeline"] = nil, nil
+	if l := c.mr.pipeline(); l != nil {
+		reply["head_pipeline"] = l.json()
+	}
 	if shown := c.mr.shown(); len(shown) > 0 {
 		reply["diff_refs"] = object{"base_sha": shown[0].base, "start_sha": shown[0].start, "head_sha": shown[0].head}
 	}

@@ -38,6 +38,8 @@ type Subject struct {
 	Nickname string
 	// MayLackResolve says that only some versions of the server can resolve a thread.
 	MayLackResolve bool
+	// NoRunner says that a reported Build has no log.
+	NoRunner bool
 
 	// Scratch says that all cases share one repository, whose reviewer may have other
 	// work. They then run one after another.
@@ -65,6 +67,8 @@ func cases() []testCase {
 		{"stages a review, or says that it cannot", stages, false},
 		{"resolves a thread, or says that it cannot", resolves, false},
 		{"remembers its comments across a rebase", remembersComments, false},
+		{"reads the CI of the head", readsCI, true},
+		{"reads issues", readsIssues, true},
 		{"shows replies and resolved threads", showsAnswers, true},
 		{"spares what is settled, until it changes", sparesSettled, true},
 		{"keeps to the scope", keepsToScope, true},
