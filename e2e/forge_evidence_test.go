@@ -66,13 +66,16 @@ func TestAScheduledRunWaitsForCIAndTheModelReadsTheEvidence(t *testing.T) {
 		served := d.readsEvidence()
 
 		d.reportCI(providertest.Build{Name: "test", State: pr.CIRunning, Log: log})
-		wantText(t, d.must("apply", "-dry-run", "-scheduled"), "CI is still running (1 of 1 jobs)")
-		d.apply("-scheduled")
+		wantText(t, d.apply("-scheduled"), "deferred", "CI is still running (1 of 1 jobs)")
 		d.wantRuns(0)
 		d.wantPlan("review", "requested") // a person does not wait
 
 		d.reportCI(providertest.Build{Name: "test", State: pr.CIFailed, Log: log})
-		d.apply("-scheduled")
+		if kind == "bitbucket" { // its schedule earns calls by the minute
+			d.apply()
+		} else {
+			d.apply("-scheduled")
+		}
 		d.wantReviews(1)
 		for _, part := range want {
 			if !strings.Contains(served(), part) {
@@ -98,31 +101,28 @@ func TestAScheduledRunWaitsForCIAndTheModelReadsTheEvidence(t *testing.T) {
 }
 
 func TestTheWaitForCIEnds(t *testing.T) {
-	onForges(t, []string{"github"}, func(t *testing.T, d *desk) {
-		began := time.Now()
-		d.reportCI(providertest.Build{Name: "hangs", State: pr.CIRunning})
-		wantWait := func(why string, want bool) {
-			t.Helper()
-			if text := d.must("apply", "-dry-run", "-scheduled"); strings.Contains(text, "wait_for_ci") != want {
-				t.Errorf("%s: want waiting to be %t in:\n%s", why, want, text)
-			}
-		}
-		wantWait("at first", true)
-
-		env := d.env
-		d.env = append(slices.Clone(env), "CI=true", "GITHUB_EVENT_NAME=pull_request")
-		wantWait("in the pull request's own CI", false)
-		d.env = env
-
-		d.configure(`wait_for_ci = "0"`)
-		wantWait("turned off", false)
-		d.configure("")
-		d.clock.skipTo(began.Add(19 * time.Minute))
-		wantWait("after 19 minutes", true)
-		d.clock.skipTo(began.Add(21 * time.Minute))
-		d.reportCI(providertest.Build{Name: "hangs", State: pr.CIRunning})
-		wantWait("after 21 minutes", false)
-	})
+	t.Parallel()
+	hangs := providertest.Build{Name: "hangs", State: pr.CIRunning}
+	for name, change := range map[string]func(*desk){
+		"in the head's own CI":          func(d *desk) { d.env = append(d.env, "CI=true", "GITHUB_EVENT_NAME=pull_request") },
+		"when it is turned off":         func(d *desk) { d.configure(`wait_for_ci = "0"`) },
+		"if its start is in the future": func(d *desk) { d.pull.(*githubtest.PullRequest).AgeCI(-24 * time.Hour) },
+		"after 20 minutes": func(d *desk) {
+			d.pull.(*githubtest.PullRequest).AgeCI(15 * time.Minute)
+			wantText(d.t, d.apply("-scheduled"), "wait_for_ci")
+			d.pull.(*githubtest.PullRequest).AgeCI(6 * time.Minute)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, githubtest.New(t))
+			d.reportCI(hangs)
+			wantText(t, d.apply("-scheduled"), "wait_for_ci")
+			change(d)
+			d.apply("-scheduled")
+			d.wantOneReview()
+		})
+	}
 }
 
 func TestATokenThatCannotReadCIStillReviews(t *testing.T) {

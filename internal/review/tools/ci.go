@@ -109,7 +109,7 @@ func writeLog(d *agent.Document, from agent.Source, out pr.JobOutput, line int) 
 		room -= rowSize(lines[end])
 	}
 	if out.Cut {
-		d.Say("the log is too long to keep whole, and its start is left out")
+		d.Say("the log is too long to keep whole, so these lines are only a late part of it")
 	}
 	writeLogLines(d, from, lines, start, end)
 	if ending := max(end, reachBack(lines, len(lines), d.Scale(logEnding))); line == 0 && ending < len(lines) {

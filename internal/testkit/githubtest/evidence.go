@@ -37,6 +37,14 @@ func (p *PullRequest) Report(report providertest.Build) {
 	b.Build, b.logURL = report, forgetest.Store(s.tb, report.Log)
 }
 
+// AgeCI moves the start of the repository's jobs into the past.
+func (p *PullRequest) AgeCI(by time.Duration) {
+	defer p.repo.s.lock()()
+	for _, b := range p.repo.builds {
+		b.at = b.at.Add(-by)
+	}
+}
+
 // Describe implements [providertest.Described].
 func (p *PullRequest) Describe(body string) {
 	defer p.lock()()
