@@ -75,7 +75,9 @@ func (r *Repository) Readings(lines int) Readings {
 	if numbered {
 		groupLines = GroupLines
 	}
-	all := Readings{Finders: reading(r.Reviewer, groupLines), Fit: !numbered && lines > oneFinderLines}
+	all := Readings{Finders: reading(r.Reviewer, groupLines)}
+	// That pass picks the diffs of single files, for which the OpenMergeLens protocol has no call.
+	all.Fit = !numbered && lines > oneFinderLines && r.Reviewer.Protocol != OpenMergeLens
 	if numbered {
 		all.Finders.Passes = int(r.Passes)
 	}

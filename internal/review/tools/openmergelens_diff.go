@@ -49,7 +49,7 @@ func (s *session) span(f *snapshot.File, hunk snapshot.Hunk, side pr.Side) strin
 			start, count = cmp.Or(start, number), count+1
 		}
 	}
-	if count == 0 {
+	if count == 0 && len(hunk.Lines) > 0 { // those of an outline have none
 		start = lineBefore(cmp.Or(s.Snapshot.File(f.Path), f), hunk.Lines[0].Position, side)
 	}
 	return fmt.Sprintf("%d,%d", start, count)
