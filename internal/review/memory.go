@@ -26,6 +26,8 @@ type earlier struct {
 	dropped bool
 	fixed   bool // an earlier review said so
 
+	reproduced bool // it was posted with a failing test
+
 	seenGone     bool // by a finder of this review
 	claimedFixed bool // the same, where that can be believed of an open finding
 	raised       bool // again, in this review
@@ -41,6 +43,8 @@ func (e *earlier) status() string {
 		return "dropped by the person you review for"
 	case e.resolved():
 		return "resolved"
+	case e.reproduced:
+		return "open, and a test reproduced it"
 	default:
 		return "open"
 	}
@@ -78,7 +82,7 @@ func (rv *review) recall(ctx context.Context) (err error) {
 		}
 		for _, r := range comment.Recall(threads) {
 			e := get(r.Finding, pr.Claim{Path: r.Path, Line: r.Line, Severity: r.Severity, Title: r.Title, Category: r.Category, Comment: r.Body})
-			e.thread, e.fixed = r.Thread, r.Fixed
+			e.thread, e.fixed, e.reproduced = r.Thread, r.Fixed, r.Reproduced
 		}
 	}
 	if rv.Reviewer == nil || !slices.ContainsFunc(rv.memory, (*earlier).open) {

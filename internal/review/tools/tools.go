@@ -86,7 +86,7 @@ type Outcome struct {
 func Run(ctx context.Context, job agent.Job, in Input) (o Outcome, result reviewers.Result, err error) {
 	s := newSession(ctx, in, job.Mask)
 	result, err = agent.Run(ctx, job, agent.Tools[*session]{
-		List: all, State: s,
+		List: s.withRunTest(all), State: s,
 		MaxRequest:   2 * maxSubmission, // room to tell a model that its submission is too large
 		MaxCalls:     s.budget,
 		TooManyCalls: fmt.Errorf("the reviewer went on past its budget of %d tool calls without submitting a review", s.budget),
@@ -97,6 +97,7 @@ func Run(ctx context.Context, job agent.Job, in Input) (o Outcome, result review
 			return err
 		},
 	})
+	s.judgeProofs(ctx, o.Claims)
 	return o, result, err
 }
 
