@@ -18,6 +18,7 @@ import (
 type project struct {
 	others     gittest.Files
 	path       string
+	check      string // the test step, which fills the build cache
 	base, head string
 	add        string // the lines at fault
 	double     string
@@ -30,7 +31,7 @@ type project struct {
 func projects() map[string]project {
 	return map[string]project{
 		"go": {
-			others: gittest.Files{"go.mod": "module example.com/calc\n\ngo 1.21\n"}, path: "calc.go",
+			others: gittest.Files{"go.mod": "module example.com/calc\n\ngo 1.21\n"}, path: "calc.go", check: "go build testing testing/internal/testdeps",
 			base: "package calc\n\nfunc Add(a, b int) int {\n\treturn a + b\n}\n",
 			head: "package calc\n\nfunc Add(a, b int) int {\n\treturn a - b\n}\n\nfunc Double(a int) int {\n\treturn a * 3\n}\n",
 			add:  "\treturn a - b", double: "\treturn a * 3", fix: "\treturn a * 2",
@@ -38,7 +39,7 @@ func projects() map[string]project {
 			test: "package calc\n\nimport \"testing\"\n\nfunc TestValue(t *testing.T) {\n\tif got := %s; got != %d {\n\t\tt.Fatal(\"got\", got)\n\t}\n}\n",
 		},
 		"python": {
-			path: "calc.py",
+			path: "calc.py", check: "true",
 			base: "def add(a, b):\n    return a + b\n",
 			head: "def add(a, b):\n    return a - b\n\n\ndef double(a):\n    return a * 3\n",
 			add:  "    return a - b", double: "    return a * 3", fix: "    return a * 2",
@@ -46,7 +47,7 @@ func projects() map[string]project {
 			test: "import unittest\n\nimport calc\n\n\nclass Value(unittest.TestCase):\n    def test_value(self):\n        self.assertEqual(calc.%s, %d)\n",
 		},
 		"node": {
-			path: "calc.js",
+			path: "calc.js", check: "true",
 			base: "exports.add = (a, b) => {\n  return a + b\n}\n",
 			head: "exports.add = (a, b) => {\n  return a - b\n}\n\nexports.double = (a) => {\n  return a * 3\n}\n",
 			add:  "  return a - b", double: "  return a * 3", fix: "  return a * 2",
@@ -110,7 +111,7 @@ func TestOnlyAFindingWithATrueFailingTestIsPostedAsReproduced(t *testing.T) {
 			d.pull.MoveBase(base)
 			d.pull.Rebase()
 			d.pull.Push(gittest.Files{p.path: p.head})
-			d.configure("checks {\n  test = \"true\"\n  lint = false\n}")
+			d.configure(fmt.Sprintf("checks {\n  test = %q\n  build = false\n  lint = false\n}", p.check))
 
 			claims := []pr.Claim{p.claim(p.add, "It subtracts"), p.claim(p.double, "It triples"), p.claim(p.add, "Always fails"), finding20()}
 			claims[1].Suggestion, claims[2].Suggestion = &p.fix, new(strings.Replace(p.add, "-", "+", 1))

@@ -89,8 +89,8 @@ func TestARunThatShowsNoFaultProvesNothing(t *testing.T) {
 	t.Parallel()
 	runs := []struct{ body, want string }{
 		{"pass", "the command passed at the head"},
-		{"self.fail('always')", "fails in the same way on the base"},
-		{"self.assertEqual(other.older(), 1)", "fails in the same way on the base"},
+		{"self.fail('always')", "fails on the base too"},
+		{"self.assertEqual(calc.add(1, 2), 99)", "fails on the base too"},
 		{"def", "proves nothing"},
 		{"other.x == 1 or __import__('absent')", "an error of import"},
 		{"other.x == 1 or __import__('os')._exit(1)", "no failed test"},

@@ -74,8 +74,8 @@ func (s *Session) run(ctx context.Context, r *Run) (report Report, err error) {
 	switch report.Base = base.Output; {
 	case r.passes(base):
 		report.Result = Regression
-	case r.failsAlike(base):
-		report.Why = "the test fails in the same way on the base, so it is wrong, or the fault is older than this change"
+	case r.failsAlike(base), len(r.failuresIn(base)) > 0 && !missingName().MatchString(base.Output):
+		report.Why = "the test fails on the base too, so it is wrong, or the fault is older than this change"
 	default:
 		report.Result = NewCode
 	}
@@ -126,6 +126,10 @@ func (r *Run) passes(o checks.Outcome) bool {
 	return o.Status == pr.CheckPassed &&
 		!slices.ContainsFunc(r.failures, func(f checks.TestFailure) bool { return !checks.TestPassed(o.Output, f.Title) })
 }
+
+// missingName matches how Python and JavaScript fail within a test that calls code which is not there yet.
+var missingName = lazy.Regexp(`AttributeError|NameError|unexpected keyword argument|positional arguments? but` +
+	`|is not a (?:function|constructor)|is not defined|Cannot read properties of undefined`)
 
 // varying matches what differs between two runs with the same failure: lines, times and addresses.
 var varying = lazy.Regexp(`(?::|line )\d+|[\d.]+m?s\b|duration_ms: [\d.]+|0x[[:xdigit:]]+|goroutine \d+`)
