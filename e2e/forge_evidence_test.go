@@ -90,14 +90,18 @@ func TestAScheduledRunWaitsForCIAndTheModelReadsTheEvidence(t *testing.T) {
 		if paths := d.disclosures()[0].Paths; kind != "gitea" && !slices.Contains(paths, "(output of failed CI job 1)") {
 			t.Errorf("the log is not among the disclosures %q", paths)
 		}
-		if server, ok := d.forge.(interface{ Requests() []githubtest.Request }); ok {
-			for _, r := range server.Requests() {
-				if strings.Contains(r.Path+r.Body, "payroll") {
-					t.Errorf("a repository without consent was asked about: %+v", r)
-				}
+		d.wantNotAskedAbout("payroll")
+	})
+}
+
+func (d *desk) wantNotAskedAbout(repository string) {
+	if server, ok := d.forge.(interface{ Requests() []githubtest.Request }); ok {
+		for _, r := range server.Requests() {
+			if strings.Contains(r.Path+r.Body, repository) {
+				d.t.Errorf("a repository without consent was asked about: %+v", r)
 			}
 		}
-	})
+	}
 }
 
 func TestTheWaitForCIEnds(t *testing.T) {

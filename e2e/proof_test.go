@@ -59,7 +59,8 @@ func projects() map[string]project {
 }
 
 func (p project) claim(quote, title string) pr.Claim {
-	line := strings.Count(p.head[:strings.Index(p.head, quote)], "\n") + 1
+	before, _, _ := strings.Cut(p.head, quote)
+	line := strings.Count(before, "\n") + 1
 	return pr.Claim{Path: p.path, Line: line, Quote: quote, Severity: pr.Major, Title: title, Comment: title + "."}
 }
 

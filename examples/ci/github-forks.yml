@@ -12,6 +12,11 @@ on:
 permissions:
   contents: read
   pull-requests: write
+  # To read failed jobs, and the issues that a pull request closes.
+  actions: read
+  checks: read
+  statuses: read
+  issues: read
 
 jobs:
   review:

@@ -8,6 +8,11 @@ on:
 permissions:
   contents: read
   pull-requests: write
+  # To read failed jobs, and the issues that a pull request closes.
+  actions: read
+  checks: read
+  statuses: read
+  issues: read
 
 # Two jobs at once could both post.
 concurrency: review-${{ github.event.pull_request.number }}

@@ -44,7 +44,7 @@ func (r *Repository) Digest() pr.Digest {
 		strconv.FormatBool(slices.Contains(r.Verdicts, pr.Approve)), strconv.FormatBool(slices.Contains(r.Verdicts, pr.RequestChanges)),
 		string(r.Architecture), string(r.Checks.digest()),
 	)
-	parts := append(fixed, r.table().appended()...)
+	parts := slices.Concat(fixed, r.table().appended())
 	if second := r.SecondReviewer; second != nil {
 		parts = append(parts, "second_reviewer="+string(pr.DigestOf(second.identity()...)))
 	}

@@ -48,7 +48,7 @@ func (e Environment) pythonRegistries() ([]registry, error) {
 		if index.Default {
 			uv.IndexURL = index.Name + "=" + index.URL
 		} else {
-			uv.Extra = append(uv.Extra, index.Name+"="+index.URL)
+			uv.Extra = append(slices.Clip(uv.Extra), index.Name+"="+index.URL)
 		}
 	}
 	defaults := cmp.Or(e.get("UV_DEFAULT_INDEX"), e.get("UV_INDEX_URL"), uv.IndexURL) + " " + cmp.Or(e.get("PIP_INDEX_URL"), pip["index-url"])

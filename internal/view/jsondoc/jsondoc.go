@@ -11,8 +11,8 @@ type Versioned struct {
 	FormatVersion formatVersion `json:"format_version"`
 }
 
-// formatVersion cannot be left unset. Its minor part grows when members are
-// added, and its major part when any changes or goes.
+// formatVersion cannot be left unset. It grows when a member changes or goes,
+// and not when one is added.
 type formatVersion struct{}
 
 func (formatVersion) MarshalText() ([]byte, error) { return []byte("1.0"), nil }
