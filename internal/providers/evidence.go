@@ -20,7 +20,8 @@ type Evidence interface {
 
 	// Issues returns those of some issues that can be read, in order. It leaves out a pull
 	// request, a confidential issue, and an issue that is now in another repository.
-	Issues(ctx context.Context, addresses []pr.Address) []pr.Issue
+	// It also leaves out those that are not [Quotable] in a review of the pull request at from.
+	Issues(ctx context.Context, from pr.Address, addresses []pr.Address) []pr.Issue
 }
 
 // NoEvidence is the Evidence of a forge that has neither CI nor issues.
@@ -35,7 +36,7 @@ func (NoEvidence) JobOutput(context.Context, pr.PullRequest, pr.Job) (pr.JobOutp
 }
 
 // Issues returns none.
-func (NoEvidence) Issues(context.Context, []pr.Address) []pr.Issue { return nil }
+func (NoEvidence) Issues(context.Context, pr.Address, []pr.Address) []pr.Issue { return nil }
 
 // LatestJobs keeps the last result for each name, of results that come oldest first.
 // A job that ran again keeps the time of its first run.

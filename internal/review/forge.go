@@ -47,7 +47,7 @@ func (rv *review) fetchEvidence(ctx context.Context, forge providers.Evidence) t
 		e.Jobs, _ = forge.Jobs(ctx, p) // the model is told that there is no result
 	}
 	if allowed := slices.DeleteFunc(slices.Clone(e.Closes), func(a pr.Address) bool { return !rv.mayReadIssue(a) }); can.Issues && len(allowed) > 0 {
-		e.Issues = forge.Issues(ctx, allowed)
+		e.Issues = forge.Issues(ctx, p.Address, allowed)
 	}
 	return e
 }

@@ -3,9 +3,12 @@ package github
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/providers"
+	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
 
 var issueQuery = query{
@@ -14,11 +17,12 @@ var issueQuery = query{
 }
 
 // Issues implements [providers.Evidence].
-func (p *Provider) Issues(ctx context.Context, addresses []pr.Address) (issues []pr.Issue) {
+func (p *Provider) Issues(ctx context.Context, from pr.Address, addresses []pr.Address) (issues []pr.Issue) {
 	type issue struct {
 		Title, Body string
 		Repository  repositoryNode
 	}
+	addresses = providers.QuotableWithOwn(from, addresses, func(repo string) providers.Visibility { return p.visibility(ctx, repo) })
 	var sets []variables
 	for _, a := range addresses {
 		owner, name, _ := strings.Cut(a.Repo, "/")
@@ -30,4 +34,12 @@ func (p *Provider) Issues(ctx context.Context, addresses []pr.Address) (issues [
 		}
 	}
 	return issues
+}
+
+func (p *Provider) visibility(ctx context.Context, repo string) providers.Visibility {
+	var shown struct{ Visibility string }
+	if _, err := p.call(ctx, http.MethodGet, "repos/"+forgehttp.EscapeName(repo), nil, &shown); err != nil {
+		return providers.UnknownVisibility
+	}
+	return providers.ParseVisibility(shown.Visibility)
 }

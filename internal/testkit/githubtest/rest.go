@@ -87,7 +87,11 @@ func getUser(c *call, _ *Repository) (int, any) {
 }
 
 func getRepository(_ *call, r *Repository) (int, any) {
-	return http.StatusOK, object{"full_name": r.name, "archived": r.archived, "private": !r.public}
+	visibility := "private"
+	if r.public {
+		visibility = "public"
+	}
+	return http.StatusOK, object{"full_name": r.name, "archived": r.archived, "private": !r.public, "visibility": visibility}
 }
 
 func listRepositories(c *call, _ *Repository) (int, any) {

@@ -64,7 +64,9 @@ func (s *Server) project(name string) *Project {
 	return forgetest.Find(s.projects, func(p *Project) bool { return slices.ContainsFunc(p.former, named) })
 }
 
-func (p *Project) json() object { return object{"id": p.id, "path_with_namespace": p.name} }
+func (p *Project) json() object {
+	return object{"id": p.id, "path_with_namespace": p.name, "visibility": "private"}
+}
 
 func getUser(*call) (int, any) { return http.StatusOK, reviewer.json() }
 

@@ -94,6 +94,6 @@ func readsIssues(s *scene) {
 	}
 	issue, missing := s.ref(s.pull).Address, s.ref(s.pull).Address
 	issue.Number, missing.Number = tracker.OpenIssue("Count in words", "Up to twenty."), "999"
-	got := s.provider().Issues(s.Context(), []pr.Address{missing, s.ref(s.pull).Address, issue})
+	got := s.provider().Issues(s.Context(), s.ref(s.pull).Address, []pr.Address{missing, s.ref(s.pull).Address, issue})
 	equal(s, "the issues", got, []pr.Issue{{Address: issue, Title: "Count in words", Body: "Up to twenty."}})
 }
