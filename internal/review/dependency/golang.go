@@ -4,46 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
 	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
-
-func parseGoMod(all files, file string) ([]Pin, error) {
-	mod, err := modfile.Parse(file, []byte(all[file]), nil)
-	if err != nil {
-		return nil, err
-	}
-	sums := map[module.Version][]string{}
-	for line := range strings.Lines(all[path.Join(path.Dir(file), "go.sum")]) {
-		if f := strings.Fields(line); len(f) == 3 {
-			sums[module.Version{Path: f[0], Version: f[1]}] = []string{f[2]}
-		}
-	}
-	replaced := map[module.Version]module.Version{}
-	for _, r := range mod.Replace {
-		replaced[r.Old] = r.New
-	}
-	var pins []Pin
-	for _, r := range mod.Require {
-		m := cmp.Or(replaced[r.Mod], replaced[module.Version{Path: r.Mod.Path}], r.Mod)
-		p := Pin{Ecosystem: Go, Name: m.Path, Version: m.Version, indirect: r.Indirect, hashes: sums[m]}
-		p.sameOwner = mod.Module != nil && moduleOwner(mod.Module.Mod.Path) == moduleOwner(m.Path)
-		if m.Version == "" {
-			p.Name, p.unregistered = r.Mod.Path, true
-		} else if m.Path != r.Mod.Path {
-			p.Alias = r.Mod.Path
-		}
-		pins = append(pins, p)
-	}
-	return pins, nil
-}
 
 // moduleOwner returns the host of a module path, with the account if the host is a public forge.
 func moduleOwner(name string) string {

@@ -27,6 +27,8 @@ func parserFor(file string) parser {
 	switch base := path.Base(file); {
 	case base == "go.mod":
 		return parseGoMod
+	case base == "go.work":
+		return parseGoWork
 	case base == "package-lock.json", base == "npm-shrinkwrap.json":
 		return parsePackageLock
 	case base == "yarn.lock":
@@ -49,7 +51,7 @@ func parserFor(file string) parser {
 
 func isIrrelevant(file string) bool {
 	return strings.Contains("/"+file, "/node_modules/") || strings.Contains("/"+file, "/vendor/") ||
-		parserFor(file) == nil && !slices.Contains([]string{"go.sum", "package.json", ".npmrc", ".yarnrc.yml"}, path.Base(file))
+		parserFor(file) == nil && !slices.Contains([]string{"go.sum", "go.work.sum", "package.json", ".npmrc", ".yarnrc.yml"}, path.Base(file))
 }
 
 // Read finds the lock files of every project on one side of a pull request.
