@@ -11,6 +11,7 @@ import (
 	"github.com/mergelens/mergelens/internal/agent/mask"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/review/analysis/checks"
+	"github.com/mergelens/mergelens/internal/review/dependency"
 	"github.com/mergelens/mergelens/internal/review/proof"
 	"github.com/mergelens/mergelens/internal/reviewers"
 	"github.com/mergelens/mergelens/internal/snapshot"
@@ -108,15 +109,16 @@ type session struct {
 	mask   *mask.Masker
 	budget int // of calls
 
-	calls    int
-	diffs    *diffs
-	readCode bool            // some of the diff; for a verifier, of any file
-	overview *agent.Document // the pull request, once it has been asked for
-	threads  *agent.Document // the discussion, once it has been fetched
-	sentBack *Outcome        // the first submission, if it was not taken
-	accepted *Submission
-	proofs   *proof.Session // nil unless the pass may run tests
-	oldTool  *oldTool       // once the model has called it
+	calls     int
+	diffs     *diffs
+	readCode  bool            // some of the diff; for a verifier, of any file
+	overview  *agent.Document // the pull request, once it has been asked for
+	threads   *agent.Document // the discussion, once it has been fetched
+	sentBack  *Outcome        // the first submission, if it was not taken
+	accepted  *Submission
+	proofs    *proof.Session // nil unless the pass may run tests
+	downloads dependency.Downloads
+	oldTool   *oldTool // once the model has called it
 }
 
 func newSession(ctx context.Context, in Input, m *mask.Masker) *session {
