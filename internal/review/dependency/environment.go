@@ -19,25 +19,33 @@ type Environment []string
 
 var (
 	settingName = lazy.Regexp(`(?i)^(GO(ENV|PROXY|PRIVATE|NOPROXY|NOSUMDB)|NPM_CONFIG_((@.+:)?REGISTRY|USERCONFIG|GLOBALCONFIG)|` +
-		`YARN_(REGISTRY|NPM_REGISTRY_SERVER)|(PIP|UV)_(INDEX_URL|EXTRA_INDEX_URL|CONFIG_FILE)|UV_(DEFAULT_)?INDEX|` +
+		`YARN_(REGISTRY|NPM_REGISTRY_SERVER)|(PIP|UV)_(INDEX_URL|EXTRA_INDEX_URL|CONFIG_FILE)|PIP_NO_INDEX|UV_(DEFAULT_)?INDEX|` +
 		`CARGO_(HOME|REGISTRIES_\w+_INDEX)|NETRC|XDG_CONFIG_HOME)=.`)
-	urlCredentials = lazy.Regexp(`(://)[^/\s]*@|\?[^\s,|]*`)
+	// registryURL matches a URL after its scheme. Its groups are the user, the host with the path, and the query.
+	registryURL = lazy.Regexp(`://([^/\s]*@)?([^\s,|?]*)(\?[^\s,|]*)?`)
 )
+
+// withheld is the user name that stands in a URL for credentials that were taken out. Such
+// a URL cannot pass for an open registry, so the sandbox leaves it out as it does the original.
+const withheld = "credentials-withheld"
 
 // Variables returns those of env that choose a registry or a settings file, without the
 // credentials in their URLs. A run that keeps them asks no registry that env would not.
 func Variables(env []string) []string {
 	var kept []string
 	for _, variable := range env {
-		if !settingName().MatchString(variable) {
-			continue
+		if settingName().MatchString(variable) {
+			kept = append(kept, registryURL().ReplaceAllStringFunc(variable, withoutCredentials))
 		}
-		if strings.Contains(variable, "://") {
-			variable = urlCredentials().ReplaceAllString(variable, "$1")
-		}
-		kept = append(kept, variable)
 	}
 	return kept
+}
+
+func withoutCredentials(address string) string {
+	if m := registryURL().FindStringSubmatch(address); m[1]+m[3] != "" {
+		return "://" + withheld + "@" + m[2]
+	}
+	return address
 }
 
 // get ignores letter case, as npm and Windows do.
@@ -99,8 +107,8 @@ func (e Environment) registry(address string) registry {
 	}
 	user := u.User
 	u.User = nil
-	if user == nil {
-		return registry{url: u.String(), fallback: e.netrc(u.Hostname())}
+	if user == nil || user.String() == withheld {
+		return registry{url: u.String(), fallback: e.netrc(u.Hostname()), needsLogin: user != nil}
 	}
 	password, _ := user.Password()
 	return registry{url: u.String(), authorization: basic(user.Username(), password)}

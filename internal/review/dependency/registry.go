@@ -35,7 +35,14 @@ type registry struct {
 	url           string // without credentials or a final slash
 	authorization secret.Value
 	fallback      secret.Value // from .netrc, for a registry without other credentials
+	needsLogin    bool         // its URL had credentials that this run lacks
 	optional      bool         // the next registry is tried after any failure, and not only if this one lacks the package
+}
+
+// unusable reports whether r cannot say which packages it has. Some registries answer
+// a stranger as if they had none.
+func (r registry) unusable() bool {
+	return !strings.HasPrefix(r.url, "http") || r.needsLogin && r.authorization.IsZero() && r.fallback.IsZero()
 }
 
 // isPublic reports whether an address is at a registry that is open to everyone.
@@ -83,12 +90,17 @@ func (e Environment) registries(p Pin) (found []registry, err error) {
 		return nil, err
 	}
 	elsewhere := p.origin != "" && !isPublic(p.origin)
-	found = slices.DeleteFunc(found, func(r registry) bool {
-		return !strings.HasPrefix(r.url, "http") || elsewhere && hostOf(r.url) != hostOf(p.origin)
-	})
+	// A registry that cannot be asked may be the one that has the package.
+	blocked := slices.IndexFunc(found, registry.unusable)
+	if blocked >= 0 && !isPublic(p.origin) {
+		found = found[:blocked]
+	}
+	found = slices.DeleteFunc(found, func(r registry) bool { return r.unusable() || elsewhere && hostOf(r.url) != hostOf(p.origin) })
 	switch {
 	case len(found) > 0:
 		return found, nil
+	case blocked >= 0:
+		return nil, errors.New("this run cannot ask the user's registry, which needs credentials or is not on the web")
 	case elsewhere:
 		return nil, errors.New("the project takes it from a registry that the user's settings do not name, and it may be private")
 	}

@@ -45,6 +45,9 @@ func TestAPrivatePackageIsNotNamedToAPublicRegistry(t *testing.T) {
 		"an included index":    {files{"app/requirements.txt": "-r ../requirements.txt\na==1\n", "requirements.txt": "--extra-index-url https://py.test/simple\n"}, nil, "", ""},
 		"uv's own index":       {files{"uv.lock": "[[package]]\nname='a'\nversion='1'\nsource={registry='https://py.test/simple'}\n"}, nil, "PIP_INDEX_URL=https://pypi.org/simple UV_INDEX=corp=https://py.test/simple", "https://py.test/simple"},
 		"pip.conf":             {files{"requirements.txt": "a==1\n"}, files{".pip/pip.conf": "[global]\nindex-url = https://pypi.org/simple\nextra-index-url =\n  https://py.test/a\n  https://py.test/b\n"}, "", "https://py.test/a https://py.test/b https://pypi.org/simple"},
+		"an index on disk":     {files{"requirements.txt": "a==1\n"}, nil, "PIP_EXTRA_INDEX_URL=file:///wheels", ""},
+		"a lost password":      {module, nil, "GOPROXY=https://" + withheld + "@go.test,proxy.golang.org", ""},
+		"a password in .netrc": {module, files{".netrc": "machine go.test login me password pw"}, "GOPROXY=https://" + withheld + "@go.test", "https://go.test"},
 		"another crate index":  {files{"Cargo.lock": "[[package]]\nname='a'\nversion='1.0.0'\nsource='sparse+https://crates.test/'\n"}, nil, "", ""},
 		"the user's crates":    {files{"Cargo.lock": "[[package]]\nname='a'\nversion='1.0.0'\nsource='sparse+https://crates.test/'\n"}, nil, "CARGO_REGISTRIES_CORP_INDEX=sparse+https://crates.test/", "https://crates.test"},
 	} {
@@ -189,7 +192,7 @@ func TestVariablesHoldNoCredentials(t *testing.T) {
 		"PIP_EXTRA_INDEX_URL=https://me:p@ss@a.test/simple?key=k https://b.test", "GOPRIVATE=?.test", "GOPROXY=",
 		"CARGO_REGISTRIES_CORP_TOKEN=k", "UV_INDEX_CORP_PASSWORD=k", "npm_config_userconfig=/npmrc",
 	}), ";")
-	if want := "PIP_EXTRA_INDEX_URL=https://a.test/simple https://b.test;GOPRIVATE=?.test;npm_config_userconfig=/npmrc"; got != want {
+	if want := "PIP_EXTRA_INDEX_URL=https://credentials-withheld@a.test/simple https://b.test;GOPRIVATE=?.test;npm_config_userconfig=/npmrc"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
