@@ -76,3 +76,36 @@ func TestDependencyServesThePinnedSourceFromRealRegistries(t *testing.T) {
 		t.Errorf("want the two packages in the cache, got %v", cached)
 	}
 }
+
+// Many networks reach neither of these registries, so whoever runs the test says that theirs does.
+func TestDependencyServesThePinnedSourceFromPyPIAndCrates(t *testing.T) {
+	const crate = "[[package]]\nname = 'cfg-if'\nversion = %q\nsource = 'registry+https://github.com/rust-lang/crates.io-index'\n" +
+		"checksum = 'baf1de4339761588bc0619e3cbc0120ee582ebb74b53b4efbf79117bd2da40fd'\n"
+	const wheel = "six==%s --hash=sha256:8abb2f1d86890a2dfb989f9a77cfcfd3e47c2a354b01111771326f8aa26e0254\n"
+	for registry, c := range map[string]struct{ file, lock, name, old, version, path, want string }{
+		"pypi":  {"requirements.txt", wheel, "six", "1.15.0", "1.16.0", "six.py", `__version__ = "1.16.0"`},
+		"cargo": {"Cargo.lock", crate, "cfg-if", "0.1.10", "1.0.0", "Cargo.toml", `version = "1.0.0"`},
+	} {
+		t.Run(registry, func(t *testing.T) {
+			if !strings.Contains(os.Getenv("MERGELENS_E2E_REGISTRIES"), registry) {
+				t.Skipf("needs a network that reaches the registry; set MERGELENS_E2E_REGISTRIES=%s where it does", registry)
+			}
+			d, _ := onGitHub(t)
+			d.useRealRegistries()
+			d.pull.MoveBase(gittest.Files{c.file: fmt.Sprintf(c.lock, c.old)}) // with the hash of another version
+			d.pull.Rebase()
+			d.pull.Push(gittest.Files{c.file: fmt.Sprintf(c.lock, c.version)})
+			d.model.set(func(ctx context.Context, client *reviewertest.Client) (string, error) {
+				for side, want := range map[string]string{"head": c.want, "base": "does not have the hash that the lock file gives"} {
+					text, err := client.Read(ctx, "dependency", reviewertest.Args{"name": c.name, "path": c.path, "side": side})
+					if !strings.Contains(fmt.Sprint(text, err), want) {
+						t.Errorf("no %q at the %s in:\n%.2000s%v", want, side, text, err)
+					}
+				}
+				return reviewertest.Reports("Raises a version.")(ctx, client)
+			})
+			d.apply()
+			d.wantReviews(1)
+		})
+	}
+}
