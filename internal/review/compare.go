@@ -14,7 +14,7 @@ func (rv *review) comparers(_ context.Context, m material) (passes []pass, _ err
 	if m.readings.Comparison.Passes == 0 {
 		return nil, nil
 	}
-	groups := group(rv.toRead, groupSize(m.readings.Comparison))
+	groups := divide(rv.toRead, m.readings.Comparison)
 	b := rv.newBrief()
 	b.Split = len(groups) > 1
 	for _, files := range groups {

@@ -54,8 +54,12 @@ func (rv *review) unread(m material, found []outcome) []pr.Unread {
 			}
 		}
 	}
+	parts := map[string]int{}
+	for _, f := range slices.Concat(m.groups...) {
+		parts[f.Path]++
+	}
 	for _, f := range rv.toRead {
-		if len(unread) == 0 || sizeOf(f).fits(groupSize(m.readings.Finders)) {
+		if len(unread) == 0 || parts[f.Path] < 2 {
 			continue
 		}
 		// The finder of one part cannot speak for the file.

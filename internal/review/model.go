@@ -40,7 +40,7 @@ func (rv *review) runPasses(ctx context.Context) (modelResult, error) {
 	}
 	lines := sizeOf(rv.toRead...).lines
 	m := material{readings: rv.Repository.Readings(lines)}
-	m.groups = group(rv.toRead, groupSize(m.readings.Finders))
+	m.groups = divide(rv.toRead, m.readings.Finders)
 	kinds := firstRound
 	if rv.NoFinders {
 		kinds = []*passKind{architect}

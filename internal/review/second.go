@@ -22,7 +22,7 @@ func (rv *review) secondFinders(_ context.Context, m material) ([]pass, error) {
 	if rv.Second == nil || m.readings.Second.Passes == 0 {
 		return nil, nil
 	}
-	return rv.findersOf(group(rv.toRead, groupSize(m.readings.Second)), m.readings.Second.Passes), nil
+	return rv.findersOf(divide(rv.toRead, m.readings.Second), m.readings.Second.Passes), nil
 }
 
 // goOnWithout reports whether the review goes on although a pass has failed. It does

@@ -91,8 +91,8 @@ func (r *Repository) Readings(lines int) Readings {
 }
 
 // FindingRuns returns the model runs before the verifier, for a diff that changes so
-// many lines. A review takes more if keeping related files together needs another
-// group, or if the repository has architecture rules in prose.
+// many lines. A review takes more if its text is too long for so few groups, or if
+// the repository has architecture rules in prose.
 func (r *Repository) FindingRuns(lines int) (runs int) {
 	all := r.Readings(lines)
 	for _, reading := range []Reading{all.Finders, all.Second, all.Sweeps, all.Comparison} {
