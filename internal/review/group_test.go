@@ -79,9 +79,9 @@ func TestEveryLineOf400FilesIsServed(t *testing.T) {
 func TestRelatedFilesStayTogether(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, nil, files{
-		"a/one.go": numbered(1000), "b/x.go": numbered(1500), "b/y.go": numbered(1000),
-		"c/m.go": numbered(400), "c/m_more.go": numbered(2500), "c/m_test.go": numbered(1000),
-		"src/cart.py": numbered(1600), "t/other.py": numbered(1500), "tests/test_cart.py": numbered(10),
+		"a/one.go": numbered(1800), "b/x.go": numbered(1100), "b/y.go": numbered(1800),
+		"c/m.go": numbered(400), "c/m_more.go": numbered(2500), "c/m_test.go": numbered(2400),
+		"src/cart.py": numbered(2800), "t/other.py": numbered(2600), "tests/test_cart.py": numbered(10),
 	})
 	f.Repository.Passes = 1
 	diffs, _ := f.shares()
