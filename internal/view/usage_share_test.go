@@ -1,6 +1,7 @@
 package view_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -17,5 +18,21 @@ func TestCachedShareIsWeightedByTokens(t *testing.T) {
 	}, time.Time{})
 	if got := [3]float64{u.Total.CachedShare, u.Models[0].CachedShare, u.Models[1].CachedShare}; got != [3]float64{0.75, 0.75, 0} {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestTheCachedShareIsPrinted(t *testing.T) {
+	t.Parallel()
+	printed := func(usage pr.Usage) string {
+		var out strings.Builder
+		view.Text{W: &out}.Usage(view.NewUsage([]pr.Disclosure{{Model: "a", Usage: usage}}, time.Time{}))
+		return out.String()
+	}
+	got := printed(pr.Usage{InputTokens: 4000, CachedTokens: 3000})
+	if !strings.Contains(got, "75% of the input was read from a cache.") || strings.Count(got, "3,000 (75%)") != 3 {
+		t.Errorf("want the share in the total and in each table, got:\n%s", got)
+	}
+	if got := printed(pr.Usage{}); strings.Contains(got, "%") {
+		t.Errorf("want no share where no tokens were reported, got:\n%s", got)
 	}
 }
