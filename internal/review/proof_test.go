@@ -9,6 +9,7 @@ import (
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 	"github.com/mergelens/mergelens/internal/testkit/reviewertest"
+	"github.com/mergelens/mergelens/internal/testkit/slow"
 )
 
 // calculator has a change that breaks add, adds a double that triples, and edits another file.
@@ -163,4 +164,22 @@ func TestWithoutASandboxNoTestIsOfferedOrBelieved(t *testing.T) {
 	findings, _ := f.verify(func(m model) { m.refused("run_test", unittest(adds), "run_test") }, cites(1, "calc.py", 2, "It subtracts."))
 	equal(t, proofs(findings), nil)
 	lacks(t, f.model.Passes()[1].Prompt, "You can also run tests")
+}
+
+func TestTheFailureOfAnotherTestIsNoProof(t *testing.T) {
+	slow.Test(t)
+	t.Parallel()
+	f := newFixture(t,
+		files{"calc.py": "def add(a, b):\n    return a + b\n", "other.py": "", "test_old.py": unittest(adds)["content"].(string)},
+		files{"calc.py": "def add(a, b):\n    return a - b\n"})
+	findings, objection := f.check("true", "true").verify(func(m model) {
+		for _, c := range [][2]string{{"test_it_too", "no failed test whose name"}, {"test_it", "fails without your file too"}} {
+			passing := unittest("pass")
+			passing["command"], passing["content"] = "python3 -m unittest", strings.Replace(passing["content"].(string), "test_it", c[0], 1)
+			contains(t, m.read("run_test", passing), c[1])
+		}
+		contains(t, m.read("run_test", unittest(adds)), "passed on the base")
+	}, cites(1, "calc.py", 2, "A longer name."), cites(2, "calc.py", 1, "The same name."), cites(3, "test_old.py", 4, "An unchanged file."))
+	contains(t, objection, "run 3 shows a regression, so its finding belongs on the changed line")
+	equal(t, proofs(findings), nil)
 }

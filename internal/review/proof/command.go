@@ -17,8 +17,9 @@ var errNoRunner = errors.New("`command` must be one call of a test runner: go te
 
 var (
 	enterFolder = lazy.Regexp(`^cd +([\w./@-]+) *&& *`)
-	// The shell does no more with such a line than split it into words.
-	plainWords = lazy.Regexp(`^(?:[\w ./:=,@+%^-]|'[^'\n]*'|"[^"\n$\\` + "`" + `]*")+\$?$`)
+	// The shell does no more with such a line than split it into words. A dollar sign
+	// that ends a word, as in -run "^TestAdd$", is only text.
+	plainWords = lazy.Regexp(`^(?:[\w ./:=,@+%^-]|\$ |'[^'\n]*'|"[^"\n$\\` + "`" + `]*\$?")+\$?$`)
 	setting    = lazy.Regexp(`^(?:PYTHONPATH|DJANGO_SETTINGS_MODULE|NODE_ENV|CGO_ENABLED|CI|TZ|LANG|LC_ALL)=`)
 	runner     = lazy.Regexp(`^(?:(?:go|cargo) test` +
 		`|(?:(?:uv|poetry|pdm|pipenv) run )?(?:pytest|python[\d.]* (?:-m (?:pytest|unittest)|manage\.py test))` +

@@ -71,6 +71,8 @@ func (s *Session) cited(c Citation, all []Citation) (*Run, error) {
 		return nil, fmt.Errorf("run %d proves nothing", c.Run)
 	case len(others) > 1: // nothing tells which of them the test is about
 		return nil, fmt.Errorf("several findings name run %d, and a run can prove only one", c.Run)
+	case report.Result == Regression && s.snap.File(c.Path) == nil:
+		return nil, fmt.Errorf("run %d shows a regression, so its finding belongs on the changed line that causes it", c.Run)
 	case report.Result == NewCode:
 		if _, ok := s.exact(c.Claim); !ok {
 			return nil, fmt.Errorf("run %d did not pass on the base, so its finding needs a `suggestion` for exactly the lines of its `quote`, "+
@@ -94,16 +96,13 @@ func (s *Session) control(ctx context.Context, r *Run, c pr.Claim) (pr.Control, 
 	return pr.OnSuggestion, err == nil && r.passes(outcome)
 }
 
-// concerns reports whether a regression may be due to a file. It is not if the change leaves
-// the file alone, or if the test fails just the same with the file as it was on the base.
+// concerns reports whether a regression may be due to a changed file. It is not if the
+// test fails just the same with the file as it was on the base.
 func (s *Session) concerns(ctx context.Context, r *Run, path string) bool {
-	f := s.snap.File(path)
-	if f == nil {
-		return false
-	}
 	if len(s.snap.Files) == 1 {
 		return true
 	}
+	f := s.snap.File(path)
 	// A file that the change adds has no text on the base, so it is emptied.
 	before := s.snap.Text(ctx, f, pr.BaseSide)
 	outcome, err := s.try(ctx, r, pr.HeadSide, map[string]string{f.Path: before})

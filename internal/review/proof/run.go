@@ -44,7 +44,8 @@ const (
 	NewCode           // it failed twice at the head, and the base cannot judge it
 )
 
-// run tries the test twice at the head and then on the base, and stops once it can prove nothing.
+// run tries the test twice at the head, then the command without it, and then the test on
+// the base. It stops once it can prove nothing.
 func (s *Session) run(ctx context.Context, r *Run) (report Report, err error) {
 	first, err := s.try(ctx, r, pr.HeadSide, nil)
 	if err != nil {
@@ -60,11 +61,20 @@ func (s *Session) run(ctx context.Context, r *Run) (report Report, err error) {
 		return report, err
 	}
 	again := r.failuresIn(second)
-	r.failures = slices.DeleteFunc(r.failures, func(f checks.TestFailure) bool {
-		return !slices.ContainsFunc(again, func(other checks.TestFailure) bool { return other.Title == f.Title })
-	})
+	r.failures = slices.DeleteFunc(r.failures, func(f checks.TestFailure) bool { return !among(again, f) })
 	if len(r.failures) == 0 {
 		report.Why = "the test failed once at the head, but not a second time"
+		return report, nil
+	}
+	// A test of the project can have the same name as one in the file.
+	without, err := s.try(ctx, r, pr.HeadSide, map[string]string{r.Path: r.emptied()})
+	if err != nil {
+		return report, err
+	}
+	foreign := r.failuresIn(without)
+	r.failures = slices.DeleteFunc(r.failures, func(f checks.TestFailure) bool { return among(foreign, f) })
+	if len(r.failures) == 0 {
+		report.Why = "a test of that name fails without your file too; give yours another name, and run only your file"
 		return report, nil
 	}
 	base, err := s.try(ctx, r, pr.BaseSide, nil)
@@ -80,6 +90,10 @@ func (s *Session) run(ctx context.Context, r *Run) (report Report, err error) {
 		report.Result = NewCode
 	}
 	return report, nil
+}
+
+func among(all []checks.TestFailure, f checks.TestFailure) bool {
+	return slices.ContainsFunc(all, func(other checks.TestFailure) bool { return other.Title == f.Title })
 }
 
 // try runs the test once on a side, in which some files may be replaced.

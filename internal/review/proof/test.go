@@ -34,6 +34,7 @@ var (
 	foreignDir = lazy.Regexp(`(?i)(?:^|/)(?:\.[^/]*|node_modules|vendor|site-packages|__mocks__)/`)
 	readsFile  = lazy.Regexp(`\b(?:ReadFile|ParseFile|[oO]pen|read_text|read_bytes|readFile|readFileSync|read_to_string|include_str!|Command|execSync)\(|go:embed`)
 	importLine = lazy.Regexp(`^\s*(?:// |# |import |from |\} from )|\b(?:require|import|mock)\(`)
+	goPackage  = lazy.Regexp(`(?m)^package \S+`)
 	ownSource  = lazy.Regexp(`\bgetsource(?:lines)?\(`)
 )
 
@@ -87,5 +88,14 @@ func (t Test) readsSource(changed []*snapshot.File) bool {
 // defines reports whether a test of this title is written in the file, so that the
 // failure of another test cannot pass for its own.
 func (t Test) defines(title string) bool {
-	return strings.Contains(strings.ReplaceAll(t.Content, `\`, ""), strings.ReplaceAll(title, `\`, ""))
+	name := regexp.QuoteMeta(strings.ToValidUTF8(strings.ReplaceAll(title, `\`, ""), ""))
+	return regexp.MustCompile(`(?:^|\W)` + name + `(?:\W|$)`).MatchString(strings.ReplaceAll(t.Content, `\`, ""))
+}
+
+// emptied returns the least text that a runner accepts in place of the file's content.
+func (t Test) emptied() string {
+	if path.Ext(t.Path) == ".go" {
+		return goPackage().FindString(t.Content) + "\n"
+	}
+	return ""
 }
