@@ -65,9 +65,9 @@ func withGrant(grants []spec.Consent, recipient string, repo *spec.Repository) [
 		i, grants = len(grants), append(grants, spec.Consent{Recipient: recipient, Accounts: []string{account}})
 	}
 	// Both of its reviewers can have the same recipient.
-	listed, address := grants[i].Repositories, repo.Address().Fold().String()
-	if len(listed) == 0 || listed[len(listed)-1] != address {
-		grants[i].Repositories = append(listed, address)
+	g, address := &grants[i], repo.Address().Fold().String()
+	if n := len(g.Repositories); n == 0 || g.Repositories[n-1] != address {
+		g.Repositories = append(g.Repositories, address)
 	}
 	return grants
 }
