@@ -155,10 +155,10 @@ func TestATokenThatCannotReadCIStillReviews(t *testing.T) {
 	})
 }
 
-func TestReviewOfAURLReadsIssuesOfAnotherConsentedRepositoryUnlessItIsAFork(t *testing.T) {
+func TestReviewOfAURLReadsIssuesOfAnotherConsentedRepositoryUnlessStrangersWouldSeeThem(t *testing.T) {
 	t.Parallel()
-	for _, fork := range []bool{false, true} {
-		t.Run(fmt.Sprint("fork=", fork), func(t *testing.T) {
+	for _, kind := range []string{"private", "fork", "public"} {
+		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			server := githubtest.New(t)
 			d, plans := newDesk(t, server), server.NewEmptyRepository("plans")
@@ -166,16 +166,19 @@ func TestReviewOfAURLReadsIssuesOfAnotherConsentedRepositoryUnlessItIsAFork(t *t
 			d.must("consent", "-auto-approve")
 			pull := d.pull.(*githubtest.PullRequest)
 			pull.Describe(fmt.Sprint("Closes acme/plans#", plans.OpenIssue("Use words", "Also for thirty.")))
-			if fork {
+			switch kind {
+			case "fork":
 				pull.MarkFork()
+			case "public":
+				d.repo.(*githubtest.Repository).MakePublic()
 			}
 			d.reportCI(providertest.Build{Name: "slow", State: pr.CIRunning})
 			d.reportCI(providertest.Build{Name: "test", State: pr.CIFailed, Log: "--- FAIL: TestTwenty\n"})
 			served := d.readsEvidence()
 			d.must("review", fmt.Sprintf("%s/acme/api/pull/%s", d.proxy.url, pull.Number()))
 			wantText(t, served(), `running: "slow"`, "> --- FAIL: TestTwenty")
-			if strings.Contains(served(), "Also for thirty.") == fork {
-				t.Errorf("want the issue only without a fork, got:\n%s", served())
+			if strings.Contains(served(), "Also for thirty.") != (kind == "private") {
+				t.Errorf("want the issue only in a private repository without a fork, got:\n%s", served())
 			}
 		})
 	}

@@ -33,7 +33,8 @@ func checks(all []pr.Check, room int) string {
 		lines = append(lines, failureLines(c, room/2/len(all))...)
 		// An install that is not the change's fault would only show the user's registries.
 		private := c.Step == pr.Install && c.Status != pr.CheckFailed
-		if c.Status != pr.CheckPassed && !private && strings.TrimSpace(c.Output) != "" {
+		listed := c.Step == pr.Build && len(c.Failures) > 0 // the output would repeat the errors
+		if c.Status != pr.CheckPassed && !private && !listed && strings.TrimSpace(c.Output) != "" {
 			failed = append(failed, c)
 		}
 	}

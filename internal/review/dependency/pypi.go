@@ -30,7 +30,7 @@ func (e Environment) pythonRegistries() ([]registry, error) {
 	} {
 		pipFiles.WriteString(e.read(file) + "\n")
 	}
-	pip := readINI(strings.NewReplacer("extra_index_url", "extra-index-url", "index_url", "index-url").Replace(pipFiles.String()))
+	pip := readINI(strings.NewReplacer("extra_index_url", "extra-index-url", "index_url", "index-url", "no_index", "no-index").Replace(pipFiles.String()))
 	var uv struct {
 		IndexURL string   `toml:"index-url"`
 		Extra    []string `toml:"extra-index-url"`
@@ -52,6 +52,9 @@ func (e Environment) pythonRegistries() ([]registry, error) {
 		}
 	}
 	defaults := cmp.Or(e.get("UV_DEFAULT_INDEX"), e.get("UV_INDEX_URL"), uv.IndexURL) + " " + cmp.Or(e.get("PIP_INDEX_URL"), pip["index-url"])
+	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(cmp.Or(e.get("PIP_NO_INDEX"), pip["no-index"]))) {
+		return nil, nil
+	}
 	indexes := append(uv.Extra, e.get("UV_INDEX"), e.get("UV_EXTRA_INDEX_URL"), cmp.Or(e.get("PIP_EXTRA_INDEX_URL"), pip["extra-index-url"]),
 		cmp.Or(strings.TrimSpace(defaults), pypi))
 	var found []registry

@@ -27,6 +27,7 @@ func TestAPrivatePackageIsNotNamedToAPublicRegistry(t *testing.T) {
 		variables, want string
 	}{
 		"a public module":      {module, nil, "", "https://proxy.golang.org"},
+		"pip's no-index":       {files{"requirements.txt": "a==1\n"}, nil, "PIP_NO_INDEX=1", ""},
 		"GOPRIVATE":            {module, nil, "GOPRIVATE=*.test", ""},
 		"go env -w":            {module, files{"goenv": "GONOPROXY=corp.test\r\n"}, "", ""},
 		"a private proxy":      {module, nil, "GOPRIVATE=corp.test GONOPROXY=none GOPROXY=https://go.test,proxy.golang.org,direct", "https://go.test"},

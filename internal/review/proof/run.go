@@ -85,7 +85,7 @@ func (s *Session) run(ctx context.Context, r *Run) (report Report, err error) {
 	case r.passes(base):
 		report.Result = Regression
 	case r.failsAlike(base), len(r.failuresIn(base)) > 0 && !missingName().MatchString(base.Output):
-		report.Why = "the test fails on the base too, so it is wrong, or the fault is older than this change"
+		report.Why = "the test fails on the base too; if it tests what the change promises and lacks, keep the finding with no `proof`"
 	default:
 		report.Result = NewCode
 	}

@@ -71,7 +71,8 @@ func (s *session) describeRun(number int, report proof.Report) *agent.Page {
 	case proof.Regression:
 		result = fmt.Sprintf("failed twice at the head and passed on the base. If it fails for the reason that a finding states, give that finding `proof`: %d", number)
 	case proof.NewCode:
-		result = fmt.Sprintf("failed twice at the head, and the base cannot judge it. For new code, give the finding `proof`: %d and a `suggestion`."+
+		result = fmt.Sprintf("failed twice at the head, and the base cannot judge it, since the code is new or the test does not run there."+
+			" Give the finding `proof`: %d and a `suggestion`."+
 			" It counts only if the test passes with that suggestion applied, which mergelens tries after you submit", number)
 	default:
 		result = "proves nothing: " + report.Why

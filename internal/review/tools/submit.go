@@ -48,7 +48,7 @@ func (s *session) submit(_ context.Context, call agent.Call) (*agent.Page, error
 		}
 	}
 	s.accepted = &submission
-	return agent.Message("Accepted. The review is complete: stop now."), nil
+	return agent.Message("Accepted. Your part is done: stop now."), nil
 }
 
 // findPaths gives each claim the path that was meant.
