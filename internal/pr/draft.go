@@ -1,6 +1,7 @@
 package pr
 
 import (
+	"encoding/json"
 	"iter"
 	"time"
 )
@@ -25,6 +26,29 @@ type Draft struct {
 
 	Origin Origin `json:"origin"`
 	Text   Text   `json:"text"`
+
+	// Undo takes back the user's changes, starting with its last entry.
+	Undo []Revision `json:"undo,omitempty"`
+}
+
+// Version changes whenever what the draft says does. Showing or holding a draft
+// does not change it.
+func (d Draft) Version() Digest {
+	data, _ := json.Marshal([]any{d.Content, d.Text}) // these are plain data
+	return DigestOf(string(d.ID), string(data))
+}
+
+// A Revision is what the user can change in a draft, as it was before one change.
+type Revision struct {
+	Count           int             `json:"count"`             // of the findings
+	Changed         map[int]Finding `json:"changed,omitempty"` // by index
+	Earlier         []FollowUp      `json:"earlier,omitempty"`
+	Summary         string          `json:"summary,omitempty"`
+	OriginalSummary *string         `json:"original_summary,omitempty"`
+	Note            string          `json:"note,omitempty"`
+	Verdict         Verdict         `json:"verdict,omitempty"`
+	OwnVerdict      bool            `json:"own_verdict,omitempty"`
+	Refused         *Refusal        `json:"verdict_refused,omitempty"`
 }
 
 // DraftStatus says what may happen to a draft next.
@@ -57,7 +81,7 @@ type Override struct {
 // Content is what a review found.
 type Content struct {
 	Summary  string    `json:"summary"`
-	Findings []Finding `json:"findings"` // the gravest first
+	Findings []Finding `json:"findings"` // the gravest first, and then those that the user added
 	Read     int       `json:"files_read"`
 	Unread   []Unread  `json:"unread,omitempty"`
 	Unusable int       `json:"unusable,omitempty"` // how many findings only the Summary names
@@ -68,6 +92,15 @@ type Content struct {
 	Refused      *Refusal      `json:"verdict_refused,omitempty"`
 	// VerdictByFlag says that the command line allowed the verdict, and not the workspace.
 	VerdictByFlag bool `json:"verdict_by_flag,omitempty"`
+	// OwnVerdict says that Verdict is the user's choice, even if it is NoVerdict.
+	OwnVerdict bool `json:"own_verdict,omitempty"`
+	// Note is the user's own words, which open the summary.
+	Note string `json:"note,omitempty"`
+	// OriginalSummary is the reviewer's Summary, once the user has changed that.
+	OriginalSummary *string `json:"original_summary,omitempty"`
+	// Unreviewed says that the user started the draft, and that neither a model nor
+	// the rules have read its diff.
+	Unreviewed bool `json:"unreviewed,omitempty"`
 
 	// Since is the earlier head from which a re-review took the author's changes.
 	Since Commit `json:"since,omitempty"`

@@ -77,7 +77,19 @@ type Finding struct {
 	Dropped   bool      `json:"dropped,omitempty"`  // by the user, so it is never raised again
 	Rejected  bool      `json:"rejected,omitempty"` // by the verifier, or merged into another
 	Repeat    bool      `json:"repeat,omitempty"`   // of one that was posted before
+
+	Own      bool `json:"own,omitempty"`      // the user wrote it; it may have no severity
+	Reworded bool `json:"reworded,omitempty"` // the user changed the words of a model or a rule
+	Restored bool `json:"restored,omitempty"` // the user brought it back after it was withheld
+	// Outdated says that the user wrote or changed it, and that its code has changed
+	// since. It is withheld.
+	Outdated bool `json:"outdated,omitempty"`
+	// Original is the title and the comment as they were before the user reworded them.
+	Original string `json:"original,omitempty"`
 }
+
+// Touched reports whether the user wrote the finding, reworded it or restored it.
+func (f Finding) Touched() bool { return f.Own || f.Reworded || f.Restored }
 
 // Evidence says what a finding rests on, beyond the word of a model.
 type Evidence string

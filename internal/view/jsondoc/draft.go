@@ -42,6 +42,9 @@ type Content struct {
 	Verdict       pr.Verdict    `json:"verdict,omitempty"`
 	Refused       *Refusal      `json:"verdict_refused,omitempty"`
 	VerdictByFlag bool          `json:"verdict_by_flag,omitempty"`
+	OwnVerdict    bool          `json:"own_verdict,omitempty"`
+	Note          string        `json:"note,omitempty"`
+	Unreviewed    bool          `json:"unreviewed,omitempty"`
 	Since         pr.Commit     `json:"since,omitempty"`
 	Earlier       []FollowUp    `json:"earlier,omitempty"`
 	Complete      bool          `json:"complete,omitempty"`

@@ -33,6 +33,11 @@ type Finding struct {
 	Dropped      bool         `json:"dropped,omitempty"`
 	Rejected     bool         `json:"rejected,omitempty"`
 	Repeat       bool         `json:"repeat,omitempty"`
+	Own          bool         `json:"own,omitempty"`
+	Reworded     bool         `json:"reworded,omitempty"`
+	Restored     bool         `json:"restored,omitempty"`
+	Outdated     bool         `json:"outdated,omitempty"`
+	Original     string       `json:"original,omitempty"`
 }
 
 // A Proof is a test that failed twice at the head, and passed on the base or with the suggestion.
