@@ -44,15 +44,23 @@ func (r *Records) forget(ctx context.Context, address pr.Address) error {
 	if err != nil {
 		return err
 	}
+	listings, err := r.store.Listings(ctx)
+	if err != nil {
+		return err
+	}
+	listings = slices.DeleteFunc(listings, func(l pr.Listing) bool { return !r.includes(l.Account) || !address.Covers(l.Address) })
 	subjects = r.filter(subjects)
 	pins = slices.DeleteFunc(pins, func(p state.Pin) bool { return !r.includes(p.Account) || !address.Covers(p.Repository) })
-	if len(subjects)+len(pins) == 0 {
+	if len(subjects)+len(pins)+len(listings) == 0 {
 		return notRecorded(address)
 	}
 	for _, s := range subjects {
 		if err := r.removeRecord(ctx, s.Key); err != nil {
 			return fmt.Errorf("%s: %w", s.Address, err)
 		}
+	}
+	if err := r.store.ChangeListings(ctx, state.ListingChange{Remove: listings}); err != nil {
+		return err
 	}
 	for _, pin := range pins {
 		if err := gitCache(r.dirs).Drop(ctx, pin.Repository.Host, pin.ID); err != nil {

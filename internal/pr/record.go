@@ -30,6 +30,8 @@ type Subject struct {
 	// PostsAtWithdrawal is how many posts there were when it was last seen without a
 	// request. Where requests have no ids, only later posts answer an open one.
 	PostsAtWithdrawal int `json:"posts_at_withdrawal,omitempty"`
+	// SeenHead is the head that the user last opened in the inbox. Saving a record leaves it as it is.
+	SeenHead Commit `json:"seen_head,omitempty"`
 }
 
 // ProvisionalKey keys an imported record until the forge has shown its ids.
@@ -240,9 +242,9 @@ func (r Record) draftsBefore(d Draft) []Draft {
 	return r.Drafts
 }
 
-// HasUnsentEdit reports whether the user has edited a draft since the last one that
-// was posted or discarded.
+// HasUnsentEdit reports whether the user has edited a draft, or opened one in the inbox,
+// since the last one that was posted or discarded.
 func (r Record) HasUnsentEdit() bool {
-	d, _ := last(r.Drafts, func(d Draft) bool { return d.Status == Edited || !d.Waits() })
-	return d.Status == Edited
+	d, ok := last(r.Drafts, func(d Draft) bool { return d.Status == Edited || d.Seen && d.Head == r.SeenHead || !d.Waits() })
+	return ok && d.Waits()
 }

@@ -19,10 +19,12 @@ import (
 type Run struct {
 	Plan plan.Plan
 
-	world     *apply.World
-	options   plan.Options
-	pins      []state.Pin
-	observers []*observer
+	whole      plan.Plan // as it was made, since a saved plan may narrow Plan
+	world      *apply.World
+	options    plan.Options
+	pins       []state.Pin
+	observers  []*observer
+	refreshing bool // it only brings the inbox up to date
 }
 
 // Plan reads the forges and the state, and decides what to do. It writes nothing
@@ -71,6 +73,7 @@ func Plan(ctx context.Context, world *apply.World, request Request) (*Run, error
 	} else {
 		run.Plan = run.planWithCI(ctx, in)
 	}
+	run.whole = run.Plan
 	for _, e := range run.Plan.Unchanged {
 		if e.Failed {
 			world.Log.Error("unplanned", "address", e.Address, "account", e.Account, "status", e.Status, "reason", e.Reason)
@@ -109,7 +112,9 @@ func (p *Run) Apply(ctx context.Context, applier *apply.Applier) ([]plan.Outcome
 		return nil, err
 	}
 	defer p.tidyCache(ctx)
-	return applier.Apply(ctx, p.Plan.Changes), nil
+	outcomes := applier.Apply(ctx, p.Plan.Changes)
+	p.listOutcomes(ctx, outcomes)
+	return outcomes, nil
 }
 
 // Preview drafts the plan's reviews and posts nothing. The plan then says what
@@ -121,6 +126,7 @@ func (p *Run) Preview(ctx context.Context, applier *apply.Applier) ([]plan.Outco
 	defer p.tidyCache(ctx)
 	isReview := func(e plan.Entry) bool { return e.Action == plan.Review }
 	outcomes := applier.Apply(ctx, slices.DeleteFunc(slices.Clone(p.Plan.Changes), func(e plan.Entry) bool { return !isReview(e) }))
+	p.listOutcomes(ctx, outcomes)
 
 	changes := p.Plan.Changes
 	p.Plan.Changes = []plan.Entry{}

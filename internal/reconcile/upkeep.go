@@ -22,6 +22,9 @@ const quietAfter = 2 * time.Second
 // what was looked up, so that the next run takes others.
 func (p *Run) remember(ctx context.Context) error {
 	for _, o := range p.observers {
+		if err := p.saveListings(ctx, o); err != nil {
+			return err
+		}
 		if o.account.Err != nil {
 			continue
 		}

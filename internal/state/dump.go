@@ -17,6 +17,7 @@ type Dump struct {
 	Disclosures  []pr.Disclosure `json:"disclosures"`
 	Repositories []Pin           `json:"repositories"`
 	Pauses       []DumpedPause   `json:"pauses"`
+	Listings     []pr.Listing    `json:"listings,omitempty"`
 }
 
 // A DumpedRecord is a record, with what the store keeps beside it.
@@ -25,6 +26,7 @@ type DumpedRecord struct {
 
 	AnsweredAt time.Time                     `json:"answered_at,omitzero"` // of the last post that the user followed with a review
 	Passes     map[pr.Digest]json.RawMessage `json:"passes,omitempty"`
+	SeenFiles  []pr.Digest                   `json:"seen_files,omitempty"`
 }
 
 // A DumpedPause is a resource's last pause.
@@ -42,6 +44,7 @@ func (d Dump) OfAccount(account string) Dump {
 		Records:      slices.DeleteFunc(slices.Clone(d.Records), func(r DumpedRecord) bool { return other(r.Account) }),
 		Disclosures:  slices.DeleteFunc(slices.Clone(d.Disclosures), func(d pr.Disclosure) bool { return other(d.Account) }),
 		Repositories: slices.DeleteFunc(slices.Clone(d.Repositories), func(p Pin) bool { return other(p.Account) }),
+		Listings:     slices.DeleteFunc(slices.Clone(d.Listings), func(l pr.Listing) bool { return other(l.Account) }),
 		Pauses: slices.DeleteFunc(slices.Clone(d.Pauses), func(p DumpedPause) bool {
 			name, isAccount := strings.CutPrefix(string(p.Resource), string(Account("")))
 			return isAccount && other(name)
@@ -58,6 +61,9 @@ func (s *Store) Pull(ctx context.Context) (d Dump, err error) {
 		return d, err
 	}
 	if d.Repositories, err = s.Pins(ctx); err != nil {
+		return d, err
+	}
+	if d.Listings, err = s.Listings(ctx); err != nil {
 		return d, err
 	}
 	columns := func(p *DumpedPause) []any { return []any{&p.Resource, (*millis)(&p.Until), &p.Reason} }
@@ -86,6 +92,15 @@ func (s *Store) dumpRecords(ctx context.Context) ([]DumpedRecord, error) {
 		if r.pass.Valid {
 			beside[r.key].Passes[r.pass.V] = r.doc
 		}
+	}
+	marks, err := query(ctx, s, func(m *[2]string) []any { return []any{&m[0], &m[1]} }, `SELECT pull_request, version FROM seen_files ORDER BY version`)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range marks {
+		r := beside[m[0]]
+		r.SeenFiles = append(r.SeenFiles, pr.Digest(m[1]))
+		beside[m[0]] = r
 	}
 	subjects, err := s.All(ctx)
 	if err != nil {

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -14,6 +15,7 @@ func merge(stored, pushed pr.Record) pr.Record {
 	if toMillis(pushed.UpdatedAt) > toMillis(stored.UpdatedAt) {
 		newer, older = pushed, stored
 	}
+	newer.SeenHead = cmp.Or(stored.SeenHead, pushed.SeenHead)
 	return pr.Record{
 		Subject:  newer.Subject,
 		Attempts: mergeEntries(newer.Attempts, older.Attempts, attemptVersion),
@@ -24,12 +26,12 @@ func merge(stored, pushed pr.Record) pr.Record {
 
 // keepSeen marks the merged drafts that the user saw in either copy.
 func keepSeen(merged, copies []pr.Draft) []pr.Draft {
-	seen := map[pr.ID]bool{}
+	seen, previewed := map[pr.ID]bool{}, map[pr.ID]bool{}
 	for _, d := range copies {
-		seen[d.ID] = seen[d.ID] || d.Seen
+		seen[d.ID], previewed[d.ID] = seen[d.ID] || d.Seen, previewed[d.ID] || d.Previewed
 	}
 	for i, d := range merged {
-		merged[i].Seen = seen[d.ID]
+		merged[i].Seen, merged[i].Previewed = seen[d.ID], previewed[d.ID]
 	}
 	return merged
 }

@@ -44,7 +44,7 @@ func (s *Store) Push(ctx context.Context, d Dump) (pushed Pushed, err error) {
 				return err
 			}
 		}
-		return nil
+		return tx.addListings(d.Listings)
 	})
 	return pushed, err
 }
@@ -129,9 +129,14 @@ func (tx writeTx) pushBeside(r DumpedRecord) error {
 			return err
 		}
 	}
-	return tx.exec(`UPDATE pull_requests SET answered_at = CASE WHEN answered_at < $1 THEN $1 ELSE answered_at END,
+	for _, version := range r.SeenFiles {
+		if err := tx.markFile(r.Key, version); err != nil {
+			return err
+		}
+	}
+	return tx.exec(`UPDATE pull_requests SET seen_head = $4, answered_at = CASE WHEN answered_at < $1 THEN $1 ELSE answered_at END,
 		posts_at_withdrawal = CASE WHEN posts_at_withdrawal < $2 THEN $2 ELSE posts_at_withdrawal END WHERE id = $3`,
-		toMillis(r.AnsweredAt), r.PostsAtWithdrawal, r.Key.String())
+		toMillis(r.AnsweredAt), r.PostsAtWithdrawal, r.Key.String(), r.SeenHead)
 }
 
 func (tx writeTx) pushDisclosures(ctx context.Context, disclosures []pr.Disclosure) (changed int, err error) {

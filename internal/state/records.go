@@ -55,6 +55,9 @@ func (s *Store) Remove(ctx context.Context, key pr.Key) error {
 		if err != nil {
 			return err
 		}
+		if err := tx.exec(`DELETE FROM listings WHERE pull_request = $1`, key.String()); err != nil {
+			return err
+		}
 		return tx.exec(`DELETE FROM pull_requests WHERE id = $1`, key.String())
 	})
 }
@@ -110,7 +113,13 @@ func (tx writeTx) save(r pr.Record) error {
 		return err
 	}
 	r.Drafts = drafts
-	return tx.saveRecord(r)
+	if err := tx.saveRecord(r); err != nil {
+		return err
+	}
+	if err := tx.settleListing(r); err != nil {
+		return err
+	}
+	return tx.noteOwnVerdict(r)
 }
 
 func (tx writeTx) saveRecord(r pr.Record) error {
@@ -156,6 +165,7 @@ func (tx writeTx) saveEntry(table string, key pr.Key, id pr.ID, at time.Time, st
 }
 
 // MarkSeen notes that the user has been shown a draft, if the state has that draft.
+// A draft that was ready counts as previewed, so that no scheduled run posts it.
 // It takes no lease, since a run may be making the next draft while the user reads.
 func (s *Store) MarkSeen(ctx context.Context, key pr.Key, id pr.ID) error {
 	return s.write(ctx, func(tx writeTx) error {
@@ -164,6 +174,7 @@ func (s *Store) MarkSeen(ctx context.Context, key pr.Key, id pr.ID) error {
 			return err
 		}
 		d.Seen = true
+		d.Previewed = d.Previewed || d.Status == pr.Ready
 		return tx.saveEntry("drafts", key, d.ID, d.CreatedAt, string(d.Status), d)
 	})
 }
@@ -177,7 +188,7 @@ func (tx writeTx) withSeen(key pr.Key, drafts []pr.Draft) ([]pr.Draft, error) {
 		if err != nil {
 			return nil, err
 		}
-		drafts[i].Seen = d.Seen || stored.Seen
+		drafts[i].Seen, drafts[i].Previewed = d.Seen || stored.Seen, d.Previewed || stored.Previewed
 	}
 	return drafts, nil
 }

@@ -129,14 +129,17 @@ func (s *Store) Covered(ctx context.Context, key pr.Key) (pr.Digest, error) {
 }
 
 func (s *Store) subjects(ctx context.Context, clauses string, args ...any) ([]pr.Subject, error) {
-	columns := func(p *pr.Subject) []any {
-		return []any{
-			&p.Key.Host, &p.Key.UserID, &p.Key.RepoID, &p.Key.Number, &p.NodeID, &p.Address.Host, &p.Address.Repo, &p.Address.Number,
-			&p.Account, &p.Head, &p.Title, &p.URL, (*millis)(&p.UpdatedAt), (*millis)(&p.RetiredAt), &p.PostsAtWithdrawal, &p.BaseBranch,
-		}
+	return query(ctx, s, subjectColumns, `SELECT `+subjectNames+` FROM pull_requests `+clauses, args...)
+}
+
+const subjectNames = `host, user_id, repo_id, number, node_id, host, repo, number,
+	account, head, title, url, updated_at, retired_at, posts_at_withdrawal, base_branch, seen_head`
+
+func subjectColumns(p *pr.Subject) []any {
+	return []any{
+		&p.Key.Host, &p.Key.UserID, &p.Key.RepoID, &p.Key.Number, &p.NodeID, &p.Address.Host, &p.Address.Repo, &p.Address.Number,
+		&p.Account, &p.Head, &p.Title, &p.URL, (*millis)(&p.UpdatedAt), (*millis)(&p.RetiredAt), &p.PostsAtWithdrawal, &p.BaseBranch, &p.SeenHead,
 	}
-	return query(ctx, s, columns, `SELECT host, user_id, repo_id, number, node_id, host, repo, number,
-		account, head, title, url, updated_at, retired_at, posts_at_withdrawal, base_branch FROM pull_requests `+clauses, args...)
 }
 
 func (tx writeTx) saveSubject(s pr.Subject) error {

@@ -74,6 +74,9 @@ type PullRequest struct {
 	NoDiff string
 	// LastReviewed is the head of the user's last review, if that is an earlier one.
 	LastReviewed pr.Commit
+
+	// These name the diffs, for reading more of them. LastMergeBase may be unknown.
+	MergeBase, Base, LastMergeBase pr.Commit
 }
 
 // A File is one changed file of a pull request.
