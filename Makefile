@@ -18,7 +18,8 @@ install:
 	go install -ldflags='-s -w' ./cmd/mergelens
 
 demo: build
-	@sh examples/demo.sh "$(CURDIR)/bin" $(REVIEWER)
+	@rm -rf bin/demo
+	@sh examples/demo.sh "$(CURDIR)/bin" $(REVIEWER) bin/demo
 
 # The quick tests. `make e2e` runs these and all the others.
 # Many tests wait for the disk or a child process, so two packages at a time would

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Reviews a sample repository with the real mergelens: demo.sh BIN-FOLDER REVIEWER
+# Reviews a sample repository with the real mergelens: demo.sh BIN-FOLDER REVIEWER [NEW-FOLDER]
+# The sample stays in NEW-FOLDER, or in a temporary folder, so that its inbox can be opened.
 set -eu
 PATH=$1:$PATH
 reviewer=$2
@@ -8,8 +9,12 @@ case $reviewer in
   *) echo "REVIEWER must be rules, claude or codex" >&2; exit 1 ;;
 esac
 
-demo=$(mktemp -d)
-trap 'rm -rf "$demo"' EXIT
+if [ $# -ge 3 ]; then
+  mkdir "$3"
+  demo=$(cd "$3" && pwd)
+else
+  demo=$(mktemp -d)
+fi
 export MERGELENS_HOME="$demo/home" MERGELENS_WORKSPACE="$demo/mergelens.hcl"
 
 # A repository with one branch that waits for review.
@@ -94,3 +99,53 @@ run mergelens apply -auto-approve
 run mergelens plan
 run mergelens state show 'shop#retry-webhooks'
 run git --no-pager notes --ref=mergelens show retry-webhooks
+
+# A second branch, whose draft is left waiting.
+shop checkout -qb refunds main
+cat >refunds.py <<PY
+import requests
+
+BANK_TOKEN = "ghp_$(shop rev-parse HEAD:orders.py | cut -c1-36)"
+
+
+def refund(order, amount):
+    requests.post(order.bank_url, json={"amount": amount}, headers={"Authorization": BANK_TOKEN})
+PY
+cat >orders.py <<'PY'
+import webhooks
+
+
+def total(order):
+    return sum(item.price for item in order.items) - order.refunded
+
+
+def cancel(order):
+    order.refunded = total(order)
+    webhooks.deliver(order.callback, {"cancelled": order.id})
+PY
+shop add . && shop commit -qm 'Refund cancelled orders'
+shop checkout -q main
+printf '\nA second branch asks for a review. This time, the draft waits for you.\n'
+run mergelens plan -review
+
+# quoted prints a word so that a shell reads it back unchanged.
+quoted() {
+  case $1 in
+    *[!A-Za-z0-9_./-]*) printf "'%s'" "$(printf %s "$1" | sed "s/'/'\\\\''/g")" ;;
+    *) printf %s "$1" ;;
+  esac
+}
+cat >"$demo/mergelens" <<SH
+#!/bin/sh
+# Runs mergelens on the sample, apart from your own workspace and state.
+export MERGELENS_HOME=$(quoted "$MERGELENS_HOME") MERGELENS_WORKSPACE=$(quoted "$MERGELENS_WORKSPACE")
+exec $(quoted "$(command -v mergelens)") "\$@"
+SH
+chmod +x "$demo/mergelens"
+cat <<TEXT
+
+The sample stays in $demo, and you can delete that folder at any time.
+To read, edit and post its waiting draft, open the inbox. There, ? lists the keys and q quits.
+
+  $(quoted "$demo/mergelens") inbox
+TEXT

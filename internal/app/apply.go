@@ -29,6 +29,12 @@ type ApplyOptions struct {
 // its own, since a workspace that does not load must be reported too.
 func (a *App) Apply(ctx context.Context, opts ApplyOptions) (view.Run, error) {
 	reporter := a.newRunReporter(opts)
+	if opts.Scheduled {
+		if run, paused, err := a.skipIfPaused(ctx, opts); paused || err != nil {
+			reporter.abort(ctx, err)
+			return run, err
+		}
+	}
 	s, err := a.Open(ctx)
 	if err != nil {
 		reporter.abort(ctx, err)
@@ -42,6 +48,20 @@ func (a *App) Apply(ctx context.Context, opts ApplyOptions) (view.Run, error) {
 	}
 	reporter.abort(ctx, s.Close(ending))
 	return result, err
+}
+
+// skipIfPaused comes before the workspace is loaded, so that a paused run sends no notice
+// even if the workspace or the state is broken.
+func (a *App) skipIfPaused(ctx context.Context, opts ApplyOptions) (_ view.Run, paused bool, err error) {
+	workspace, notFound := a.absWorkspace(ctx)
+	p := plan.Empty()
+	if notFound == nil { // otherwise Open reports it
+		p.Paused, err = a.pauseInForce(workspace)
+	}
+	if p.Paused == nil {
+		return view.Run{}, false, err
+	}
+	return view.Run{Plan: p}, true, opts.Approve(p)
 }
 
 // applyInTurn does nothing while the last scheduled run is still going.
@@ -62,6 +82,7 @@ func (s *Session) applyInTurn(ctx context.Context, opts ApplyOptions, reporter *
 	if err != nil {
 		return view.Run{}, err
 	}
+	s.notePause(&pass.Plan)
 	if err := opts.Approve(pass.Plan); err != nil {
 		return view.Run{}, err
 	}

@@ -9,8 +9,10 @@ import (
 	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/report"
 	"github.com/mergelens/mergelens/internal/report/notify"
+	"github.com/mergelens/mergelens/internal/state"
 	"github.com/mergelens/mergelens/internal/sys/home"
 	"github.com/mergelens/mergelens/internal/view"
+	"github.com/mergelens/mergelens/internal/view/web"
 )
 
 // mostUnanswered is how many pull requests a report lists as waiting for a verdict.
@@ -46,7 +48,7 @@ func (r *runReporter) complete(ctx context.Context, world *apply.World, run view
 	}
 	r.run.LastGoodRun, read = world.Store.LastGoodRun(ctx, r.run.Workspace)
 	r.run.Unanswered, listed = world.Store.Unanswered(ctx, "", mostUnanswered)
-	if err := errors.Join(noted, read, listed, r.publish(ctx)); err != nil {
+	if err := errors.Join(noted, read, listed, r.publish(ctx, world.Store)); err != nil {
 		world.Log.Warn("not told", "error", err)
 	}
 }
@@ -60,19 +62,26 @@ func (r *runReporter) abort(ctx context.Context, err error) {
 	if r.run.Workspace == "" { // it did not load; its next good run must clear this failure
 		r.run.Workspace, _ = r.app.absWorkspace(ctx)
 	}
-	if err := r.publish(ctx); err != nil {
+	if err := r.publish(ctx, nil); err != nil {
 		r.app.User.Warn(err.Error())
 	}
 }
 
-func (r *runReporter) publish(ctx context.Context) error {
+// publish saves the report and sends the notice. The store is nil if the run did not get to its end.
+func (r *runReporter) publish(ctx context.Context, store *state.Store) error {
 	dirs, err := home.Find()
 	if err != nil {
 		return err
 	}
 	r.run.EndedAt, r.run.Partial = r.app.Clock.Now(), !r.whole
-	r.app.sweepPages(dirs)
-	page, err := reportStore(dirs).Save(r.run, r.run.EndedAt) // an earlier run's page, or "", if this one had no news
+	r.app.sweepCache(dirs)
+	reports := reportStore(dirs)
+	if store != nil { // only a run with news is drawn, so an idle one does not pay for this
+		reports.Page = func(run report.Run) ([]byte, error) {
+			return web.Report(lookup{app: r.app, dirs: dirs, store: store}.linkDrafts(ctx, run))
+		}
+	}
+	page, err := reports.Save(r.run, r.run.EndedAt) // an earlier run's page, or "", if this one had no news
 	if err != nil {
 		page, err = "", fmt.Errorf("save the report: %w", err)
 	}

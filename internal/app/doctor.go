@@ -51,9 +51,13 @@ func (a *App) examine(ctx context.Context, opts DoctorOptions) (_ []doctor.Resul
 	if err != nil {
 		return doctor.Examine(ctx, setup), false
 	}
+	pause, pauseErr := readPause(s.workspace.Path)
 	ofSchedule := doctor.ExamineSchedule(ctx, setup, s.Observe(ctx), doctor.Job{
-		Program: entry.Job.Program, Workspace: entry.Job.Workspace, InstalledAt: entry.InstalledAt(), Advice: sameInputs(entry),
+		Program: entry.Job.Program, Workspace: entry.Job.Workspace, InstalledAt: entry.InstalledAt(), Advice: sameInputs(entry), Pause: pause,
 	})
+	if pauseErr != nil {
+		ofSchedule = append(ofSchedule, doctor.Schedule.Result(doctor.Fault, "%v", pauseErr))
+	}
 
 	// A job that cannot be made is among the schedule's faults already.
 	if job, err := s.invocation(entry.Job); err == nil && runsHere(s.workspace.Schedule) {

@@ -23,21 +23,32 @@ func (s *FixSession) FixFindings(ctx context.Context, address string) (view.Fix,
 	if err != nil {
 		return view.Fix{}, err
 	}
-	j, findings := s.newJob(), finding.Standing(record)
+	findings := finding.Standing(record)
 	if len(findings) == 0 {
 		s.app.User.Tell(fmt.Sprintf("The last review of %s has no findings.", record.Address))
-		return j.result(ctx)
+		return s.newJob().result(ctx)
 	}
 	if err := s.checkCheckout(ctx, record, findings); err != nil {
 		return view.Fix{}, err
 	}
 	s.Agent.Disclosure.Address, s.Agent.Disclosure.Account = record.Address, record.Account
 	s.app.User.Tell(fmt.Sprintf("%s  %s", record.Address, record.Title))
+	return s.newJob().fixAll(ctx, findings)
+}
+
+// FixReview is FixFindings for a review of this checkout. Consent that the user gave
+// for that review's run holds for the same recipient.
+func (s *FixSession) FixReview(ctx context.Context, review Review) (view.Fix, error) {
+	s.agreed = review.agreed
+	return s.newJob().fixAll(ctx, finding.Standing(pr.Record{Drafts: []pr.Draft{*review.Draft}}))
+}
+
+func (j *fixJob) fixAll(ctx context.Context, findings []pr.Finding) (view.Fix, error) {
 	for i, f := range findings {
 		result := view.FixFinding{ID: f.ID, Path: f.Path, Title: f.Title, Result: view.FixLeft}
 		if !j.quit && ctx.Err() == nil {
 			at, err := finding.Locate(ctx, j.set, f)
-			s.User.Finding(i, len(findings), f, at.Line)
+			j.User.Finding(i, len(findings), f, at.Line)
 			j.fail(err)
 			if result.Line = at.Line; err == nil {
 				result.Result, result.Reason, err = j.fixFinding(ctx, f, at)
@@ -99,7 +110,7 @@ func (s *FixSession) AddressIn(request string) (string, bool) {
 	if regexp.MustCompile(`^#?\d+$`).MatchString(request) {
 		return s.target.Address.Repository().String() + "#" + strings.TrimPrefix(request, "#"), true
 	}
-	return request, regexp.MustCompile(`^(\w+://\S+|\S+/\S+[#!]\S+)$`).MatchString(request)
+	return request, regexp.MustCompile(`^(\w+://\S+|\S+/\S+[#!]\S+|[\w.-]+(#\S+|!\d+))$`).MatchString(request)
 }
 
 // reviewedRecord returns the record with the newest review of a pull request.

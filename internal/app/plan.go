@@ -18,6 +18,7 @@ func (s *Session) Plan(ctx context.Context, request reconcile.Request) (plan.Pla
 	if err != nil {
 		return plan.Plan{}, err
 	}
+	s.notePause(&pass.Plan)
 	return pass.Plan, nil
 }
 
@@ -41,6 +42,7 @@ func (s *Session) Preview(ctx context.Context, request reconcile.Request, watch 
 	applier, done := s.newApplier(s.world, watch)
 	defer done()
 	outcomes, err := pass.Preview(ctx, applier)
+	s.notePause(&pass.Plan)
 	return view.Run{Plan: pass.Plan, Results: outcomes}, err
 }
 

@@ -109,10 +109,29 @@ func (l lookup) resolve(ctx context.Context, text string) (pr.Address, error) {
 		return pr.Address{}, err
 	}
 	address, err := selector.Resolve(repositories)
+	if ambiguous, ok := errors.AsType[*pr.AmbiguousError](err); ok {
+		return l.resolveByNumber(ctx, ambiguous)
+	}
 	if errors.Is(err, pr.ErrNoMatch) {
 		err = notRecorded(selector)
 	}
 	return address, err
+}
+
+// resolveByNumber tries again with the pull requests on record, since api#1 may be in only one api.
+func (l lookup) resolveByNumber(ctx context.Context, ambiguous *pr.AmbiguousError) (pr.Address, error) {
+	var known []pr.Address
+	for _, candidate := range ambiguous.Candidates {
+		subjects, err := l.store.Subjects(ctx, candidate)
+		if err != nil {
+			return pr.Address{}, err
+		}
+		if len(l.filter(subjects)) == 0 {
+			candidate = candidate.Repository()
+		}
+		known = append(known, candidate)
+	}
+	return ambiguous.Selector.Resolve(known)
 }
 
 func notRecorded(what fmt.Stringer) error {

@@ -4,10 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -15,7 +20,6 @@ import (
 	"github.com/mergelens/mergelens/internal/report/archive"
 	"github.com/mergelens/mergelens/internal/report/runlog"
 	"github.com/mergelens/mergelens/internal/sys/home"
-	"github.com/mergelens/mergelens/internal/sys/textfile"
 	"github.com/mergelens/mergelens/internal/view/web"
 )
 
@@ -57,11 +61,11 @@ func (r Reports) Latest(ctx context.Context) (latest Report, err error) {
 	if latest.Run.ID == "" {
 		return latest, errors.New("no run is on record yet; `mergelens apply` makes one")
 	}
-	if err := r.app.refresh(ctx, &latest.Run); err != nil { // which may be just what the report is about
-		r.app.User.Warn(fmt.Sprintf("the page shows only what the last run knew: %v", err))
-	}
 	if len(r.Runs) > 0 && r.Runs[0].ID != latest.Run.ID {
-		latest.News = &r.Runs[0]
+		latest.News = new(r.Runs[0])
+	}
+	if err := r.app.refresh(ctx, &latest); err != nil { // which may be just what the report is about
+		r.app.User.Warn(fmt.Sprintf("the page shows only what the last run knew: %v", err))
 	}
 	page, err := web.Latest(latest.Run, latest.News)
 	if err != nil {
@@ -71,23 +75,40 @@ func (r Reports) Latest(ctx context.Context) (latest Report, err error) {
 	return latest, err
 }
 
-// refresh gives a run what the state knows today.
-func (a *App) refresh(ctx context.Context, last *report.Run) error {
+// refresh gives a report what the state knows today.
+func (a *App) refresh(ctx context.Context, r *Report) error {
 	records, err := a.OpenRecords(ctx, "")
 	if err != nil {
 		return err
 	}
 	defer records.Close()
 	unanswered, lastGoodRun, err := records.standing(ctx, math.MaxInt32)
-	if err == nil {
-		last.Unanswered, last.LastGoodRun = unanswered, lastGoodRun
+	if err != nil {
+		return err
 	}
-	return err
+	r.Run.Unanswered, r.Run.LastGoodRun = unanswered, lastGoodRun
+	if r.Run = records.linkDrafts(ctx, r.Run); r.News != nil {
+		*r.News = records.linkDrafts(ctx, *r.News)
+	}
+	return nil
+}
+
+// relink draws a kept report again, since the pages that it links to may be gone or out of date.
+func (r Reports) relink(ctx context.Context, run report.Run) error {
+	records, err := r.app.OpenRecords(ctx, "")
+	if err != nil {
+		return err
+	}
+	defer records.Close()
+	return r.store.Redraw(records.linkDrafts(ctx, run))
 }
 
 // Find returns the report with an id.
-func (r Reports) Find(id pr.ID) (Report, error) {
+func (r Reports) Find(ctx context.Context, id pr.ID) (Report, error) {
 	if i := slices.IndexFunc(r.Runs, func(run report.Run) bool { return run.ID == id }); i >= 0 {
+		if err := r.relink(ctx, r.Runs[i]); err != nil {
+			r.app.User.Warn(fmt.Sprintf("the report's links to drafts may be out of date: %v", err))
+		}
 		return Report{Page: r.store.Path(id), Run: r.Runs[i]}, nil
 	}
 	cause := fmt.Sprintf("there is no report %q", id)
@@ -104,6 +125,35 @@ func Log(keep func(report.LogEntry) bool) (*runlog.Reader, error) {
 	return &runlog.Reader{Dir: logsDir(dirs), Keep: keep}, err
 }
 
+// LoggedAbout returns a test for the log lines about an address as the user typed it.
+func LoggedAbout(text string) (func(report.LogEntry) bool, error) {
+	selector, err := pr.ParseSelector(text)
+	if err != nil {
+		return nil, err
+	}
+	known := map[pr.Address]bool{}
+	log, err := Log(func(e report.LogEntry) bool {
+		if logged := (pr.Address{}); logged.UnmarshalText([]byte(e.Address)) == nil {
+			known[logged] = true
+		}
+		return false
+	})
+	if err == nil {
+		_, err = log.Read(0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	selects, err := selector.Filter(slices.Collect(maps.Keys(known)))
+	return func(e report.LogEntry) bool {
+		var logged pr.Address
+		if logged.UnmarshalText([]byte(e.Address)) != nil { // an account, or the schedule
+			return strings.EqualFold(e.Address, selector.String())
+		}
+		return selects(logged)
+	}, err
+}
+
 // pageLife is how long a page that was drawn on request stays. It may hold code,
 // and is needed only until the browser has read it.
 const pageLife = time.Hour
@@ -116,21 +166,36 @@ func (a *App) WritePage(kind, subject string, page []byte) (path string, err err
 	if err != nil {
 		return "", err
 	}
-	a.sweepPages(dirs)
-	if err := os.MkdirAll(pagesDir(dirs), 0o700); err != nil {
-		return "", err
-	}
+	a.sweepCache(dirs)
 	path = filepath.Join(pagesDir(dirs), fmt.Sprintf("%s-%s.html", kind, pr.DigestOf(subject)))
-	return path, textfile.Replace(path, page, 0o600)
+	return path, writePrivate(path, page)
 }
 
-// sweepPages removes the pages that have had their time. What it cannot remove is
-// left to the next sweep.
-func (a *App) sweepPages(dirs home.Dirs) {
-	files, _ := os.ReadDir(pagesDir(dirs))
-	for _, file := range files {
-		if info, err := file.Info(); err == nil && a.Clock.Now().Sub(info.ModTime()) > pageLife {
-			_ = os.Remove(filepath.Join(pagesDir(dirs), file.Name()))
+// sweepCache removes the pages and reviews that have had their time.
+func (a *App) sweepCache(dirs home.Dirs) {
+	now := a.Clock.Now()
+	sweep(pagesDir(dirs), now.Add(-pageLife), math.MaxInt)
+	sweep(linkedDraftsDir(dirs), now.Add(-linkedDraftLife), math.MaxInt)
+	sweep(keptReviewsDir(dirs), now.Add(-keptReviewLife), mostKeptReviews)
+}
+
+// sweep leaves in a folder the newest of the files that were written since a time. What
+// it cannot remove is left to the next sweep.
+func sweep(dir string, since time.Time, most int) {
+	entries, _ := os.ReadDir(dir)
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		// The folder may be shared with other programs, and each of our names has a digest.
+		if info, err := entry.Info(); err == nil && sweptName().MatchString(entry.Name()) {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for i, file := range files {
+		if i >= most || file.ModTime().Before(since) {
+			_ = os.Remove(filepath.Join(dir, file.Name()))
 		}
 	}
 }
+
+var sweptName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9a-f]{16}\.(html|json)`) })

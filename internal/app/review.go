@@ -66,6 +66,7 @@ type ReviewSession struct {
 	forges forgeSet
 	world  *apply.World // once the reviewer is known
 	watch  Watch
+	agreed string // the first reviewer's recipient, if it has consent for this run only
 }
 
 // A Review is what came of a ReviewSession.
@@ -74,6 +75,8 @@ type Review struct {
 
 	Target pr.Address // also after most errors
 	Fails  bool       // a finding stands that FailOn is about
+
+	agreed string // as in ReviewSession
 }
 
 // OpenReview prepares a review. It needs no workspace.
@@ -101,7 +104,7 @@ func (r *ReviewSession) Review(ctx context.Context, watch Watch) (Review, error)
 	if result.Warning != "" {
 		r.app.User.Warn(result.Warning)
 	}
-	return Review{result, r.target.Address, result.Draft != nil && r.fails(result)}, err
+	return Review{result, r.target.Address, result.Draft != nil && r.fails(result), r.agreed}, err
 }
 
 func (r *ReviewSession) onForge(ctx context.Context) (reconcile.Review, error) {
@@ -129,7 +132,7 @@ func (r *ReviewSession) checkout(ctx context.Context) (reconcile.Review, error) 
 	if r.target, err = r.finder.Checkout(checkout); err != nil {
 		return reconcile.Review{}, err
 	}
-	// Uncommitted work outlives the run nowhere, not in the cache either.
+	// The files of uncommitted work do not outlive the run, not in the cache either.
 	scratch, err := home.NewTemp("work")
 	if err != nil {
 		return reconcile.Review{}, err
@@ -144,13 +147,35 @@ func (r *ReviewSession) checkout(ctx context.Context) (reconcile.Review, error) 
 	if !work.Changed {
 		return r.nothingChanged(work), nil
 	}
-	return r.unposted(ctx, work.PullRequest, work.MergeBase, work)
+	return r.reviewOnce(ctx, work)
 }
 
-func (r *ReviewSession) unposted(ctx context.Context, p pr.PullRequest, mergeBase pr.Commit, source gitSource) (reconcile.Review, error) {
-	if err := r.engageReviewers(ctx); err != nil {
+// reviewOnce reviews work, unless a review of the same work is kept. That sends no code
+// anywhere, so it needs no consent.
+func (r *ReviewSession) reviewOnce(ctx context.Context, work *worktree.Work) (reconcile.Review, error) {
+	first, second, err := r.findReviewers(ctx)
+	if err != nil {
 		return reconcile.Review{}, err
 	}
+	path, err := r.keptReviewFile(work, first, second)
+	if err != nil {
+		return reconcile.Review{}, err
+	}
+	if kept, ok := r.keptReview(path); ok {
+		return kept, nil
+	}
+	if err := r.engage(ctx, first, second); err != nil {
+		return reconcile.Review{}, err
+	}
+	result, err := r.unposted(ctx, work.PullRequest, work.MergeBase, work)
+	if err == nil {
+		r.keepReview(path, result)
+	}
+	return result, err
+}
+
+// unposted makes a review that is only printed. The reviewers must be engaged.
+func (r *ReviewSession) unposted(ctx context.Context, p pr.PullRequest, mergeBase pr.Commit, source gitSource) (reconcile.Review, error) {
 	applier, done := r.newApplier(r.world, r.watch)
 	defer done()
 	applier.Keep, applier.Confirm = r.Keep, nil

@@ -42,6 +42,9 @@ func (r *ReviewSession) reviewForJob(ctx context.Context) (reconcile.Review, err
 	if _, err := r.keyring.Getter(func(context.Context) (secret.Value, error) { return limited.Token, nil })(ctx); err != nil {
 		return reconcile.Review{}, err
 	}
+	if err := r.engageReviewers(ctx); err != nil {
+		return reconcile.Review{}, err
+	}
 	p, address := limited.PullRequest, r.target.Address
 	p.Ref = pr.Ref{Address: address, Key: pr.Key{Host: address.Host, RepoID: address.Repo, Number: address.Number}}
 	result, err := r.unposted(ctx, p, limited.MergeBase, limited)

@@ -11,20 +11,30 @@ import (
 
 // engageReviewers finds who reviews the target, gets their consent, and builds the world.
 func (r *ReviewSession) engageReviewers(ctx context.Context) error {
-	first, err := r.firstReviewer(ctx)
+	first, second, err := r.findReviewers(ctx)
 	if err != nil {
 		return err
 	}
-	var second reviewers.Resolved
-	if !r.SkipReview { // all that a second reviewer does is to look for faults
-		if second, err = r.finder.FindSecondReviewer(ctx, r.target, first); err != nil {
-			return err
-		}
+	return r.engage(ctx, first, second)
+}
+
+// findReviewers returns who reviews the target. The second reviewer may be zero.
+func (r *ReviewSession) findReviewers(ctx context.Context) (first, second reviewers.Resolved, err error) {
+	first, err = r.firstReviewer(ctx)
+	if err == nil && !r.SkipReview { // all that a second reviewer does is to look for faults
+		second, err = r.finder.FindSecondReviewer(ctx, r.target, first)
 	}
+	first.NoFinders = r.SkipReview
+	return first, second, err
+}
+
+func (r *ReviewSession) engage(ctx context.Context, first, second reviewers.Resolved) error {
 	if err := r.app.consentTo(ctx, r.finder, r.target, r.Consented, &first, &second); err != nil {
 		return err
 	}
-	first.NoFinders = r.SkipReview
+	if first.Consented {
+		r.agreed = first.Recipient()
+	}
 	r.narrow(first, second)
 	return nil
 }

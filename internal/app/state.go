@@ -93,13 +93,18 @@ func (r *Records) Disclosures(ctx context.Context, period Period) ([]pr.Disclosu
 // may have been removed.
 func DisclosuresOf(text string, all []pr.Disclosure) ([]pr.Disclosure, error) {
 	selector, err := pr.ParseSelector(text)
-	return slices.DeleteFunc(all, func(d pr.Disclosure) bool { return !Selects(selector, d.Address) }), err
-}
-
-// Selects reports whether what the user typed means an address, or its repository.
-func Selects(selector pr.Selector, address pr.Address) bool {
-	wanted, err := selector.Resolve([]pr.Address{address.Repository()})
-	return err == nil && wanted.Covers(address)
+	if err != nil {
+		return nil, err
+	}
+	known := make([]pr.Address, len(all))
+	for i, d := range all {
+		known[i] = d.Address
+	}
+	selects, err := selector.Filter(known)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(all, func(d pr.Disclosure) bool { return !selects(d.Address) }), nil
 }
 
 // Usage adds up model runs, tokens and cost in a period.

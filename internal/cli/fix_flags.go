@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"time"
@@ -22,11 +23,23 @@ type fixOptions struct {
 	settings          *pflag.FlagSet // the flags that /config can change
 }
 
-func fixCommand(ui *console) *cobra.Command {
-	opts := &fixOptions{
+func newFixOptions() *fixOptions {
+	return &fixOptions{
 		commands: shell.Settings{Timeout: 30 * time.Second, MaxOutput: humanize.MByte},
 		settings: pflag.NewFlagSet("fix", pflag.ContinueOnError),
 	}
+}
+
+// openFix opens the current checkout. Its work must be closed.
+func openFix(ctx context.Context, ui *console, opts *fixOptions) (r *fixRun, err error) {
+	r = &fixRun{console: ui, fixOptions: opts}
+	ui.app.User = r
+	r.work, err = ui.app.OpenFix(ctx, app.FixOptions{Choices: opts.choices, Consented: opts.consented, Commands: &opts.commands, User: r})
+	return r, err
+}
+
+func fixCommand(ui *console) *cobra.Command {
+	opts := newFixOptions()
 	c := &cobra.Command{
 		Use:   "fix [ADDRESS|TASK]",
 		Short: "Fix findings, or do a task, in this checkout",
@@ -35,14 +48,12 @@ func fixCommand(ui *console) *cobra.Command {
 		Example: `  mergelens fix acme/api#42
   mergelens fix "retry the upload when it times out"
   mergelens fix "/multi add a doc comment to each handler"`,
-		RunE: func(c *cobra.Command, args []string) (err error) {
+		RunE: func(c *cobra.Command, args []string) error {
 			request := strings.TrimSpace(strings.Join(args, " "))
 			if len(args) > 0 && request == "" {
 				return errors.New("the task is empty; leave it out for a conversation")
 			}
-			r := &fixRun{console: ui, fixOptions: opts}
-			ui.app.User = r
-			r.work, err = ui.app.OpenFix(c.Context(), app.FixOptions{Choices: opts.choices, Consented: opts.consented, Commands: &opts.commands, User: r})
+			r, err := openFix(c.Context(), ui, opts)
 			if err != nil {
 				return err
 			}

@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mergelens/mergelens/internal/app"
-	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/report"
 	"github.com/mergelens/mergelens/internal/report/runlog"
 	"github.com/mergelens/mergelens/internal/view"
@@ -73,9 +72,9 @@ func (f logsFlags) filter(args []string, now time.Time) (func(report.LogEntry) b
 	if err != nil {
 		return nil, fmt.Errorf("-level: %w", err)
 	}
-	var selector pr.Selector
+	isAbout := func(report.LogEntry) bool { return true }
 	if len(args) == 1 {
-		if selector, err = pr.ParseSelector(args[0]); err != nil {
+		if isAbout, err = app.LoggedAbout(args[0]); err != nil {
 			return nil, err
 		}
 	}
@@ -83,16 +82,8 @@ func (f logsFlags) filter(args []string, now time.Time) (func(report.LogEntry) b
 	return func(e report.LogEntry) bool {
 		return !e.Time.Before(period.Since) && (period.Until.IsZero() || e.Time.Before(period.Until)) &&
 			hclog.LevelFromString(e.Level) >= level && strings.HasPrefix(string(e.Run), run) &&
-			(len(args) == 0 || isAbout(e, selector))
+			isAbout(e)
 	}, nil
-}
-
-func isAbout(e report.LogEntry, selector pr.Selector) bool {
-	var logged pr.Address
-	if logged.UnmarshalText([]byte(e.Address)) != nil { // an account, or the schedule
-		return strings.EqualFold(e.Address, selector.String())
-	}
-	return app.Selects(selector, logged)
 }
 
 func showLog(ctx context.Context, ui *console, log *runlog.Reader, f logsFlags) error {

@@ -55,7 +55,7 @@ func openReport(ctx context.Context, ui *console, reports app.Reports, id *pr.ID
 	if id == nil {
 		r, err = reports.Latest(ctx)
 	} else {
-		r, err = reports.Find(*id)
+		r, err = reports.Find(ctx, *id)
 	}
 	if err != nil {
 		return err

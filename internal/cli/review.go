@@ -22,7 +22,7 @@ import (
 type reviewOptions struct {
 	app.ReviewOptions
 
-	sarif, autoApprove bool
+	sarif, autoApprove, fix bool
 }
 
 func reviewCommand(ui *console) *cobra.Command {
@@ -35,10 +35,12 @@ func reviewCommand(ui *console) *cobra.Command {
 			"In CI, -post with no URL reviews the job's pull request.",
 		Example: `  mergelens review https://github.com/acme/api/pull/42 -post
   mergelens review -base=develop -fail-on=major
+  mergelens review -fix
   mergelens review -post -consent  # in CI`,
-		Args: arguments(0, 1),
+		Args:              arguments(0, 1),
+		ValidArgsFunction: completeOperands([]string{"URL"}),
 		RunE: func(c *cobra.Command, args []string) error {
-			if err := errors.Join(opts.check(c, args), opts.readVerdicts(c, verdicts)); err != nil {
+			if err := errors.Join(opts.check(c, args), opts.checkFix(c, args), opts.readVerdicts(c, verdicts)); err != nil {
 				return err
 			}
 			// In a job nobody can answer, and all of a repository's workflows share one login.
@@ -60,6 +62,7 @@ func reviewCommand(ui *console) *cobra.Command {
 	flags.BoolVar(&opts.Post, "post", false, "post the review, or the existing draft")
 	flags.BoolVar(&opts.autoApprove, "auto-approve", false, "with -post, skip the questions of draft post")
 	flags.BoolVar(&opts.Replace, "replace", false, "review again, even if this commit has a review or a draft")
+	flags.BoolVar(&opts.fix, "fix", false, "with no URL, go on to fix the findings; an unchanged branch is not reviewed again")
 	flags.BoolVar(&opts.sarif, "sarif", false, "print the findings as SARIF 2.1.0")
 	flags.StringVar((*string)(&opts.FailOn), "fail-on", "", "exit 4 if there is an open finding of this `SEVERITY` or higher")
 	flags.BoolVar(&opts.SkipTests, "skip-tests", false, "do not run tests")
@@ -79,7 +82,7 @@ func (o *reviewOptions) check(c *cobra.Command, args []string) error {
 	_, o.Shaped = changedFlag(c, "reviewer", "second-reviewer", "command", "model", "replace", "verdicts", "skip-tests", "skip-lint", "skip-review", "skip-arch")
 	o.FailOn = pr.Severity(strings.ToLower(strings.TrimSpace(string(o.FailOn))))
 	asJSON, _ := c.Flags().GetBool("json")
-	forgeFlag, needsForge := changedFlag(c, "post", "replace", "token-env")
+	forgeFlag, needsForge := changedFlag(c, "post", "token-env")
 	if len(args) == 0 && o.Post {
 		var err error
 		if o.Job, err = ci.Find(o.TokenEnv); err != nil && !errors.Is(err, ci.ErrNoJob) {
@@ -99,6 +102,16 @@ func (o *reviewOptions) check(c *cobra.Command, args []string) error {
 		return errors.New("choose one of -json and -sarif")
 	case c.Flags().Changed("fail-on") && !slices.Contains(pr.Severities(), o.FailOn):
 		return fmt.Errorf("-fail-on takes critical, major, minor or nit, not %q", o.FailOn)
+	}
+	return nil
+}
+
+func (o *reviewOptions) checkFix(c *cobra.Command, args []string) error {
+	switch other, conflicts := changedFlag(c, "post", "sarif", "fail-on"); {
+	case o.fix && len(args) > 0:
+		return errors.New("-fix is for the current branch; for a pull request, review it, check out its branch and run `mergelens fix ADDRESS`")
+	case o.fix && conflicts:
+		return fmt.Errorf("choose one of -fix and -%s", other)
 	}
 	return nil
 }
@@ -175,6 +188,9 @@ func (r *reviewRun) conclude(ctx context.Context, result app.Review) error {
 	}
 	if result.Draft == nil {
 		return fmt.Errorf("%s was not reviewed: %s", result.Address, result.Reason)
+	}
+	if r.fix {
+		return r.fixReview(ctx, result)
 	}
 	out := r.stderr()
 	var err error

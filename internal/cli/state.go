@@ -64,7 +64,7 @@ func stateHistory(ctx context.Context, ui *console, records *app.Records, addres
 		return err
 	}
 	if asPage {
-		page, err := web.Records(history)
+		page, err := app.HistoryPage(history)
 		if err != nil {
 			return err
 		}

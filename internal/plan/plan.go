@@ -13,6 +13,8 @@ type Plan struct {
 	Changes   []Entry  `json:"changes"` // in the order in which they start
 	Unchanged []Entry  `json:"unchanged"`
 	Warnings  []string `json:"warnings"`
+	// Paused is set while scheduled runs do nothing. It does not change what is planned.
+	Paused *SchedulePause `json:"-"`
 }
 
 // An Entry is what a plan says of a pull request, a repository, an account or

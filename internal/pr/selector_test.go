@@ -33,6 +33,9 @@ func TestSelectorForms(t *testing.T) {
 	for text, want := range map[string]string{
 		"github.com/acme/api#42":              "github.com/Acme/API#42",
 		"ACME/api # 42":                       "github.com/Acme/API#42",
+		"API#42":                              "github.com/Acme/API#42",
+		"billing!5":                           "gitlab.com/acme/core/billing#5",
+		"core/billing#5":                      "gitlab.com/acme/core/billing#5",
 		"acme/api":                            "github.com/Acme/API",
 		"https://GitHub.com/acme/api/pull/42": "github.com/Acme/API#42",
 		"https://github.com:443/acme/api/pull/42/files?w=1#r12":                "github.com/Acme/API#42",
@@ -58,13 +61,14 @@ func TestSelectorErrors(t *testing.T) {
 		"#42":       "not an address",
 		"acme/api#": "not an address",
 		"http://[":  "not an address",
+		"web#1":     "git.example.com:3000/acme/web#1 or github.com/acme/web#1",
 		"acme/web":  "name the host",
 	} {
 		if _, err := resolve(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
-	for _, text := range []string{"api#42", "https://example.com/acme/api/pull/42", "https://github.com/not-acme/api/pull/1"} {
+	for _, text := range []string{"pi#42", "other/api#42", "https://github.com/api/pull/42", "https://example.com/acme/api/pull/42", "https://github.com/not-acme/api/pull/1"} {
 		if got, err := resolve(text); !errors.Is(err, pr.ErrNoMatch) {
 			t.Errorf("%q: got %s, %v; want no match", text, got, err)
 		}

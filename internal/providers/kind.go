@@ -18,6 +18,8 @@ type ForgeKind struct {
 	Account spec.AccountType // without what follows from Can
 	Can     pr.Capabilities
 	Page    string // what comes before the number in a pull request's URL
+	// Lines is the form of the URL for lines of a file. It is zero for a forge without pages.
+	Lines LinePage
 
 	Scopes    []string                   // that a token needs
 	TokenPage func(*spec.Account) string // where to create a token; not needed with a Tool

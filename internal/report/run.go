@@ -60,6 +60,8 @@ type Item struct {
 	// Subject changes when what the item is about does, as with a new head or draft, and not
 	// with the wording of Reason.
 	Subject pr.Digest `json:"subject"`
+	// DraftPage is the path of a page that shows its draft. It is set only to draw a report.
+	DraftPage string `json:"-"`
 }
 
 // Kind sorts items by what they mean to the user.

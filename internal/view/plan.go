@@ -38,6 +38,9 @@ func (t Text) Plan(p plan.Plan) {
 	for _, warning := range p.Warnings {
 		t.Warning(warning)
 	}
+	if p.Paused != nil {
+		t.line(yellow.f("Scheduled runs are paused %s.", p.Paused.End()))
+	}
 	t.line(bold.of(planSummary(p)))
 	t.expectedRuns(p.Changes)
 }

@@ -109,6 +109,19 @@ func (s Store) Path(id pr.ID) string {
 	return filepath.Join(s.Dir, string(id)+pageSuffix)
 }
 
+// Redraw replaces the page of a report, unless that has been pruned meanwhile.
+func (s Store) Redraw(run report.Run) error {
+	unlock, err := s.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if _, err := os.Stat(s.runPath(run.ID)); err != nil {
+		return err
+	}
+	return s.draw(run, s.Page)
+}
+
 func (s Store) runPath(id pr.ID) string {
 	return filepath.Join(s.Dir, string(id)+runSuffix)
 }

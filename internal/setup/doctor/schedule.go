@@ -20,11 +20,16 @@ type Job struct {
 	Workspace   string // the path that its runs know it by
 	InstalledAt time.Time
 	Advice      string // to add where `mergelens apply` alone would change its values
+
+	Pause plan.SchedulePause // the workspace's last one, which may be over
 }
 
 // ExamineSchedule checks that the job is installed as declared, and that it runs.
 func ExamineSchedule(ctx context.Context, setup Setup, s plan.Schedule, job Job) []Result {
 	results := examineJob(ctx, setup, s, job)
+	if job.Pause.Lasts(setup.Now) {
+		return append(results, Schedule.Result(Warning, "scheduled runs are paused %s", job.Pause.End()))
+	}
 	if Count(results, OK) == len(results) { // a recent good run shows that the warnings do not apply
 		return results
 	}
@@ -53,6 +58,8 @@ func examineJob(ctx context.Context, setup Setup, s plan.Schedule, job Job) []Re
 		return []Result{Schedule.Result(Fault, "the job starts %s, which is gone or cannot be run; run `mergelens apply`%s", job.Program, job.Advice)}
 	case e.Action == plan.Update:
 		return []Result{Schedule.Result(Fault, "the installed job is out of date: %s; run `mergelens apply`%s", e.Reason, job.Advice)}
+	case job.Pause.Lasts(setup.Now):
+		return []Result{Schedule.Result(OK, "%s is installed", e.Reason)}
 	default:
 		return []Result{Schedule.Result(OK, "%s is installed", e.Reason), lastGoodRun(ctx, setup, job, s.Wanted.Every)}
 	}
@@ -73,6 +80,8 @@ func lastGoodRun(ctx context.Context, setup Setup, job Job, every time.Duration)
 		return Schedule.Result(Skipped, "without the state, the last good scheduled run is not known")
 	case !at.Before(due):
 		return Schedule.Result(OK, "the last good scheduled run was %s", plan.Ago(at, setup.Now))
+	case !job.Pause.Until.Before(due):
+		return Schedule.Result(OK, "the pause ended %s, and no run has been missed since", plan.Ago(job.Pause.Until, setup.Now))
 	case !job.InstalledAt.Before(due):
 		return Schedule.Result(Warning, "no scheduled run has gone well since it was installed %s; if that lasts, read `mergelens logs`",
 			plan.Ago(job.InstalledAt, setup.Now))

@@ -25,6 +25,8 @@ func (d Dirs) CacheContents() Contents {
 	return Contents{d.Cache, map[string]string{
 		"checks":       digest + `\.(json|lock)`,
 		"dependencies": `[0-9a-f]{64}\.zip(\.\d+)?`,
+		"drafts":       digest + `\.html`,
+		"reviews":      digest + `\.json`,
 		"git":          digest + `\.git(\.\w+)*`,
 		"pages":        `[a-z-]+-` + digest + `\.html`,
 	}}
@@ -38,6 +40,7 @@ func (d Dirs) StateContents() Contents {
 		"locks":   digest,
 		"trusted": digest,
 		"notices": digest + `\.(json|lock)`,
+		"pauses":  digest + `\.json`,
 		"reports": `[a-z2-7]{16}\.(json|html)|last-runs|lock`,
 		"logs":    `\d{4}-\d\d-\d\d\.\d{4}\.jsonl`,
 	}}

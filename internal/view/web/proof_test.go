@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/view/web"
@@ -14,7 +15,7 @@ func TestAPageFoldsAProofAndNamesItsFinders(t *testing.T) {
 	f.SetProof(&pr.Proof{Path: "a_test.go", Content: "</details><script>", Command: "go test", Output: "FAIL", PassedOn: pr.OnBase})
 	d := pr.Draft{Content: pr.Content{Findings: []pr.Finding{f}}}
 	d.Text = comment.Render(d, comment.Style{})
-	page, err := web.Draft(pr.Record{Drafts: []pr.Draft{d}}, d)
+	page, err := web.Draft(pr.Record{Drafts: []pr.Draft{d}}, d, catalog.LineURL)
 	if err != nil {
 		t.Fatal(err)
 	}

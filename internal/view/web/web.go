@@ -9,6 +9,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -45,6 +46,7 @@ func functions() template.FuncMap {
 		"stylesheet": func() template.CSS { return template.CSS(stylesheet) },
 		"policy":     policy,
 		"link":       link,
+		"file":       file,
 		"commands":   commands,
 		"markdown":   markdown,
 		"cost":       view.Cost,
@@ -73,6 +75,12 @@ func link(address string) string {
 		return ""
 	}
 	return address
+}
+
+// file returns the URL of one of our own pages, which has an absolute path.
+func file(path string) template.URL {
+	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	return template.URL(u.String())
 }
 
 // commands sets as code what a message has in backticks.

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/report"
 	"github.com/mergelens/mergelens/internal/view"
@@ -55,8 +56,8 @@ func everyPage(t *testing.T, text, url string) map[string]string {
 	return map[string]string{
 		"report":   drawn(t)(web.Report(run)),
 		"latest":   drawn(t)(web.Latest(report.Run{}, &run)),
-		"draft":    drawn(t)(web.Draft(record, draft)),
-		"records":  drawn(t)(web.Records([]pr.Record{record, record})),
+		"draft":    drawn(t)(web.Draft(record, draft, catalog.LineURL)),
+		"records":  drawn(t)(web.Records([]pr.Record{record, record}, catalog.LineURL)),
 		"overview": drawn(t)(web.Overview(overview, view.NewUsage([]pr.Disclosure{{At: now, Address: address, Model: text}}, now))),
 	}
 }
@@ -107,7 +108,7 @@ func TestMarkdown(t *testing.T) {
 		"|a|\n|-:|\n":                       "<table>\n<thead>\n<tr>\n<th>a</th>\n</tr>\n</thead>\n</table>",
 	} {
 		draft := pr.Draft{Text: pr.Text{Summary: source}}
-		page := drawn(t)(web.Draft(pr.Record{Drafts: []pr.Draft{draft}}, draft))
+		page := drawn(t)(web.Draft(pr.Record{Drafts: []pr.Draft{draft}}, draft, catalog.LineURL))
 		got := regexp.MustCompile(`(?s)<div class="card prose">(.*?)\n?</div>`).FindStringSubmatch(page)[1]
 		if got != want {
 			t.Errorf("%q gives %q, want %q", source, got, want)

@@ -1,0 +1,73 @@
+package app
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/mergelens/mergelens/internal/plan"
+	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/reconcile"
+	"github.com/mergelens/mergelens/internal/reviewers"
+	"github.com/mergelens/mergelens/internal/snapshot/worktree"
+	"github.com/mergelens/mergelens/internal/sys/home"
+)
+
+// The bounds on the reviews of checkouts that are kept, so that they are not paid for twice.
+// They quote uncommitted work.
+const (
+	keptReviewLife    = 7 * 24 * time.Hour
+	mostKeptReviews   = 20
+	maxKeptReviewSize = 4 << 20
+)
+
+func keptReviewsDir(dirs home.Dirs) string { return filepath.Join(dirs.Cache, "reviews") }
+
+// keptReviewFile names a review after all that it depends on: the code, the base, the
+// reviewers, the settings and this program.
+func (r *ReviewSession) keptReviewFile(work *worktree.Work, first, second reviewers.Resolved) (string, error) {
+	repo, p := r.narrow(first, second), work.PullRequest
+	settings, err := json.Marshal([]any{repo.Settings, r.finder.Workspace.Limits, first.NoFinders})
+	key := pr.DigestOf(
+		p.Address.String(), string(p.Head), string(p.Base), string(work.MergeBase), p.BaseBranch, p.Body,
+		first.Recipient(), second.Recipient(), string(repo.Digest()), string(r.finder.Workspace.Revision), string(settings), Version(),
+	)
+	return filepath.Join(keptReviewsDir(r.dirs), string(key)+".json"), err
+}
+
+// keptReview returns the review in a file, unless the user wants a fresh one. A file that
+// cannot be read only costs another review.
+func (r *ReviewSession) keptReview(path string) (result reconcile.Review, ok bool) {
+	r.app.sweepCache(r.dirs)
+	if r.Replace || r.Keep {
+		return result, false
+	}
+	data, err := os.ReadFile(path)
+	if err != nil || json.Unmarshal(data, &result) != nil || result.Draft == nil {
+		return reconcile.Review{}, false
+	}
+	r.app.User.Tell(fmt.Sprintf("Nothing has changed since this branch was reviewed %s, so that review is used; -replace reviews it again.",
+		plan.Ago(result.Draft.CreatedAt, r.app.Clock.Now())))
+	return result, true
+}
+
+// keepReview keeps a review that a model was paid for, unless one of its reviewers failed.
+func (r *ReviewSession) keepReview(path string, result reconcile.Review) {
+	if result.Draft == nil || result.Draft.Origin.Recipient == "" || result.Warning != "" {
+		return
+	}
+	result.Usage, result.Kept = pr.Usage{}, "" // they are about this run
+	data, err := json.Marshal(result)
+	if err == nil && len(data) > maxKeptReviewSize {
+		err = fmt.Errorf("it is larger than %d MiB", maxKeptReviewSize>>20)
+	}
+	if err == nil {
+		err = writePrivate(path, data)
+	}
+	if err != nil {
+		r.app.User.Warn(fmt.Sprintf("the review could not be kept, so the next one runs the model again: %v", err))
+	}
+	r.app.sweepCache(r.dirs)
+}
