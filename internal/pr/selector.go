@@ -146,8 +146,8 @@ func (s Selector) names(repo Address) bool {
 	return s.path == repo.Repo || s.path == repo.Host+"/"+repo.Repo
 }
 
-// Covers reports whether b is a, or is in the repository that a names.
+// Covers reports whether b is a, or is in a repository that a names or has a pattern for.
 func (a Address) Covers(b Address) bool {
-	return a.Host == b.Host && strings.EqualFold(a.Repo, b.Repo) &&
+	return a.Host == b.Host && MatchName(a.Repo, b.Repo) &&
 		(a.Number == "" || strings.EqualFold(string(a.Number), string(b.Number)))
 }
