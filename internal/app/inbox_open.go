@@ -41,10 +41,13 @@ func (in *Inbox) Open(ctx context.Context, row view.InboxRow) (view.PullRequest,
 	if d := p.Draft; d != nil && (d.Waits() || d.Head == p.Head) {
 		p.Head, p.MergeBase, p.Base = d.Head, d.MergeBase, d.Base
 	}
-	if p.MergeBase == "" || listing.Head == "" {
+	if p.MergeBase == "" || listing.Head == "" { // a draft of an earlier release has no listing
 		if listing, err = forge.describe(ctx, &p, listing); p.MergeBase != "" {
 			err = nil // the draft says which diff to show
 		}
+	}
+	if p.Draft != nil && p.Draft.Head != p.Head {
+		p.Draft = nil // the posted findings are on the lines of another diff
 	}
 	if err == nil {
 		err = forge.withSnapshot(ctx, p, func(s *snapshot.Snapshot) (err error) {

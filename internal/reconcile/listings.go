@@ -23,17 +23,9 @@ func (p *Run) saveListings(ctx context.Context, o *observer) error {
 			if e.Account != o.account.String() {
 				continue
 			}
-			stored, err := o.Store.Listing(ctx, listingOf(e).ID())
-			if err != nil {
+			planned[listingOf(e).ID()] = true
+			if err := p.addChange(ctx, &change, e); err != nil {
 				return err
-			}
-			fresh, wanted := p.relist(e, stored)
-			planned[fresh.ID()] = true
-			switch {
-			case wanted && fresh != stored:
-				change.Save = append(change.Save, fresh)
-			case !wanted && stored.Account != "":
-				change.Remove = append(change.Remove, stored)
 			}
 		}
 	}
@@ -47,6 +39,30 @@ func (p *Run) saveListings(ctx context.Context, o *observer) error {
 		}
 	}
 	return o.Store.ChangeListings(ctx, change)
+}
+
+// addChange adds what an entry changes in its listing.
+func (p *Run) addChange(ctx context.Context, change *state.ListingChange, e plan.Entry) error {
+	stored, err := p.world.Store.Listing(ctx, listingOf(e).ID())
+	if err != nil {
+		return err
+	}
+	fresh, wanted := p.relist(e, stored)
+	if c := e.Case; c != nil && c.Unread && stored.Account == "" {
+		record, err := p.world.Store.Record(ctx, c.PullRequest.Key)
+		if err != nil {
+			return err
+		}
+		// Without a record, it can only have been found as one to review.
+		fresh.Ref, fresh.Due, fresh.Reason, wanted = c.PullRequest.Ref, pr.ReviewDue, e.Reason, !record.Exists()
+	}
+	switch {
+	case wanted && fresh != stored:
+		change.Save = append(change.Save, fresh)
+	case !wanted && stored.Account != "":
+		change.Remove = append(change.Remove, stored)
+	}
+	return nil
 }
 
 // listingOf returns a listing with no more than an entry's name.

@@ -46,6 +46,7 @@ func TestPostgres(t *testing.T) {
 	})
 	for name, test := range map[string]func(*testing.T, *postgrestest.Database){
 		"rivals migrate once":              testRivalsMigrateOnce,
+		"the first release's state opens":  testReleasedPostgres,
 		"other tables are refused":         testOtherTablesAreRefused,
 		"a cut lease still stores a draft": testCutLeaseStoresADraft,
 		"a takeover fences the loser out":  testTakeover,

@@ -38,6 +38,9 @@ func testStore(t *testing.T, newState func(*testing.T) opener) {
 		"pull and push lose nothing":     testPullAndPush,
 		"push keeps what is newer":       testPushKeepsWhatIsNewer,
 		"push is all or nothing":         testPushIsAllOrNothing,
+		"listings and seen files":        testListings,
+		"a verdict of the user's own":    testOwnVerdictAnswers,
+		"a draft that was read is held":  testSeenDraftIsPreviewed,
 		"push ends a lease":              testPushEndsALease,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newState(t)) })
