@@ -137,6 +137,9 @@ func (o *observer) wouldHaveShown(l pr.Listing) bool {
 		return true
 	}
 	seen := o.account.Seen
+	if slices.ContainsFunc(seen.PullRequests, func(p pr.PullRequest) bool { return p.Key == l.Key }) {
+		return true
+	}
 	if i := slices.IndexFunc(seen.Repositories, func(s providers.RepositoryStatus) bool { return strings.EqualFold(s.Declared, repo.Repo) }); i >= 0 {
 		return seen.Repositories[i].Err == nil && len(seen.Gaps) == 0
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/state"
 )
 
 // These limit what a refresh asks of each account, beyond what a run does.
@@ -43,12 +44,9 @@ func Refresh(ctx context.Context, world *apply.World, account string) error {
 func refreshAccount(ctx context.Context, world *apply.World, account string, can pr.Capabilities) error {
 	request := Request{Account: account}
 	if !can.Rationed { // there, the calls are kept for reviews and posts
-		unanswered, err := world.Store.Unanswered(ctx, account, refreshedVerdicts)
-		if err != nil {
+		var err error
+		if request.approved, err = listedByName(ctx, world.Store, account); err != nil {
 			return err
-		}
-		for _, s := range unanswered { // they are read by name, as the changes of a saved plan are
-			request.approved = append(request.approved, plan.Entry{Account: account, Address: s.Address.String()})
 		}
 	}
 	run, err := Plan(ctx, world, request)
@@ -97,4 +95,23 @@ func (p *Run) readMissingCI(ctx context.Context, o *observer) {
 	if err := group.Wait(); err != nil {
 		p.world.Log.Warn("CI could not be read", "account", o.account.String(), "error", err)
 	}
+}
+
+// listedByName names the rows that a forge's search may have lost sight of. A run reads
+// them as it does the changes of a saved plan.
+func listedByName(ctx context.Context, store *state.Store, account string) (entries []plan.Entry, err error) {
+	unanswered, err := store.Unanswered(ctx, account, refreshedVerdicts)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range unanswered {
+		entries = append(entries, plan.Entry{Account: account, Address: s.Address.String()})
+	}
+	due, err := store.Due(ctx, account)
+	for _, l := range due {
+		if l.Due == pr.ReviewDue {
+			entries = append(entries, plan.Entry{Account: account, Address: l.Address.String()})
+		}
+	}
+	return entries, err
 }

@@ -81,6 +81,8 @@ func documents() map[string]func(filling) view.Document {
 			return jsondoc.OfReview(outcome, sample[[]pr.Finding](f))
 		},
 		"draft":       func(f filling) view.Document { return jsondoc.OfDraft(sample[pr.Address](f), sample[pr.Draft](f)) },
+		"drafts":      func(f filling) view.Document { return view.DraftsJSON(sample[[]view.InboxRow](f)) },
+		"inbox":       func(f filling) view.Document { return view.InboxJSON(sample[[]view.InboxRow](f)) },
 		"records":     func(f filling) view.Document { return jsondoc.OfRecords(sample[[]pr.Record](f)) },
 		"list":        func(f filling) view.Document { return jsondoc.OfSubjects(sample[[]pr.Subject](f)) },
 		"disclosures": func(f filling) view.Document { return jsondoc.OfDisclosures(sample[[]pr.Disclosure](f)) },
