@@ -40,6 +40,7 @@ live: build
 # Prints the table of docs/contributing/performance.md, and fails if a target is missed.
 bench:
 	go test -run='^$$' -bench=Targets -benchtime=11x -timeout=30m ./e2e
+	go test -run='^$$' -bench=. -benchtime=101x -p=1 ./internal/cli/inbox/...
 
 lint: $(TOOLS)/lint/installed
 	go mod tidy -diff
