@@ -22,12 +22,62 @@ import (
 const minWidth = 12
 
 // Rows draws Markdown in rows of at most width columns.
-func Rows(source string, width int) []styled.Line {
+func Rows(source string, width int) (rows []styled.Line) {
+	for _, b := range Parse(source) {
+		rows = append(rows, b.Rows(width)...)
+	}
+	return rows
+}
+
+// A Block is a part of a text that can be drawn without the others, such as a
+// paragraph or an item of a list.
+type Block struct {
+	Source string
+
+	document document
+	node     ast.Node
+	number   int  // in its list
+	spaced   bool // a blank row follows it
+}
+
+// Rows draws the block in rows of at most width columns.
+func (b Block) Rows(width int) (rows []styled.Line) {
+	if list, ok := b.node.Parent().(*ast.List); ok {
+		rows = b.document.listItem(list, b.node, b.number, width)
+	} else {
+		rows = b.document.block(b.node, width)
+	}
+	if b.spaced {
+		rows = append(rows, nil)
+	}
+	return rows
+}
+
+// Parse divides Markdown into its blocks.
+func Parse(source string) (blocks []Block) {
 	d := document(strings.ReplaceAll(source, "\r\n", "\n"))
 	// With no paragraph transformer, the definition of a link stays in the text.
 	p := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...), parser.WithInlineParsers(parser.DefaultInlineParsers()...))
 	md := goldmark.New(goldmark.WithParser(p), goldmark.WithExtensions(extension.Table, extension.Strikethrough))
-	return d.blocks(md.Parser().Parse(text.NewReader(d)), width)
+	for n := md.Parser().Parse(text.NewReader(d)).FirstChild(); n != nil; n = n.NextSibling() {
+		if list, ok := n.(*ast.List); ok {
+			for item, number := n.FirstChild(), list.Start; item != nil; item, number = item.NextSibling(), number+1 {
+				blocks = append(blocks, Block{document: d, node: item, number: number})
+			}
+		} else {
+			blocks = append(blocks, Block{document: d, node: n})
+		}
+		blocks[len(blocks)-1].spaced = n.NextSibling() != nil
+	}
+	end := len(d)
+	for i := range slices.Backward(blocks) {
+		start := min(max(0, blocks[i].node.Pos()), end)
+		if blocks[i].node.Pos() < 0 && i > 0 {
+			start = end // its text counts to the block before it
+		}
+		blocks[i].Source, end = string(d[start:end]), start
+	}
+	return blocks
 }
 
 // A document is the source that the nodes of a tree point into.
@@ -73,15 +123,18 @@ func (d document) block(node ast.Node, width int) []styled.Line {
 func (d document) list(list *ast.List, width int) (rows []styled.Line) {
 	number := list.Start
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
-		marker, hanging := "• ", "  "
-		if list.IsOrdered() {
-			marker = strconv.Itoa(number) + ". "
-			hanging = strings.Repeat(" ", len(marker))
-			number++
-		}
-		rows = append(rows, d.indented(item, width, marker, hanging)...)
+		rows = append(rows, d.listItem(list, item, number, width)...)
+		number++
 	}
 	return rows
+}
+
+func (d document) listItem(list *ast.List, item ast.Node, number, width int) []styled.Line {
+	if !list.IsOrdered() {
+		return d.indented(item, width, "• ", "  ")
+	}
+	marker := strconv.Itoa(number) + ". "
+	return d.indented(item, width, marker, strings.Repeat(" ", len(marker)))
 }
 
 func (d document) indented(n ast.Node, width int, first, others string) []styled.Line {

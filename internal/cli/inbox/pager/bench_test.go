@@ -37,6 +37,8 @@ func large(files int) view.PullRequest {
 func BenchmarkKey(b *testing.B) {
 	many, one, huge := large(300), large(1), large(300)
 	huge.Files[0].Hunks[0].Lines[2].Text = strings.Repeat("var a=f(1,'世界');", 250_000)
+	wordy := large(300)
+	wordy.Description = strings.Repeat("- Some *words* about `it`, and a [link](https://example.com).\n", 1000)
 	keys := func(names ...string) func(*pager.Model, int) {
 		return func(m *pager.Model, i int) { press(m, names[i%len(names)]) }
 	}
@@ -53,6 +55,7 @@ func BenchmarkKey(b *testing.B) {
 		{"ends", one, keys("G", "g")},
 		{"fold", one, keys("z")},
 		{"resize", many, resize},
+		{"resize in a 60 KB description", wordy, func(m *pager.Model, i int) { press(m, "g"); resize(m, i) }},
 		{"search without a match", many, func(m *pager.Model, _ int) { press(m, "/", "§", "enter") }},
 		{"new draft", one, func(m *pager.Model, _ int) { m.SetDraft(one.Draft) }},
 		{"page in a 5 MB line", huge, keys("space")},

@@ -12,7 +12,6 @@ import (
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/view"
-	"github.com/mergelens/mergelens/internal/view/markdown"
 	"github.com/mergelens/mergelens/internal/view/styled"
 )
 
@@ -75,7 +74,7 @@ func (m *Model) rowsOf(it item) []styled.Line {
 	case sectionItem:
 		return []styled.Line{styled.Line{styled.Faint.Of("── "), styled.Bold.Of(it.text + " ")}.Pad(width, styled.Faint, "─")}
 	case proseItem:
-		return append(indent(markdown.Rows(it.text, min(width-1, maxProse))), nil)
+		return indent(it.block.Rows(min(width-1, maxProse)))
 	case noteItem:
 		return indent(styled.Line{styled.Italic.Of(it.text)}.Wrap(width - 1))
 	case entryItem:
@@ -88,6 +87,8 @@ func (m *Model) rowsOf(it item) []styled.Line {
 		return []styled.Line{m.describe(it.file, styled.Bold, width-3).After(styled.Blue.Of(arrow)).Pad(width, styled.Blue, "━")}
 	case gapItem:
 		return []styled.Line{{styled.Faint.Of(strings.Repeat(" ", 2*it.file.digits) + "⋯  " + it.text)}}
+	case blankItem:
+		return nil
 	case cardItem:
 		return indent(it.card.rows(width - 1))
 	default:

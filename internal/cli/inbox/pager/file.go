@@ -1,7 +1,7 @@
 package pager
 
 import (
-	"slices"
+	"sort"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -151,10 +151,21 @@ func (f *file) pair() {
 	}
 }
 
-// indexOf returns the index of the line with a number on one side, or -1.
+// indexOf returns the index of the line with a number on one side, or nowhere.
 func (f *file) indexOf(side pr.Side, number int) int {
-	if number <= 0 {
-		return -1
+	// A line that is not on this side counts as the next one that is, which keeps the order.
+	onSide := func(i int) int {
+		for i < len(f.lines) && f.lines[i].On(side) == 0 {
+			i++
+		}
+		return i
 	}
-	return slices.IndexFunc(f.lines, func(l line) bool { return l.On(side) == number })
+	i := onSide(sort.Search(len(f.lines), func(i int) bool {
+		i = onSide(i)
+		return i == len(f.lines) || f.lines[i].On(side) >= number
+	}))
+	if i == len(f.lines) || f.lines[i].On(side) != number {
+		return nowhere
+	}
+	return i
 }

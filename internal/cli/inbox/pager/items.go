@@ -2,7 +2,6 @@ package pager
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,6 +11,7 @@ import (
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/view"
 	"github.com/mergelens/mergelens/internal/view/highlight"
+	"github.com/mergelens/mergelens/internal/view/markdown"
 	"github.com/mergelens/mergelens/internal/view/styled"
 )
 
@@ -19,21 +19,23 @@ type kind uint8
 
 const (
 	sectionItem kind = iota // a rule with a title
-	proseItem               // Markdown
+	proseItem               // a block of Markdown
 	noteItem                // a remark of ours
 	entryItem               // a file in the list of files
 	headingItem             // the first item of a file
 	gapItem                 // unchanged lines that are left out
 	codeItem
 	cardItem // a finding
+	blankItem
 )
 
 // An item is one thing on the screen.
 type item struct {
-	kind kind
-	file *file
-	line *line
-	card *card
+	kind  kind
+	file  *file
+	line  *line
+	card  *card
+	block *markdown.Block
 	// text is a title, Markdown, a remark, or a piece of a line. A very long line has
 	// several items, so that none takes long to lay out.
 	text   string
@@ -44,11 +46,7 @@ const filesTitle = "Files"
 
 // build makes the list of items.
 func (m *Model) build() {
-	size := 0
-	for _, f := range m.files {
-		size += len(f.lines) + len(f.Hunks) + 4
-	}
-	m.items, m.cards, m.laid = make([]item, 0, size+64), nil, map[int][]styled.Line{}
+	m.items, m.cards, m.laid = m.items[:0], nil, map[int][]styled.Line{}
 
 	m.addSection("Description", cmp.Or(strings.TrimSpace(m.pull.Description), "*The author wrote no description.*"))
 	if d := m.pull.Draft; d != nil {
@@ -57,12 +55,14 @@ func (m *Model) build() {
 	if loose := m.distribute(); len(loose) > 0 {
 		m.add(item{kind: sectionItem, text: "Findings outside these files"})
 		m.addCards(nil, loose)
+		m.add(item{kind: blankItem})
 	}
 	m.add(item{kind: sectionItem, text: filesTitle})
 	m.addNote(nil, m.filesNote())
 	for _, f := range m.files {
 		m.add(item{kind: entryItem, file: f})
 	}
+	m.add(item{kind: blankItem})
 	for _, f := range m.files {
 		m.addFile(f)
 	}
@@ -87,11 +87,19 @@ func (m *Model) addNote(f *file, text string) {
 	}
 }
 
-func (m *Model) addSection(title, markdown string) {
-	if markdown != "" {
-		m.add(item{kind: sectionItem, text: title})
-		m.add(item{kind: proseItem, text: markdown})
+func (m *Model) addSection(title, source string) {
+	if source == "" {
+		return
 	}
+	if m.parsed[source] == nil {
+		m.parsed[source] = markdown.Parse(source)
+	}
+	m.add(item{kind: sectionItem, text: title})
+	blocks := m.parsed[source]
+	for i := range blocks {
+		m.add(item{kind: proseItem, block: &blocks[i], text: blocks[i].Source})
+	}
+	m.add(item{kind: blankItem})
 }
 
 func (m *Model) addReview(c pr.Content) {
@@ -157,13 +165,14 @@ func (m *Model) addFile(f *file) {
 		m.addLine(f, l)
 		m.addCards(f, after[i])
 	}
+	m.add(item{kind: blankItem, file: f})
 	f.end = len(m.items)
 }
 
 func (m *Model) addGap(f *file, before *line, skipped int) {
 	text := english.Plural(skipped, "unchanged line", "")
 	if before.hunk != outside && f.Hunks[before.hunk].Section != "" {
-		text = fmt.Sprintf("%s, in %s", text, f.Hunks[before.hunk].Section)
+		text += " · " + f.Hunks[before.hunk].Section
 	}
 	m.add(item{kind: gapItem, file: f, line: before, text: text})
 }
@@ -201,14 +210,14 @@ func (it item) same(other item) bool {
 		return false
 	case it.card != nil:
 		return it.card.number == other.card.number && it.card.ID == other.card.ID
-	case it.file != nil && (other.file == nil || it.file.Path != other.file.Path):
+	case (it.file == nil) != (other.file == nil), it.file != nil && it.file.Path != other.file.Path:
 		return false
 	case it.line != nil && it.line.removed():
 		return it.line.Line == other.line.Line && it.offset == other.offset
 	case it.line != nil:
 		return it.line.Head == other.line.Head && it.offset == other.offset
 	default:
-		return it.text == other.text
+		return it.text == other.text && it.block == other.block
 	}
 }
 

@@ -130,7 +130,7 @@ func (m *Model) explain(done bool, why string) {
 // next moves to a match while there is a search, and otherwise to a finding.
 func (m *Model) next(d direction) {
 	if m.search.query != "" {
-		m.findMatch(m.cursor.item+int(d), d)
+		m.nextMatch(d)
 	} else {
 		m.explain(m.stepFinding(d), "There are no findings.")
 	}

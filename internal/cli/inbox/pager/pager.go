@@ -11,6 +11,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/view"
+	"github.com/mergelens/mergelens/internal/view/markdown"
 	"github.com/mergelens/mergelens/internal/view/styled"
 )
 
@@ -22,9 +23,10 @@ type Model struct {
 	since bool
 	seen  map[string]bool
 
-	items []item
-	cards []int                 // the indexes of the items that are findings
-	laid  map[int][]styled.Line // the rows of the items that were laid out at this width
+	parsed map[string][]markdown.Block // by their source
+	items  []item
+	cards  []int                 // the indexes of the items that are findings
+	laid   map[int][]styled.Line // the rows of the items that were laid out at this width
 
 	width, height int
 	top, cursor   place
@@ -37,7 +39,8 @@ type Model struct {
 
 // New returns the screen of a pull request, at its top. Files that are seen are folded.
 func New(p view.PullRequest) *Model {
-	m := &Model{pull: p, whole: newFiles(p.Files), seen: map[string]bool{}, width: 80, height: 24}
+	m := &Model{pull: p, whole: newFiles(p.Files), width: 80, height: 24}
+	m.seen, m.parsed = map[string]bool{}, map[string][]markdown.Block{}
 	for _, f := range m.whole {
 		m.seen[f.Path], f.folded = f.Seen, f.Seen
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/cli/inbox/pager"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/testkit/slow"
 	"github.com/mergelens/mergelens/internal/view"
 )
 
@@ -158,7 +159,7 @@ func TestSelection(t *testing.T) {
 		{"return 2", "v k esc", "a.go head 31-31"},
 		{"Wrong value", "", "a.go head 32-32"},
 		{"// g", "v k k", "one hunk"},
-		{"var g = 2", "v j j", "one file"},
+		{"var g = 2", "v j j j", "one file"},
 		{"limit", "", "move to a line of code"},
 	} {
 		m := pager.New(sample())
@@ -176,7 +177,14 @@ func TestSearch(t *testing.T) {
 	p := sample()
 	p.Files[1].Seen = true
 	p.Files[0].Hunks[1].Lines[0].Text = strings.Repeat("x", 2995) + "straddles" + strings.Repeat("x", 3000) + " far"
+	p.Description = "first zebra\nsecond zebra\n\n- a\n- third zebra\n\nb\n\n|x|\n|-|\n|fourth zebra|"
 	m := pager.New(p)
+	press(m, "/", "z", "enter", "n")
+	wantCursor(t, m, "second zebra")
+	press(m, "n")
+	wantCursor(t, m, "third zebra")
+	press(m, "n")
+	wantCursor(t, m, "fourth zebra")
 	goTo(m, "needle")
 	wantCursor(t, m, "Needle = 1")
 	goTo(m, "NEEDLE")
@@ -268,6 +276,7 @@ func TestColoursChangeNoText(t *testing.T) {
 }
 
 func TestAnyTextFitsAndIsInert(t *testing.T) {
+	slow.Test(t)
 	sgr := regexp.MustCompile(`\x1b\[[0-9;]*m`)
 	unsafe := regexp.MustCompile("[\x00-\x09\x0b-\x1f\x7f\u009b\u202e]")
 	text := rapid.Custom(func(t *rapid.T) string {

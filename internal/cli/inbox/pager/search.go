@@ -14,6 +14,9 @@ import (
 // maxQuery is the most bytes that a search takes, so that a wrong paste does no harm.
 const maxQuery = 200
 
+// maxMarks is how many matches in one line are marked.
+const maxMarks = 40
+
 // A search is for plain text. Letter case counts only if the query has a capital.
 type search struct {
 	query   string
@@ -69,6 +72,20 @@ func (m *Model) setQuery(query string) {
 	m.findMatch(s.from.item, forward)
 }
 
+// nextMatch moves to the next row of this text that matches, or else to the next item that does.
+func (m *Model) nextMatch(d direction) {
+	if kind := m.current().kind; kind == proseItem || kind == cardItem {
+		rows := m.layout(m.cursor.item)
+		for row := m.cursor.row + int(d); 0 <= row && row < len(rows); row += int(d) {
+			if m.search.pattern.MatchString(rows[row].Text()) {
+				m.move(row - m.cursor.row)
+				return
+			}
+		}
+	}
+	m.findMatch(m.cursor.item+int(d), d)
+}
+
 // findMatch moves to the nearest item that matches, also in a folded file. It wraps around.
 func (m *Model) findMatch(from int, d direction) {
 	anyCase := m.search.query == strings.ToLower(m.search.query)
@@ -116,7 +133,7 @@ func (it item) searched(lower bool, length int) string {
 
 func (s search) mark(row styled.Line) styled.Line {
 	if s.pattern != nil {
-		for _, match := range s.pattern.FindAllStringIndex(row.Text(), -1) {
+		for _, match := range s.pattern.FindAllStringIndex(row.Text(), maxMarks) {
 			row = row.Mark(match[0], match[1], styled.Reverse)
 		}
 	}

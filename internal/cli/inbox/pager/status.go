@@ -8,6 +8,9 @@ import (
 	"github.com/mergelens/mergelens/internal/view/styled"
 )
 
+// minSubject is how many columns the left of the status row needs before the right gets any.
+const minSubject = 20
+
 // status draws the last row: the search prompt, a notice, or where the cursor is.
 func (m *Model) status() styled.Line {
 	var left, right string
@@ -28,6 +31,9 @@ func (m *Model) status() styled.Line {
 		right = m.position()
 	}
 	end := styled.Line{styled.Faint.Of("  " + right + " ")}
+	if m.width-end.Width() < minSubject {
+		end = nil
+	}
 	room := m.width - end.Width()
 	start := styled.Line{styled.Plain.Of(left)}.ClipStart(room - 1).After(styled.Plain.Of(" "))
 	return slices.Concat(start.Pad(room, styled.Plain, " "), end).Clip(m.width)
