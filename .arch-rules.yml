@@ -65,7 +65,7 @@ layers:
   # Floor 4
   - name: plan # pure: no state, clock, process or file
     paths: [internal/plan]
-    allowed_imports: [draft, providers, spec, comment, pr]
+    allowed_imports: [draft, providers, reviewers, spec, comment, pr]
   - name: state
     paths: [internal/state]
     allowed_imports: [draft, providers, reviewers, schedule, spec, comment, pr, sys]

@@ -123,7 +123,7 @@ func TestWizardOnRealGiteaThenAFirstReview(t *testing.T) {
 		exchange{"logged in", keyEnter},
 		exchange{"Which model?", keyDown + keyEnter},
 		exchange{"How much effort?", keyDown + keyDown + keyDown + keyEnter},
-		exchange{"How many passes?", keyDown + keyEnter},
+		exchange{"How many passes?", keyDown + keyDown + keyEnter},
 		exchange{"Where are the pull requests?", strings.Repeat(keyDown, 3) + keyEnter},
 		exchange{"Which server?", "not a host" + keyEnter},
 		exchange{"Invalid host", keyClearLine + n.forge.Account().BaseURL.String() + keyEnter},

@@ -27,7 +27,7 @@ func (rv *review) verifiers(ctx context.Context, m material) (passes []pass, err
 	}
 	b := rv.newBrief()
 	b.Violations = slices.ContainsFunc(m.candidates, pr.Finding.IsViolation)
-	if rv.lab != nil {
+	if rv.lab != nil && rv.Repository.Reviewer.Protocol != spec.OpenMergeLens { // which has no run_test
 		b.Tests = proof.MaxRuns
 	}
 	for _, candidates := range batch(m.candidates, rv.portions()) {

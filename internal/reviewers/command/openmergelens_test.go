@@ -14,12 +14,14 @@ import (
 // The templates are reworded whole, so that every branch of them is covered.
 func TestOldPromptNamesOnlyWhatThereIs(t *testing.T) {
 	lacking := regexp.MustCompile("mergelens tools|pull_request|submit_review|read_file|list_files|an? `path`|no `path`|" +
-		"`(diff|search|discussion|quote|suggestion|candidates|minor)`")
-	for _, name := range []string{"opening", "find", "verify", "retry"} {
+		"`(diff|search|ci|dependency|discussion|quote|suggestion|candidates|minor)`")
+	for _, name := range []string{"opening", "find", "sweep", "compare", "verify", "retry"} {
 		text, err := os.ReadFile("../../review/prompts/" + name + ".md")
 		if err != nil {
 			t.Fatal(err)
 		}
+		// This protocol has no run_test, so its prompts never have that part.
+		text = regexp.MustCompile(`(?s)\{\{if \.Tests.*?\{\{end`).ReplaceAll(text, nil)
 		if found := lacking.FindAllString(oldSystem+oldPrompt(string(text)), -1); found != nil {
 			t.Errorf("%s.md still has %q; bring oldPrompt's phrases up to date", name, found)
 		}
