@@ -23,8 +23,12 @@ import (
 type DraftSession struct {
 	*run
 
-	Record pr.Record // as it was when the session was opened
-	world  *apply.World
+	Record pr.Record // as it was when the session was opened, with the session's own changes
+	// Head, if set, is the commit that the user is reading. Add and SetVerdict then
+	// work on that commit or fail.
+	Head pr.Commit
+
+	world *apply.World
 }
 
 // OpenDraft finds the draft at an address. It needs no workspace, since the draft may
@@ -95,15 +99,8 @@ func (s *DraftSession) Discard(ctx context.Context) (d pr.Draft, partlyPublic bo
 
 // Drop takes findings out of the draft, by their numbers. A correction that is not empty
 // is added to the repository's learnings, in the file that is returned.
-func (s *DraftSession) Drop(ctx context.Context, numbers []int, correction string) (_ pr.Draft, file string, _ error) {
+func (s *DraftSession) Drop(ctx context.Context, seen pr.Digest, numbers []int, correction string) (_ pr.Draft, file string, _ error) {
 	// Every check comes first, so that a refusal changes nothing.
-	if err := apply.CheckNotReplaced(s.Record); err != nil {
-		return pr.Draft{}, "", err
-	}
-	draft, _ := s.Record.Newest()
-	if _, err := edit.Drop(draft.Content, numbers); err != nil {
-		return pr.Draft{}, "", err
-	}
 	repo, err := s.world.Workspace.Repository(s.Record.Account, s.Record.Address)
 	if err != nil {
 		return pr.Draft{}, "", err
@@ -116,7 +113,7 @@ func (s *DraftSession) Drop(ctx context.Context, numbers []int, correction strin
 		return pr.Draft{}, "", err
 	}
 
-	draft, err = s.revise(ctx, func(d pr.Draft) (pr.Content, error) { return edit.Drop(d.Content, numbers) })
+	draft, err := s.change(ctx, seen, func(c pr.Content) (pr.Content, error) { return edit.Drop(c, numbers) })
 	if err != nil {
 		return pr.Draft{}, "", err
 	}
@@ -130,13 +127,13 @@ func (s *DraftSession) Drop(ctx context.Context, numbers []int, correction strin
 // the record was read.
 func (s *DraftSession) revise(ctx context.Context, change func(pr.Draft) (pr.Content, error)) (pr.Draft, error) {
 	meant, _ := s.Record.Newest()
-	return s.world.Revise(ctx, s.Record.Key, func(d pr.Draft) (pr.Content, error) {
+	return s.note(s.world.Revise(ctx, s.Record.Key, func(d pr.Draft) (pr.Content, error) {
 		if d.ID != meant.ID {
 			return pr.Content{}, fmt.Errorf("a new draft has just been made, and %w; read it with `mergelens draft show %s`",
 				apply.ErrCancelled, s.Record.Address.Short())
 		}
 		return change(d)
-	})
+	}))
 }
 
 // PostDraft posts the draft at an address, whether or not a review is still requested.

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergelens/mergelens/internal/agent/secrets"
 	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/draft/edit"
 	"github.com/mergelens/mergelens/internal/plan"
@@ -43,7 +42,15 @@ func (s *DraftSession) Edit(ctx context.Context, editor Editor) (pr.Draft, error
 		// The name changes with the draft, so that an old edit cannot undo a later drop.
 		document = edit.Format(d)
 		file = filepath.Join(editsDir(s.dirs, s.Record.Key), string(pr.DigestOf(document))+".md")
-		return editor.change(ctx, d, file, document)
+		text, err := editor.change(ctx, file, document)
+		if err != nil {
+			return pr.Content{}, err
+		}
+		var added []pr.Claim
+		if d.Content, added, err = edit.Parse(d, s.world.Mask(ctx, s.Record.Subject, text)); err != nil {
+			return pr.Content{}, err
+		}
+		return s.world.AddComments(ctx, s.Record, d, added...)
 	})
 	switch {
 	case err == nil:
@@ -61,23 +68,17 @@ func (s *DraftSession) Edit(ctx context.Context, editor Editor) (pr.Draft, error
 	return draft, fmt.Errorf("%w. `mergelens draft edit %s` reopens your edit, which is in %s", err, s.Record.Address.Short(), file)
 }
 
-func (e Editor) change(ctx context.Context, d pr.Draft, file, document string) (pr.Content, error) {
+// change returns the document as the user has saved it.
+func (e Editor) change(ctx context.Context, file, document string) (string, error) {
 	if info, err := os.Stat(file); err != nil || info.Size() == 0 {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(document), 0o600)); err != nil {
-			return pr.Content{}, fmt.Errorf("%w; %w", err, apply.ErrCancelled)
+			return "", fmt.Errorf("%w; %w", err, apply.ErrCancelled)
 		}
 	}
 	if err := e.Open(ctx, file); err != nil {
-		return pr.Content{}, fmt.Errorf("%w; %w", err, apply.ErrCancelled)
+		return "", fmt.Errorf("%w; %w", err, apply.ErrCancelled)
 	}
-	text, err := textfile.Read(file)
-	if err != nil {
-		return pr.Content{}, err
-	}
-	if text, err = secrets.Mask(text); err != nil {
-		return pr.Content{}, err
-	}
-	return edit.Parse(d, text)
+	return textfile.Read(file)
 }
 
 // KeptEdits returns the files with words of the user's that Edit did not open, since they

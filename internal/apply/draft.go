@@ -36,6 +36,7 @@ func (t *task) draft(ctx context.Context) (pr.Draft, error) {
 	if err != nil {
 		return pr.Draft{}, t.failAttempt(ctx, attempt, len(cost.runs) > 0, err)
 	}
+	d = t.carryOver(ctx, job, d)
 	d.Text = t.Render(t.c.Repository.Repository, d)
 	t.outcome.Draft = &d
 	return d, t.save(ctx, pr.Record{Attempts: []pr.Attempt{attempt}, Drafts: []pr.Draft{d}})

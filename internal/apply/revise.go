@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/mergelens/mergelens/internal/draft"
+	"github.com/mergelens/mergelens/internal/draft/edit"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/spec"
@@ -40,7 +42,7 @@ func (w *World) Revise(ctx context.Context, key pr.Key, change func(pr.Draft) (p
 		d.Status = draft.Next(d.Status, draft.Edit)
 		edited := *d
 		if err == nil {
-			edited.Content = content
+			edited = edit.Change(edited, w.withinForge(repo, content))
 			edited.Text = w.Render(repo, edited)
 			err = w.keepsPublic(ctx, repo, r, before, edited.Text)
 		}
@@ -49,6 +51,23 @@ func (w *World) Revise(ctx context.Context, key pr.Key, change func(pr.Draft) (p
 		}
 		*d = edited
 		return nil
+	})
+}
+
+// Undo takes back the last change of a pull request's draft. If seen is set, the draft
+// must have that version.
+func (w *World) Undo(ctx context.Context, key pr.Key, seen pr.Digest) (pr.Draft, error) {
+	return w.changeDraft(ctx, key, func(r pr.Record, d *pr.Draft) error {
+		repo, err := w.Workspace.Repository(r.Account, r.Address)
+		if err := cmp.Or(err, CheckVersion(r, *d, seen)); err != nil {
+			return err
+		}
+		before := *d
+		if *d, err = edit.Undo(before); err != nil {
+			return err
+		}
+		d.Text = w.Render(repo, *d)
+		return w.keepsPublic(ctx, repo, r, before, d.Text)
 	})
 }
 
@@ -108,8 +127,8 @@ func (w *World) changeDraft(ctx context.Context, key pr.Key, change func(pr.Reco
 		if d, found = r.Newest(); !found {
 			return fmt.Errorf("%s has no draft", r.Address)
 		}
-		if _, posting := r.InFlight(); posting {
-			return fmt.Errorf("a post of %s was interrupted and may have arrived; run `mergelens apply` to finish it", r.Address)
+		if err := checkNotPosting(r); err != nil {
+			return err
 		}
 		if !d.Waits() {
 			return fmt.Errorf("the draft of %s is already %s", r.Address, d.Status)
@@ -121,4 +140,11 @@ func (w *World) changeDraft(ctx context.Context, key pr.Key, change func(pr.Reco
 		return w.Store.Save(ctx, pr.Record{Subject: r.Subject, Drafts: []pr.Draft{d}})
 	})
 	return d, err
+}
+
+func checkNotPosting(r pr.Record) error {
+	if _, posting := r.InFlight(); posting {
+		return fmt.Errorf("a post of %s was interrupted and may have arrived; run `mergelens apply` to finish it", r.Address)
+	}
+	return nil
 }

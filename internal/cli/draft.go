@@ -23,7 +23,8 @@ import (
 
 func draftCommand(ui *console) *cobra.Command {
 	return group("draft", "Read, edit, post or delete an unposted review",
-		draftShowCommand(ui), draftEditCommand(ui), draftDropCommand(ui),
+		draftListCommand(ui), draftShowCommand(ui), draftEditCommand(ui), draftAddCommand(ui), draftDropCommand(ui),
+		draftRestoreCommand(ui), draftUndoCommand(ui),
 		draftPostCommand(ui),
 		onDraft(ui, "discard ADDRESS", "Delete the draft and skip this commit", arguments(1, 1), draftDiscard),
 	)
@@ -61,7 +62,7 @@ func draftShowCommand(ui *console) *cobra.Command {
 				return err
 			}
 			if earlier, ok := record.Mistakable(draft); ok && earlier.Status == pr.Edited && draft.Waits() {
-				ui.stderr().Warning(fmt.Sprintf("this draft replaced the one that you edited, and does not have your edits; "+
+				ui.stderr().Warning(fmt.Sprintf("this draft replaced the one that you edited; your words are carried over, and marked where they are out of date; "+
 					"`mergelens state show %s -web` has both", record.Address.Short()))
 			}
 			records.NoteSeen(ctx, record.Key, draft)
@@ -121,7 +122,7 @@ func draftDiscard(ctx context.Context, ui *console, s *app.DraftSession, _ []str
 func draftEditCommand(ui *console) *cobra.Command {
 	c := onDraft(ui, "edit ADDRESS", "Reword a draft in your editor", arguments(1, 1), draftEdit)
 	c.Long = "Open a draft in $VISUAL or $EDITOR. It is then held until `draft post`. " +
-		"Delete the Verdict line to post a plain comment."
+		"A new heading such as `## api/user.go:42` adds your own comment. Delete the Verdict line to post a plain comment."
 	return c
 }
 
@@ -166,25 +167,41 @@ func draftDropCommand(ui *console) *cobra.Command {
 	c := onDraft(ui, "drop ADDRESS NUMBER...", "Remove findings from a draft, and do not raise them again", arguments(2, math.MaxInt),
 		func(ctx context.Context, ui *console, s *app.DraftSession, args []string) error {
 			correction = strings.TrimSpace(correction)
-			var numbers []int
-			for _, field := range strings.FieldsFunc(strings.Join(args, " "), func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
-				n, err := strconv.Atoi(strings.TrimSuffix(field, "."))
-				if err != nil {
-					return fmt.Errorf("%q is not a finding's number; `mergelens draft show` numbers them", field)
-				}
-				numbers = append(numbers, n)
+			numbers, err := findingNumbers(args)
+			if err != nil {
+				return err
 			}
-			draft, file, err := s.Drop(ctx, numbers, correction)
+			draft, file, err := s.Drop(ctx, "", numbers, correction)
 			if err != nil {
 				return err
 			}
 			if correction != "" {
 				ui.stdout().Say("Added to %s.\n", file)
 			}
-			return printDraft(ctx, ui, s.Record.Subject, draft)
+			if err := printDraft(ctx, ui, s.Record.Subject, draft); err != nil || correction == "" {
+				return err
+			}
+			var dropped []pr.Finding
+			for _, n := range numbers {
+				if n <= len(draft.Findings) {
+					dropped = append(dropped, draft.Findings[n-1])
+				}
+			}
+			return offerLike(ctx, ui, s.Record.Address.Repository(), correction, dropped...)
 		})
 	c.Long = "Remove findings by the numbers that `draft show` prints. Later reviews do not raise them again. " +
 		"The draft is then held until `draft post`."
 	c.Flags().StringVar(&correction, "learn", "", "also add this `CORRECTION` to the repository's learnings")
 	return c
+}
+
+func findingNumbers(args []string) (numbers []int, _ error) {
+	for _, field := range strings.FieldsFunc(strings.Join(args, " "), func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+		n, err := strconv.Atoi(strings.TrimSuffix(field, "."))
+		if err != nil {
+			return nil, fmt.Errorf("%q is not a finding's number; `mergelens draft show` numbers them", field)
+		}
+		numbers = append(numbers, n)
+	}
+	return numbers, nil
 }

@@ -54,10 +54,12 @@ func clean(markdown string) string {
 
 // cleanLine is clean for a short text that must stay within its line, after
 // some words of ours.
-func cleanLine(ours, untrusted string) string {
+func cleanLine(ours, untrusted string) string { return cleanLineWith(clean, ours, untrusted) }
+
+func cleanLineWith(cleaning func(string) string, ours, untrusted string) string {
 	const maxLine = 300
 	line := ours + textfile.Abridge(strings.Join(strings.Fields(Visible(untrusted)), " "), maxLine)
-	if cleaned := clean(line); !strings.Contains(cleaned, "\n") {
+	if cleaned := cleaning(line); !strings.Contains(cleaned, "\n") {
 		return cleaned
 	}
 	return span(line) // a block of code cannot start within a line

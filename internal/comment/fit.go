@@ -28,9 +28,11 @@ func roomIn(maxBody int) int {
 
 // fit returns markdown cleaned, in at most room bytes. The cut comes before the
 // cleaning, since a cut can turn code into prose.
-func fit(markdown string, room int) string {
+func fit(markdown string, room int) string { return fitWith(clean, markdown, room) }
+
+func fitWith(cleaning func(string) string, markdown string, room int) string {
 	for n := min(len(markdown), room); n > 0; {
-		s := clean(textfile.Abridge(markdown, n))
+		s := cleaning(textfile.Abridge(markdown, n))
 		if n < len(markdown) {
 			s = paragraphs(s, cutNote)
 		}

@@ -39,25 +39,33 @@ func inline(f pr.Finding, can pr.Capabilities) string {
 }
 
 func headline(f pr.Finding) string {
+	if f.Severity == "" && f.Title == "" { // as a comment of the user's may be
+		return ""
+	}
 	title := withoutClaimOfProof(f.Title)
 	if f.IsViolation() {
 		title = span(f.Category) + " " + title
 	}
-	return cleanLine("**[", string(f.Severity)+"]** "+title)
+	if f.Severity == "" {
+		return cleanLineWith(cleaningOf(f), "**", title+"**")
+	}
+	return cleanLineWith(cleaningOf(f), "**[", string(f.Severity)+"]** "+title)
 }
 
 // explanation writes a finding's comment and suggestion in at most room bytes.
 // Half a suggestion would mislead, so it is whole or absent.
 func explanation(f pr.Finding, info string, room int) string {
-	f.Comment = withoutClaimOfProof(f.Comment)
+	if !f.Own {
+		f.Comment = withoutClaimOfProof(f.Comment)
+	}
 	change := suggestion(f.Suggestion, info)
 	if change == "" {
-		return fit(f.Comment, room)
+		return fitWith(cleaningOf(f), f.Comment, room)
 	}
 	if len(change) > room-min(len(f.Comment), room/2) {
 		change = "_The suggested change is too large to show._"
 	}
-	return paragraphs(fit(f.Comment, room-len(change)-len("\n\n")), change)
+	return paragraphs(fitWith(cleaningOf(f), f.Comment, room-len(change)-len("\n\n")), change)
 }
 
 // Fold moves the inline comments of an unmarked text into its summary, for a
@@ -69,6 +77,9 @@ func Fold(text pr.Text, why string, maxBody int) pr.Text {
 	var entries []entry
 	for _, c := range text.Comments {
 		heading, body, _ := strings.Cut(c.Body, "\n\n")
+		if !headlineFields.MatchString(heading) { // a comment of the user's need have none
+			heading, body = "", c.Body
+		}
 		body, proof := cutProof(body)
 		entries = append(entries, entry{c.Finding, paragraphs(heading, anchorPlace(c.Anchor)), withoutClick(body, c.Anchor), proof})
 	}

@@ -9,8 +9,7 @@ import (
 )
 
 const (
-	attributionStart = "_Written for "
-	notInline        = "(not inline: "
+	notInline = "(not inline: "
 
 	// These bound the list of unread files.
 	maxReasons        = 10
@@ -25,8 +24,11 @@ func summary(d pr.Draft, style Style) pr.Text {
 		}
 	}
 	room := roomIn(style.Capabilities.MaxBody)
+	if authorsOf(d).onlyUser() {
+		d.Unread = nil // it would pass for what the user did not read
+	}
 	text := pr.Text{
-		Summary: paragraphs(opening(d), fit(withoutClaimOfProof(d.Summary), room/4), scope(d), followUps(d.Earlier, room/8)),
+		Summary: paragraphs(opening(d), summaryWords(d, room/4), scope(d), followUps(d.Earlier, room/8)),
 		Fixed:   fixedIDs(d.Earlier, room/8/tagRoom),
 		Verdict: d.Verdict,
 	}
@@ -38,6 +40,9 @@ func summary(d pr.Draft, style Style) pr.Text {
 
 // opening names the commit and counts the findings that are posted.
 func opening(d pr.Draft) string {
+	if !hasFindings(d) && authorsOf(d).onlyUser() {
+		return fmt.Sprintf("**Review of %s**", literal(d.Head.Short()))
+	}
 	tally := d.Tally()
 	if !hasFindings(d) && d.Unusable == 0 && (d.Since != "" || len(d.Earlier) > 0) {
 		tally = "no new findings"
@@ -57,6 +62,9 @@ func isUnchanged(d pr.Draft) bool {
 
 // scope says what the review rests on, where its findings do not show that.
 func scope(d pr.Draft) string {
+	if d.Unreviewed || authorsOf(d).onlyUser() {
+		return ""
+	}
 	since := "since the review of " + literal(d.Since.Short()) + "."
 	var sentences []string
 	if isUnchanged(d) {
@@ -79,6 +87,8 @@ func summaryEntry(f pr.Finding, can pr.Capabilities) entry {
 	where := place(f.Path, f.Side, f.Line, f.EndLine)
 	if f.Anchor != nil {
 		where = anchorPlace(*f.Anchor)
+	} else if f.Outdated {
+		where = place(f.Path, f.Side, 0, 0) // its lines hold other code by now
 	}
 	if f.Why != "" {
 		where = strings.TrimSpace(where + " " + cleanLine(notInline, f.Why+")"))
@@ -133,41 +143,4 @@ func unreadLine(why string, paths []string, room int) string {
 		}
 	}
 	return ""
-}
-
-func attribution(d pr.Draft, user string) string {
-	name := literal(user)
-	if strings.Contains(user, " ") { // no login has a space
-		name = cleanLine("", user)
-	}
-	start, origin := attributionStart+name, d.Origin
-	switch {
-	case user == "":
-		return ""
-	case origin.Recipient == "" && isUnchanged(d) && !hasFindings(d):
-		return start + " by mergelens._"
-	case origin.Recipient == "":
-		return start + " by mergelens, from rules alone._"
-	}
-	writers := writer(origin.Reviewer, origin.Model)
-	if second := origin.Second; second.Reviewer != "" {
-		writers += "; " + writer(second.Reviewer, second.Model)
-	}
-	return start + " by AI (" + writers + ") with mergelens._"
-}
-
-func writer(reviewer, model string) string {
-	if model == "" {
-		return literal(reviewer)
-	}
-	return literal(reviewer) + ", model " + literal(model)
-}
-
-// cutAttribution splits off the attribution line that ends a summary, if any.
-func cutAttribution(summary string) (rest, line string) {
-	i := strings.LastIndex(summary, "\n\n"+attributionStart)
-	if i < 0 || strings.Contains(summary[i+2:], "\n") {
-		return summary, ""
-	}
-	return summary[:i], summary[i+2:]
 }

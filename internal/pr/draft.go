@@ -3,6 +3,7 @@ package pr
 import (
 	"encoding/json"
 	"iter"
+	"slices"
 	"time"
 )
 
@@ -109,6 +110,25 @@ type Content struct {
 	// Complete says that a model has read all of the diff that is for one to read,
 	// in this review or in those that it builds on.
 	Complete bool `json:"complete,omitempty"`
+}
+
+// HasOwnWork reports whether the user has put words or a verdict of their own in the
+// review, or restored a finding.
+func (c Content) HasOwnWork() bool {
+	return c.OwnVerdict || c.Note != "" || c.OriginalSummary != nil ||
+		slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.Touched() && !f.Dropped })
+}
+
+// FindingIDs returns the IDs of this review's findings, and of the earlier ones that it names.
+func (c Content) FindingIDs() map[Digest]bool {
+	ids := map[Digest]bool{}
+	for _, f := range c.Findings {
+		ids[f.ID] = true
+	}
+	for _, f := range c.Earlier {
+		ids[f.Finding] = true
+	}
+	return ids
 }
 
 // A Refusal says why a verdict that was proposed is not given.

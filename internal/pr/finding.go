@@ -18,9 +18,10 @@ func Severities() []Severity {
 	return []Severity{Critical, Major, Minor, Nit}
 }
 
-// Compare orders the graver severity first.
+// Compare orders the graver severity first, and none at all last.
 func (s Severity) Compare(other Severity) int {
-	return slices.Index(Severities(), s) - slices.Index(Severities(), other)
+	order := append(Severities(), "")
+	return slices.Index(order, s) - slices.Index(order, other)
 }
 
 // Slight reports whether s is known to be one that need not hold a merge.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // Tally counts the findings that are posted, as in "1 major, 2 minor".
@@ -25,14 +27,18 @@ func (c Content) FullTally() string {
 }
 
 func (c Content) tally(counts func(Finding) bool) (parts []string) {
-	for _, severity := range Severities() {
+	for _, severity := range append(Severities(), "") {
 		n := 0
 		for _, f := range c.Findings {
 			if f.Severity == severity && counts(f) {
 				n++
 			}
 		}
-		if n > 0 {
+		switch {
+		case n == 0:
+		case severity == "": // the user gave it none
+			parts = append(parts, english.Plural(n, "comment", ""))
+		default:
 			parts = append(parts, fmt.Sprintf("%d %s", n, severity))
 		}
 	}

@@ -2,6 +2,7 @@ package review
 
 import (
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/snapshot"
 )
 
 // locate looks a finding up in the diff, and masks it.
@@ -20,11 +21,15 @@ func (rv *review) locate(f pr.Finding) pr.Finding {
 		f.Why = rv.mask.text(err.Error())
 		return f
 	}
+	f.Applies = place.Exact && raw.Suggestion != nil && *raw.Suggestion == *f.Suggestion
+	return rv.anchored(f, place)
+}
+
+// anchored returns a finding on its place, as far as the forge can show that.
+func (rv *review) anchored(f pr.Finding, place snapshot.Placement) pr.Finding {
 	anchor := place.Anchor
 	f.Excerpt = rv.mask.excerpt(place.Excerpt)
 	f.SpansRemoved, f.Unshown = place.SpansRemoved, !rv.Forge.Capabilities().Shows(place.FileDiff)
-	f.Applies = place.Exact && raw.Suggestion != nil && *raw.Suggestion == *f.Suggestion
-
 	f.Path, f.Side, f.Line, f.EndLine = anchor.Path, anchor.Side, anchor.Start.On(anchor.Side), 0
 	if anchor.End != anchor.Start {
 		f.EndLine = anchor.End.On(anchor.Side)

@@ -72,8 +72,9 @@ func (rv *review) recall(ctx context.Context) (err error) {
 		return byID[id]
 	}
 	for _, f := range rv.Remembered {
-		e := get(f.ID, f.Claim)
-		e.dropped = e.dropped || f.Dropped
+		if !f.Own || !f.Dropped { // a comment that the user took back was never public, and judges no finding
+			get(f.ID, f.Claim).dropped = f.Dropped // a later draft may have restored it
+		}
 	}
 	if rv.Posted {
 		threads, err := rv.threads(ctx)

@@ -151,7 +151,7 @@ func (rv *review) assign(findings []pr.Finding) {
 		case f.Anchor == nil:
 			f.Placement = pr.InSummary
 		case f.Unshown:
-			f.Placement, f.Why = pr.InSummary, "its file's diff is too large for the forge to show"
+			f.Placement, f.Why = pr.InSummary, tooLargeToShow
 		case room == 0:
 			f.Placement, f.Why = pr.InSummary, full
 		default:

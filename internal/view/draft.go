@@ -56,6 +56,9 @@ func (t Text) Draft(address, title string, d pr.Draft) {
 // Verdict says what a review concludes, or why it does not conclude what was
 // proposed. It is empty where nothing was.
 func Verdict(c pr.Content) string {
+	if c.OwnVerdict {
+		return cmp.Or(string(c.Verdict), "comment") + " (your own)"
+	}
 	if r := c.Refused; r != nil {
 		return fmt.Sprintf("none; %s was proposed, but %s", r.Verdict, r.Why)
 	}
@@ -67,7 +70,12 @@ func (t Text) findingHeading(i int, f pr.Finding) {
 	if f.Evidence != "" {
 		evidence = "  " + string(f.Evidence)
 	}
-	if len(f.FoundBy) > 0 {
+	switch {
+	case f.Own:
+		finders = "  your comment"
+	case f.Reworded:
+		finders = "  edited by you"
+	case len(f.FoundBy) > 0:
 		finders = "  " + FoundBy(f)
 	}
 	t.line(plain.f("  %d. ", i+1), cyan.of(Location(f)), plain.of("  "), severityStyle(f.Severity).of(string(f.Severity)), bold.of(evidence), faint.of(finders))

@@ -19,7 +19,7 @@ func Drop(before pr.Content, numbers []int) (pr.Content, error) {
 		case isEarlier:
 			dropEarlier(&c, earlier.Finding)
 		case n < 1 || n > len(c.Findings):
-			return pr.Content{}, fmt.Errorf("the draft has no finding %d; `mergelens draft show` numbers them", n)
+			return pr.Content{}, noFinding(n)
 		case c.Findings[n-1].Repeat:
 			dropEarlier(&c, c.Findings[n-1].ID)
 		default:
@@ -27,6 +27,10 @@ func Drop(before pr.Content, numbers []int) (pr.Content, error) {
 		}
 	}
 	return reckon(before, c), nil
+}
+
+func noFinding(number int) error {
+	return fmt.Errorf("the draft has no finding %d; `mergelens draft show` numbers them", number)
 }
 
 func clone(c pr.Content) pr.Content {
@@ -54,11 +58,13 @@ func dropEarlier(c *pr.Content, id pr.Digest) {
 
 // reckon brings up to date what follows from the findings. It can take a verdict
 // away, and never gives one.
-func reckon(before, c pr.Content) pr.Content {
+func reckon(before, c pr.Content) pr.Content { return verdict.Recheck(before, rescore(c)) }
+
+func rescore(c pr.Content) pr.Content {
 	if c.Architecture != nil && c.Architecture.Error == "" {
 		a := *c.Architecture
 		a.Score = pr.ArchitectureScore(c.Violations())
 		c.Architecture = &a
 	}
-	return verdict.Recheck(before, c)
+	return c
 }

@@ -1,11 +1,12 @@
 // Package edit lets the user change a draft: as a Markdown document in an editor,
-// or by dropping findings.
+// or one finding at a time.
 package edit
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,9 +16,9 @@ import (
 )
 
 const instructions = `<!--
-Change the summary, and any finding's severity, title, comment or suggestion.
-Delete a finding, with its heading, to drop it for good. Keep the comment that
-ends each other heading. Saving this file posts nothing.
+Change the summary, and any finding's severity, title, comment or suggestion. Delete a
+finding, with its heading, to drop it. Keep the comment that ends each other heading.
+A new heading such as "## api/user.go:42-45" adds your own comment. Saving posts nothing.
 -->
 `
 
@@ -26,10 +27,17 @@ ends each other heading. Saving this file posts nothing.
 // can pass for one.
 func Format(d pr.Draft) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s%s\n## Summary <!-- %s summary -->\n\n%s\n", instructions, formatVerdict(d), d.ID, normal(d.Summary))
+	b.WriteString(instructions + formatVerdict(d))
+	summary := d.Summary
+	if d.Unreviewed { // the user's note is all the summary that it has
+		summary = d.Note
+	} else if d.Note != "" {
+		fmt.Fprintf(&b, "\n## Your note <!-- %s note -->\n\n%s\n", d.ID, d.Note)
+	}
+	fmt.Fprintf(&b, "\n## Summary <!-- %s summary -->\n\n%s\n", d.ID, normal(summary))
 	for i, f := range d.Findings {
 		if f.Placement != pr.Withheld {
-			fmt.Fprintf(&b, "\n## [%s] %s <!-- %s %d %q line %d%s -->\n\n%s\n", f.Severity, oneLine(f.Title), d.ID, i+1, f.Path, f.Line, proofNote(f.Proof), body(f))
+			fmt.Fprintf(&b, "\n## %s <!-- %s %d %q line %d%s -->\n\n%s\n", headingOf(f), d.ID, i+1, f.Path, f.Line, proofNote(f.Proof), body(f))
 		}
 	}
 	for number, f := range d.StillOpen() {
@@ -38,6 +46,13 @@ func Format(d pr.Draft) string {
 		}
 	}
 	return b.String()
+}
+
+func headingOf(f pr.Finding) string {
+	if f.Severity == "" {
+		return oneLine(f.Title)
+	}
+	return fmt.Sprintf("[%s] %s", f.Severity, oneLine(f.Title))
 }
 
 // proofNote stands for a proof, which is what mergelens saw and so cannot be edited.
@@ -74,23 +89,55 @@ func normal(text string) string {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(normal(text)), " ") }
 
-// Parse returns the draft's content with the changes that a document makes. An
-// error names the line at fault.
-func Parse(d pr.Draft, document string) (pr.Content, error) {
-	sections, err := split(d.ID, document)
+// Parse returns the draft's content with the changes that a document makes, and the
+// comments that it adds, which have yet to be found in the diff. An error names the
+// line at fault.
+func Parse(d pr.Draft, document string) (pr.Content, []pr.Claim, error) {
+	sections, err := split(d, document)
 	if err := cmp.Or(err, checkHeadings(d, document)); err != nil {
-		return pr.Content{}, err
+		return pr.Content{}, nil, err
 	}
+	var added []pr.Claim
+	for _, s := range slices.SortedFunc(maps.Values(sections), func(a, b *section) int { return a.line - b.line }) {
+		if s.added == nil {
+			continue
+		}
+		c, err := s.newComment()
+		if err != nil {
+			return pr.Content{}, nil, fmt.Errorf("line %d: %w", s.line, err)
+		}
+		added = append(added, c)
+	}
+	maps.DeleteFunc(sections, func(_ string, s *section) bool { return s.added != nil })
+	content, err := parseChanges(d, sections)
+	return content, added, err
+}
+
+// parseSummary takes the summary and the user's note.
+func parseSummary(c *pr.Content, summary, note *section) {
+	if c.Note = ""; note != nil {
+		c.Note = note.body
+	}
+	switch {
+	case c.Unreviewed:
+		c.Note = summary.body
+	case summary.body != normal(c.Summary):
+		c.OriginalSummary, c.Summary = cmp.Or(c.OriginalSummary, new(c.Summary)), summary.body
+	}
+}
+
+func parseChanges(d pr.Draft, sections map[string]*section) (pr.Content, error) {
 	summary, ok := sections["summary"]
 	if !ok {
 		return pr.Content{}, errors.New("the Summary heading is gone; to throw the draft away, use `mergelens draft discard`")
 	}
 	content := clone(d.Content)
-	content.Summary = summary.body
+	parseSummary(&content, summary, sections["note"])
 	if err := parseVerdict(&content, sections[verdictSection]); err != nil {
 		return pr.Content{}, err
 	}
 	delete(sections, "summary")
+	delete(sections, "note")
 	delete(sections, verdictSection)
 
 	for i := range content.Findings {
@@ -110,7 +157,7 @@ func Parse(d pr.Draft, document string) (pr.Content, error) {
 		return pr.Content{}, err
 	}
 	for name, s := range sections {
-		return pr.Content{}, fmt.Errorf("line %d: the draft posts no finding %s, and findings cannot be added; put new words in the summary", s.line, name)
+		return pr.Content{}, fmt.Errorf("line %d: the draft posts no finding %s; to add a comment, write a heading such as ## api/user.go:42", s.line, name)
 	}
 	return reckon(d.Content, content), nil
 }
@@ -137,10 +184,10 @@ func parseStillOpen(c *pr.Content, sections map[string]*section) error {
 // dropped, and its words go into the one above.
 func checkHeadings(d pr.Draft, document string) error {
 	looksLikeOne := regexp.MustCompile(`(?i)^\s*#+\s*(\[\s*(critical|major|minor|nit)\s*\]|still open:)`)
-	original := Format(d)
+	original, isNew := Format(d), regexp.MustCompile(newHeading)
 	for i, line := range strings.Split(document, "\n") {
-		if looksLikeOne.MatchString(line) && !strings.Contains(line, string(d.ID)) && !strings.Contains(original, "\n"+line+"\n") {
-			return fmt.Errorf("line %d: this heading has lost its ending; add <!-- %s N --> with the finding's number for N", i+1, d.ID)
+		if looksLikeOne.MatchString(line) && !isNew.MatchString(line) && !strings.Contains(line, string(d.ID)) && !strings.Contains(original, "\n"+line+"\n") {
+			return fmt.Errorf("line %d: this heading has lost its ending; add <!-- %s N --> with the finding's number for N, or for a new comment write its place, as in ## [minor] api/user.go:42", i+1, d.ID)
 		}
 	}
 	return nil
@@ -150,16 +197,28 @@ func checkHeadings(d pr.Draft, document string) error {
 type section struct {
 	line          int
 	heading, body string
+	added         []string // the match of newHeading, for a new comment
 }
 
-// split returns a document's sections by name: "summary", "verdict", or a finding's number.
-func split(id pr.ID, document string) (map[string]*section, error) {
-	heading := regexp.MustCompile(`^\s*#+\s*(.*?)\s*<!--\s*` + regexp.QuoteMeta(string(id)) + `\s+(summary|verdict|\d+)\b.*-->\s*$`)
+// split returns a document's sections by name: "summary", "note", "verdict", a finding's
+// number, or the line of a new comment.
+func split(d pr.Draft, document string) (map[string]*section, error) {
+	id, isNew := d.ID, regexp.MustCompile(newHeading)
+	original := map[string]bool{} // a model's text cannot pass for a comment of the user's
+	for line := range strings.Lines(Format(d)) {
+		original[oneLine(line)] = true
+	}
+	heading := regexp.MustCompile(`^\s*#+\s*(.*?)\s*<!--\s*` + regexp.QuoteMeta(string(id)) + `\s+(summary|note|verdict|\d+)\b.*-->\s*$`)
 	sections, preamble := map[string]*section{}, &section{}
 	current, bodies := preamble, map[*section][]string{}
 	for i, line := range strings.Split(document, "\n") {
 		if !strings.Contains(line, string(id)) {
-			bodies[current] = append(bodies[current], line)
+			if m := isNew.FindStringSubmatch(line); m != nil && !original[oneLine(line)] {
+				current = &section{line: i + 1, added: m}
+				sections[fmt.Sprint("line ", i+1)] = current
+			} else {
+				bodies[current] = append(bodies[current], line)
+			}
 			continue
 		}
 		m := heading.FindStringSubmatch(line)
@@ -182,13 +241,26 @@ func split(id pr.ID, document string) (map[string]*section, error) {
 	return sections, nil
 }
 
-func (s *section) applyTo(f *pr.Finding) error {
-	label, title, _ := strings.Cut(s.heading, "]")
-	severity := pr.Severity(strings.ToLower(strings.Trim(label, "[ ")))
-	if !slices.Contains(pr.Severities(), severity) {
-		return errors.New("a heading must start with [critical], [major], [minor] or [nit]")
+// cutSeverity splits a heading into its severity, if it has one, and its title.
+func cutSeverity(heading string) (pr.Severity, string) {
+	label, title, _ := strings.Cut(heading, "]")
+	if severity := pr.Severity(strings.ToLower(strings.Trim(label, "[ "))); slices.Contains(pr.Severities(), severity) {
+		return severity, oneLine(title)
 	}
-	f.Severity, f.Title = severity, oneLine(title)
+	return "", oneLine(heading)
+}
+
+func (s *section) applyTo(f *pr.Finding) error {
+	severity, title := cutSeverity(s.heading)
+	switch {
+	case severity == "" && !f.Own && f.Severity != "":
+		return errors.New("a heading must start with [critical], [major], [minor] or [nit]")
+	case severity == f.Severity && title == oneLine(f.Title) && s.body == body(*f):
+		return nil
+	case !f.Own && !f.Reworded:
+		f.Reworded, f.Original = true, f.Title+"\n"+f.Comment
+	}
+	f.Severity, f.Title = severity, title
 	if s.body == body(*f) {
 		return nil
 	}
@@ -259,7 +331,7 @@ func parseVerdict(c *pr.Content, s *section) error {
 			c.Verdict, c.Refused = pr.NoVerdict, &pr.Refusal{Verdict: c.Verdict, Why: "you removed it"}
 		}
 	default:
-		return fmt.Errorf("line %d: a verdict can be kept or deleted, but not changed; give another one on the forge yourself", s.line)
+		return fmt.Errorf("line %d: a verdict can be kept or deleted, but not changed; give your own with `mergelens draft post -approve` or `-request-changes`", s.line)
 	}
 	return nil
 }

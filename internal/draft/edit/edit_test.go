@@ -30,7 +30,9 @@ func TestEdits(t *testing.T) {
 		want     func(*pr.Content)
 	}{
 		"nothing": {edited(), func(*pr.Content) {}},
-		"summary": {edited("Adds retries.", "Mine.\n\nAnd more. "), func(c *pr.Content) { c.Summary = "Mine.\n\nAnd more." }},
+		"summary": {edited("Adds retries.", "Mine.\n\nAnd more. "), func(c *pr.Content) {
+			c.Summary, c.OriginalSummary = "Mine.\n\nAnd more.", new("Adds retries.")
+		}},
 		"heading": {edited("## [major] Nil map", " ###  [ Critical ]  Map [0] is nil"), func(c *pr.Content) {
 			c.Findings[0].Severity, c.Findings[0].Title = pr.Critical, "Map [0] is nil"
 		}},
@@ -45,7 +47,10 @@ func TestEdits(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			want := draft().Content
 			test.want(&want)
-			got, err := edit.Parse(draft(), test.document)
+			if f := &want.Findings[0]; !cmp.Equal(*f, draft().Findings[0]) {
+				f.Reworded, f.Original = true, "Nil map\nIt panics."
+			}
+			got, _, err := edit.Parse(draft(), test.document)
 			if diff := cmp.Diff(want, got); err != nil || diff != "" {
 				t.Error(err, diff)
 			}
@@ -65,7 +70,7 @@ func TestBadEditsNameTheirLine(t *testing.T) {
 		{edited("zz 3", "zz 1"), "is on line 11 too"},
 		{edited("zz 3", "zz 2"), "posts no finding 2"},
 	} {
-		if _, err := edit.Parse(draft(), test.document); err == nil || !strings.Contains(err.Error(), test.want) {
+		if _, _, err := edit.Parse(draft(), test.document); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %q", err, test.want)
 		}
 	}
@@ -81,7 +86,7 @@ func FuzzUntouched(f *testing.F) {
 			t.Skip("a model cannot know the id")
 		}
 		d.Findings[0].Title, d.Findings[0].Comment, d.Findings[0].Suggestion = strings.Join(strings.Fields(title), " "), comment, &suggestion
-		got, err := edit.Parse(d, edit.Format(d))
+		got, _, err := edit.Parse(d, edit.Format(d))
 		if diff := cmp.Diff(d.Content, got); err != nil || diff != "" {
 			t.Error(err, diff)
 		}
@@ -93,7 +98,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(edited())
 	f.Add(edited("\n\n", "\n"))
 	f.Fuzz(func(t *testing.T, document string) {
-		got, err := edit.Parse(draft(), document)
+		got, _, err := edit.Parse(draft(), document)
 		if err != nil {
 			return
 		}

@@ -21,7 +21,7 @@ func TestAProofStaysUnlessTheSuggestionThatItTestedChanges(t *testing.T) {
 	} {
 		d := draft()
 		d.Findings[0].SetProof(&pr.Proof{Path: "a_test.go", PassedOn: test.control})
-		got, err := edit.Parse(d, strings.Replace(edit.Format(d), test.from, test.to, 1))
+		got, _, err := edit.Parse(d, strings.Replace(edit.Format(d), test.from, test.to, 1))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -15,7 +15,7 @@ func TestADraftReadsTheSameHoweverItIsSaved(t *testing.T) {
 	d.Findings[0].Comment = "A stray\rreturn, and a \x00."
 	for _, ending := range []string{"\n", "\r\n", "\r"} {
 		text, readErr := textfile.Text([]byte("\ufeff" + strings.ReplaceAll(edit.Format(d), "\n", ending)))
-		got, err := edit.Parse(d, text)
+		got, _, err := edit.Parse(d, text)
 		if diff := cmp.Diff(d.Findings, got.Findings); readErr != nil || err != nil || diff != "" {
 			t.Errorf("%q: %v, %v\n%s", ending, readErr, err, diff)
 		}
@@ -23,7 +23,7 @@ func TestADraftReadsTheSameHoweverItIsSaved(t *testing.T) {
 }
 
 func TestASuggestionWhoseTabsWereExpandedIsOnlyShown(t *testing.T) {
-	got, err := edit.Parse(draft(), edited("\t", "    "))
+	got, _, err := edit.Parse(draft(), edited("\t", "    "))
 	if err != nil || got.Findings[0].Applies {
 		t.Errorf("got %+v, %v", got, err)
 	}

@@ -20,12 +20,12 @@ func TestTheVerdictLine(t *testing.T) {
 		"Verdict:":                  {},
 		"Verdict: approve":          {fault: "line 7: a verdict can be kept or deleted"},
 	} {
-		got, err := edit.Parse(d, strings.Replace(edit.Format(d), "Verdict: request_changes", heading, 1))
+		got, _, err := edit.Parse(d, strings.Replace(edit.Format(d), "Verdict: request_changes", heading, 1))
 		if got.Verdict != test.want || (err == nil) != (test.fault == "") || err != nil && !strings.Contains(err.Error(), test.fault) {
 			t.Errorf("%q: verdict %q, error %v", heading, got.Verdict, err)
 		}
 	}
-	if _, err := edit.Parse(d, strings.Replace(edit.Format(d), "## Summary", "My words.\n## Summary", 1)); err == nil {
+	if _, _, err := edit.Parse(d, strings.Replace(edit.Format(d), "## Summary", "My words.\n## Summary", 1)); err == nil {
 		t.Error("text under the verdict is lost")
 	}
 }
@@ -46,7 +46,7 @@ func TestAStillOpenFindingIsDroppedWithItsRepeat(t *testing.T) {
 		t.Error("a fixed finding has a number")
 	}
 	d := pr.Draft{ID: draft().ID, Content: c}
-	if _, err := edit.Parse(d, strings.Replace(edit.Format(d), "A key", "Other words", 1)); err == nil {
+	if _, _, err := edit.Parse(d, strings.Replace(edit.Format(d), "A key", "Other words", 1)); err == nil {
 		t.Error("new words for a posted finding are lost")
 	}
 }
@@ -54,7 +54,7 @@ func TestAStillOpenFindingIsDroppedWithItsRepeat(t *testing.T) {
 func TestARefusalFollowsTheEdit(t *testing.T) {
 	d := draft()
 	d.Complete, d.Refused = true, &pr.Refusal{Verdict: pr.Approve, Why: `a major finding on "a.go" stands`}
-	got, err := edit.Parse(d, strings.Replace(edit.Format(d), "[major]", "[nit]", 1))
+	got, _, err := edit.Parse(d, strings.Replace(edit.Format(d), "[major]", "[nit]", 1))
 	if err != nil || got.Verdict != pr.NoVerdict || !strings.Contains(got.Refused.Why, "before your edit") {
 		t.Errorf("verdict %q, refusal %+v, error %v", got.Verdict, got.Refused, err)
 	}

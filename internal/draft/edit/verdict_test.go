@@ -31,7 +31,7 @@ func TestAGraverFindingTakesAnApprovalAway(t *testing.T) {
 	d := draft()
 	d.Verdict, d.Complete, d.Findings[0].Severity = pr.Approve, true, pr.Minor
 	for severity, want := range map[string]pr.Verdict{"[nit]": pr.Approve, "[major]": pr.NoVerdict} {
-		if got, err := edit.Parse(d, strings.Replace(edit.Format(d), "[minor]", severity, 1)); err != nil || got.Verdict != want {
+		if got, _, err := edit.Parse(d, strings.Replace(edit.Format(d), "[minor]", severity, 1)); err != nil || got.Verdict != want {
 			t.Errorf("%s: verdict %q, error %v", severity, got.Verdict, err)
 		}
 	}

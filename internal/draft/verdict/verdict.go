@@ -48,9 +48,9 @@ func bySettings(v pr.Verdict, repo *spec.Repository) string {
 }
 
 // Check returns c without its verdict if there is an objection to it, or if what
-// the review found does not bear it out.
+// the review found does not bear it out. The user's own verdict always stays.
 func Check(c pr.Content, objection string) pr.Content {
-	if why := cmp.Or(objection, unfounded(c.Verdict, c)); why != "" && c.Verdict != pr.NoVerdict {
+	if why := cmp.Or(objection, unfounded(c.Verdict, c)); why != "" && c.Verdict != pr.NoVerdict && !c.OwnVerdict {
 		c.Verdict, c.Refused = pr.NoVerdict, &pr.Refusal{Verdict: c.Verdict, Why: why}
 	}
 	return c
@@ -59,7 +59,7 @@ func Check(c pr.Content, objection string) pr.Content {
 // Recheck is Check for content that the user has changed. If the change has removed
 // the reason why a verdict was refused, it gives the reason that holds now.
 func Recheck(before, after pr.Content) pr.Content {
-	if r := before.Refused; r != nil && r.Why == unfounded(r.Verdict, before) {
+	if r := before.Refused; r != nil && !after.OwnVerdict && r.Why == unfounded(r.Verdict, before) {
 		after.Refused = &pr.Refusal{Verdict: r.Verdict, Why: cmp.Or(unfounded(r.Verdict, after), "it was ruled out before your edit, and an edit never adds a verdict")}
 	}
 	return Check(after, "")
@@ -69,6 +69,7 @@ func Recheck(before, after pr.Content) pr.Content {
 // settings, which may forbid its verdict, or allow one that was refused.
 func Under(repo *spec.Repository, c pr.Content) pr.Content {
 	switch r := c.Refused; {
+	case c.OwnVerdict: // the settings govern only the model
 	case c.Verdict != pr.NoVerdict && bySettings(c.Verdict, repo) != "":
 		c.Verdict, c.Refused = pr.NoVerdict, &pr.Refusal{Verdict: c.Verdict, Why: bySettings(c.Verdict, repo)}
 	case r != nil && (r.Why == notAllowed || r.Why == leftToUser):
@@ -92,6 +93,9 @@ func unfounded(v pr.Verdict, c pr.Content) string {
 // graveFinding counts withheld findings too: a fault is no less there for being unsaid.
 func graveFinding(c pr.Content) string {
 	for _, f := range c.Findings {
+		if f.Severity == "" || f.Own && f.Dropped {
+			continue
+		}
 		if !f.Rejected && !f.Severity.Slight() {
 			return fmt.Sprintf("a %s finding on %q stands", f.Severity, f.Path)
 		}

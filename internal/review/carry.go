@@ -1,0 +1,102 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/mergelens/mergelens/internal/draft/verdict"
+	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/snapshot"
+)
+
+// Carry returns c, which is about a job's diff, with what the user wrote in the draft
+// that it replaces. It cannot fail: what it cannot place, it keeps as out of date.
+func Carry(ctx context.Context, cache snapshot.Cache, job Job, old pr.Draft, c pr.Content) pr.Content {
+	kept := slices.DeleteFunc(slices.Clone(old.Findings), func(f pr.Finding) bool { return !f.Touched() || f.Dropped })
+	sameDiff := old.Head == job.PullRequest.Head && old.MergeBase == job.MergeBase
+	if !sameDiff && len(kept) > 0 {
+		move(ctx, cache, job, old, kept)
+	}
+	if sameDiff && old.OwnVerdict { // it says nothing about code that the user has not seen
+		c.Verdict, c.OwnVerdict, c.Refused, c.VerdictByFlag = old.Verdict, true, nil, false
+	}
+	c.Note, c.Findings = old.Note, slices.Clone(c.Findings)
+	switch original := old.OriginalSummary; {
+	case original == nil:
+	case c.Summary == *original, sameDiff && c.Unusable == 0:
+		c.Summary, c.OriginalSummary = old.Summary, original
+	case old.Summary != "":
+		summary := pr.Finding{ID: pr.DigestOf(old.Summary), Claim: pr.Claim{Comment: old.Summary}, Reworded: true, Original: *original}
+		kept = append(kept, outdated(summary, old.Head))
+	}
+	fresh := len(c.Findings)
+	for _, f := range kept {
+		if i := slices.IndexFunc(c.Findings[:fresh], func(again pr.Finding) bool { return foundAgain(f, again) }); i >= 0 {
+			f.ID = c.Findings[i].ID
+			c.Findings[i] = f
+			continue
+		}
+		giveWay(c.Findings[:fresh], f)
+		if taken := c.FindingIDs(); taken[f.ID] {
+			f.ID = parseID(f.ID).freeID(taken)
+		}
+		c.Findings = append(c.Findings, f)
+	}
+	return verdict.Check(c, "")
+}
+
+// move puts the findings of an old draft on their lines in the job's diff.
+func move(ctx context.Context, cache snapshot.Cache, job Job, old pr.Draft, findings []pr.Finding) {
+	to, err := OpenDiff(ctx, cache, job)
+	var from *Diff
+	if err == nil {
+		defer to.Close()
+		job.PullRequest.Head, job.PullRequest.Base, job.MergeBase = old.Head, old.Base, old.MergeBase
+		if from, err = OpenDiff(ctx, cache, job); err == nil {
+			defer from.Close()
+		}
+	}
+	for i, f := range findings {
+		if f.Outdated {
+			continue
+		}
+		f.SetProof(nil) // its test ran on the old commit
+		findings[i] = outdated(f, old.Head)
+		if err != nil {
+			continue
+		}
+		if moved, err := to.Follow(ctx, from, f); err == nil {
+			findings[i] = moved
+		}
+	}
+}
+
+func outdated(f pr.Finding, head pr.Commit) pr.Finding {
+	f.Outdated, f.Anchor, f.Applies = true, nil, false
+	f.Placement, f.Why = pr.Withheld, fmt.Sprintf("out of date, since it was written for the code of commit %s", head.Short())
+	return f
+}
+
+// rivals reports whether a new finding is on the code of one that the user changed.
+func rivals(kept, f pr.Finding) bool {
+	return !kept.Own && !kept.Outdated && !f.Touched() && kept.Rule == f.Rule && kept.Path == f.Path && kept.Side == f.Side && kept.Line == f.Line
+}
+
+func foundAgain(kept, f pr.Finding) bool {
+	original := kept.Title + "\n" + kept.Comment
+	if kept.Reworded {
+		original = kept.Original
+	}
+	return rivals(kept, f) && sameWords(original, f.Title+"\n"+f.Comment)
+}
+
+// giveWay withholds a new finding that may be the kept one in other words. A graver one stays.
+func giveWay(findings []pr.Finding, kept pr.Finding) {
+	for i, f := range findings {
+		if rivals(kept, f) && f.Placement != pr.Withheld && f.Severity.Compare(kept.Severity) >= 0 {
+			findings[i].Placement, findings[i].Why = pr.Withheld, "the draft has your version of a finding on this code"
+			return
+		}
+	}
+}
