@@ -113,7 +113,7 @@ func (s *Session) planToApply(ctx context.Context, o ApplyOptions) (*reconcile.R
 		return nil, fmt.Errorf("the plan was made for another workspace; use -workspace=%s", o.Saved.Workspace)
 	}
 	o.InJob = ci.MayBeOnAHead()
-	pass, err := reconcile.Plan(ctx, s.world, o.Request)
+	pass, err := reconcile.Plan(ctx, s.world, s.spellOutRequest(ctx, o.Request))
 	if err == nil {
 		pass.Plan = pass.Plan.Restrict(o.Saved.Plan)
 	}

@@ -24,7 +24,7 @@ func (s *Session) Plan(ctx context.Context, request reconcile.Request) (plan.Pla
 
 func (s *Session) planOpen(ctx context.Context, request reconcile.Request) (*reconcile.Run, error) {
 	request.InJob = ci.MayBeOnAHead()
-	pass, err := reconcile.Plan(ctx, s.world, request)
+	pass, err := reconcile.Plan(ctx, s.world, s.spellOutRequest(ctx, request))
 	if err != nil {
 		return nil, err
 	}

@@ -97,7 +97,8 @@ func (r *ReviewSession) Review(ctx context.Context, watch Watch) (Review, error)
 	case r.OfCheckout():
 		result, err = r.checkout(ctx)
 	default:
-		if r.target, err = r.finder.PullRequest(ctx, r.URL); err == nil {
+		text := r.of(r.Account).spellOut(ctx, r.finder.Workspace.Workspace, r.URL)
+		if r.target, err = r.finder.PullRequest(ctx, text); err == nil {
 			result, err = r.onForge(ctx)
 		}
 	}
