@@ -2,6 +2,7 @@ package pr_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,6 +72,32 @@ func TestSelectorErrors(t *testing.T) {
 	for _, text := range []string{"pi#42", "other/api#42", "https://github.com/api/pull/42", "https://example.com/acme/api/pull/42", "https://github.com/not-acme/api/pull/1"} {
 		if got, err := resolve(text); !errors.Is(err, pr.ErrNoMatch) {
 			t.Errorf("%q: got %s, %v; want no match", text, got, err)
+		}
+	}
+}
+
+func TestAShortNameAmongPullRequests(t *testing.T) {
+	known := []pr.Address{
+		{Host: "github.com", Repo: "acme/api", Number: "1"},
+		{Host: "github.com", Repo: "acme/api", Number: "2"},
+		{Host: "github.com", Repo: "other/api", Number: "1"},
+	}
+	for text, want := range map[string][]pr.Address{"api#2": known[1:2], "acme/api": known[:2], "api#1": nil, "api": nil} {
+		s, err := pr.ParseSelector(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		selects, err := s.Filter(known)
+		if want == nil {
+			if err == nil || !strings.Contains(err.Error(), "name the owner") {
+				t.Errorf("%q: got %v, want it to be ambiguous", text, err)
+			}
+			continue
+		}
+		for _, a := range known {
+			if err != nil || selects(a) != slices.Contains(want, a) {
+				t.Errorf("%q is wrong about %s: %v", text, a, err)
+			}
 		}
 	}
 }
