@@ -11,6 +11,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/app"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/state"
 	"github.com/mergelens/mergelens/internal/sys/clock"
 )
@@ -68,6 +69,27 @@ func TestTheGravestDraftComesFirst(t *testing.T) {
 	if want := []string{"3 draft", "2 draft", "7 draft", "4 draft", "5 draft", "1 verdict"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestAnIdleRunWritesNoListing(t *testing.T) {
+	a, s := withDraft(t)
+	run := func() error {
+		_, err := s.Preview(t.Context(), reconcile.Request{Targets: []string{"shop"}}, frontEnd{t}.watch)
+		return err
+	}
+	check(t, run())
+	records, err := a.OpenRecords(t.Context(), "")
+	check(t, err)
+	defer records.Close()
+	if rows, err := records.Drafts(t.Context()); err != nil || len(rows) != 1 || rows[0].Author == "" {
+		t.Fatalf("got %+v and the error %v, want one draft with its author", rows, err)
+	}
+	db, err := sql.Open("sqlite", records.Path())
+	check(t, err)
+	defer db.Close()
+	_, err = db.ExecContext(t.Context(), `CREATE TRIGGER idle BEFORE DELETE ON listings BEGIN SELECT RAISE(ABORT, 'a listing was replaced'); END`)
+	check(t, err)
+	check(t, run())
 }
 
 // BenchmarkInboxList opens the state and lists 200 drafts, beside past reviews that all await a verdict.

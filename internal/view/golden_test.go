@@ -152,7 +152,9 @@ func setLeaf(v reflect.Value, path string) {
 	case reflect.Struct:
 		v.Set(reflect.ValueOf(time.Date(2026, 1, 1, 0, int(n), 0, 0, time.UTC)))
 	case reflect.Map:
-		v.Set(reflect.ValueOf(map[string]any{"key": path}))
+		if fields := reflect.ValueOf(map[string]any{"key": path}); fields.Type() == v.Type() { // no other map is public
+			v.Set(fields)
+		}
 	default:
 		v.SetInt(n)
 	}

@@ -15,6 +15,7 @@ type Run struct {
 	Changes   []Entry   `json:"changes"`
 	Unchanged []Entry   `json:"unchanged"`
 	Warnings  []string  `json:"warnings"`
+	Paused    *Pause    `json:"paused,omitempty"`
 	Results   []Outcome `json:"results,omitzero"`
 }
 
