@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
 )
 
 // foldIndent starts the further lines of a row that is too wide for one.
@@ -14,15 +16,24 @@ const foldIndent = "    "
 
 // table writes a header, and a row for each item.
 func table[T any](t Text, header []string, items []T, cells func(T) []string) {
-	rows := [][]string{header}
+	none := tw.Rendition{
+		Borders: tw.BorderNone, Symbols: tw.NewSymbols(tw.StyleNone),
+		Settings: tw.Settings{Lines: tw.LinesNone, Separators: tw.SeparatorsNone},
+	}
+	var b strings.Builder
+	grid := tablewriter.NewTable(&b, tablewriter.WithRendition(none), tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
+		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAlignment(tw.AlignLeft))
+	grid.Header(header)
 	for _, item := range items {
 		row := cells(item)
 		for i, cell := range row {
-			row[i] = strings.TrimSpace(strings.ReplaceAll(inert(cell), "\t", " "))
+			row[i] = inert(cell)
 		}
-		rows = append(rows, row)
+		_ = grid.Append(row) // it fails only for cells that are not strings
 	}
-	lines := align(rows)
+	_ = grid.Render() // a strings.Builder takes every write
+
+	lines := strings.Split(strings.TrimSuffix(b.String(), "\n"), "\n")
 	edges, look := folds(lines, t.Width), bold
 	for _, line := range lines {
 		from, indent := 0, ""
@@ -34,23 +45,6 @@ func table[T any](t Text, header []string, items []T, cells func(T) []string) {
 		}
 		look = plain
 	}
-}
-
-// align pads the cells to their columns. text/tabwriter would take a wide character for one column.
-func align(rows [][]string) []string {
-	widths := map[int]int{}
-	for _, row := range rows {
-		for column, cell := range row {
-			widths[column] = max(widths[column], ansi.StringWidth(cell))
-		}
-	}
-	lines := make([]string, len(rows))
-	for i, row := range rows {
-		for column, cell := range row {
-			lines[i] += cell + strings.Repeat(" ", widths[column]-ansi.StringWidth(cell)+2)
-		}
-	}
-	return lines
 }
 
 var columnGap = regexp.MustCompile(`  +`)
