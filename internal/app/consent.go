@@ -18,14 +18,26 @@ const Attestation = `By consenting you attest that the owner of each repository 
 recipient to process its code, pull requests and personal data, on acceptable
 terms of retention, training, confidentiality and data residency.`
 
+// A ConsentRequest says what to consent to.
+type ConsentRequest struct {
+	reconcile.Request
+
+	Owner string // if set, all of its repositories, also those that are made later
+}
+
 // Consent writes the consent blocks that the requested repositories lack, unless approve
 // fails. It returns the files that it changed.
-func (a *App) Consent(ctx context.Context, request reconcile.Request, approve func([]spec.Consent) error) ([]string, error) {
-	w, wanted, err := a.loadFor(ctx, request)
+func (a *App) Consent(ctx context.Context, request ConsentRequest, approve func([]spec.Consent) error) ([]string, error) {
+	w, err := a.loadWorkspace(ctx)
 	if err != nil {
 		return nil, err
 	}
-	grants, err := missingConsent(w, wanted)
+	var grants []spec.Consent
+	if request.Owner != "" {
+		grants, err = ownerGrants(w, request.Account, request.Owner)
+	} else {
+		grants, err = a.namedGrants(ctx, w, request.Request)
+	}
 	if err != nil || len(grants) == 0 {
 		return []string{}, err
 	}
@@ -35,15 +47,16 @@ func (a *App) Consent(ctx context.Context, request reconcile.Request, approve fu
 	return spec.AddConsent(w, grants)
 }
 
-// missingConsent returns the blocks that some repositories lack: one for each
-// recipient and account.
-func missingConsent(w *spec.Workspace, wanted func(*spec.Repository) bool) ([]spec.Consent, error) {
+// missingConsent is grantsFor without the patterns, so that consent never widens by itself.
+func missingConsent(w *spec.Workspace, repos []*spec.Repository) ([]spec.Consent, error) {
+	return grantsFor(w, slices.DeleteFunc(slices.Clone(repos), (*spec.Repository).IsPattern))
+}
+
+// grantsFor returns the blocks that some repositories lack: one for each recipient and account.
+func grantsFor(w *spec.Workspace, repos []*spec.Repository) ([]spec.Consent, error) {
 	resolved := catalog.ResolveReviewers(w)
 	var grants []spec.Consent
-	for _, repo := range w.Repositories {
-		if !wanted(repo) {
-			continue
-		}
+	for _, repo := range repos {
 		for _, declared := range repo.Reviewers() {
 			reviewer := resolved[declared]
 			if reviewer.Err != nil {

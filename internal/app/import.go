@@ -69,7 +69,7 @@ func (a *App) writeImport(ctx context.Context, m *Import) error {
 // Consent writes the consent that the imported repositories lack, if approve agrees. It
 // reports whether they have consent afterwards.
 func (m *Import) Consent(approve func([]spec.Consent) (bool, error)) (bool, error) {
-	grants, err := missingConsent(m.Workspace, m.Old.Has)
+	grants, err := missingConsent(m.Workspace, slices.DeleteFunc(slices.Clone(m.Workspace.Repositories), func(r *spec.Repository) bool { return !m.Old.Has(r) }))
 	if err != nil || len(grants) == 0 {
 		return err == nil && slices.ContainsFunc(m.Workspace.Repositories, m.Old.Has), err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
@@ -14,38 +15,32 @@ import (
 
 // Validate checks the workspace, without contacting anything. It also reports whether
 // any repository lacks consent.
-func (a *App) Validate(ctx context.Context) (w *spec.Workspace, lacksConsent bool, err error) {
+func (a *App) Validate(ctx context.Context) (w *spec.Workspace, lacks bool, err error) {
 	if w, err = a.loadWorkspace(ctx); err != nil {
 		return nil, false, err
 	}
-	grants, err := missingConsent(w, func(*spec.Repository) bool { return true })
-	return w, len(grants) > 0, err
-}
-
-// loadFor loads the workspace, with a test for the repositories that a request names.
-func (a *App) loadFor(ctx context.Context, request reconcile.Request) (*spec.Workspace, func(*spec.Repository) bool, error) {
-	w, err := a.loadWorkspace(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	accounts, options, err := request.Resolve(w)
-	return w, func(r *spec.Repository) bool {
-		return slices.Contains(accounts, r.Account) && options.Wants(r.Address())
-	}, err
+	lacks, err = lacksConsent(w)
+	return w, lacks, err
 }
 
 // Learn adds a correction for the requested repository, or for all of them. It returns
 // the file that has it.
 func (a *App) Learn(ctx context.Context, request reconcile.Request, all bool, correction string) (file string, err error) {
-	w, wanted, err := a.loadFor(ctx, request)
+	w, err := a.loadWorkspace(ctx)
 	if err != nil {
 		return "", err
 	}
+	repos, _, err := request.Repositories(w)
+	switch {
+	case err != nil:
+		return "", err
+	case all:
+		repos = nil
+	case slices.ContainsFunc(request.Targets, pr.IsPattern):
+		return "", errors.New("a correction is for one repository; name it in full, or use -all for every repository")
+	}
 	var repo *spec.Repository
-	for _, r := range w.Repositories {
-		if all || !wanted(r) {
-			continue
-		}
+	for _, r := range repos {
 		if repo != nil {
 			return "", fmt.Errorf("several accounts review %s; pick one, such as -account=%s", r.Address(), r.Account)
 		}

@@ -113,7 +113,7 @@ func (o SetupOptions) change(ctx context.Context, session *setup.Session) (files
 	case o.Answers == nil:
 		return session.Menu(ctx)
 	case o.OnlyConsent:
-		err = session.ConsentToAll(o.Answers.Account)
+		err = session.ConsentToAll(ctx, o.Answers.Account)
 	default:
 		err = session.Apply(ctx, *o.Answers)
 	}

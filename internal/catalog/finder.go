@@ -112,9 +112,9 @@ func (f *Finder) resolve(text string) (pr.Address, error) {
 		return pr.Address{}, err
 	}
 	var declared []pr.Address
-	for _, repo := range f.Workspace.Repositories {
-		if f.allows(repo.Account) {
-			declared = append(declared, repo.Address())
+	for _, account := range f.Workspace.Accounts {
+		if f.allows(account) {
+			declared = append(declared, f.Workspace.Choices(account, selector)...)
 		}
 	}
 	address, err := selector.Resolve(declared)

@@ -33,7 +33,7 @@ func answerFlags(c *cobra.Command) *setup.Answers {
 	set.StringVar(&f.Login.TokenEnv, "token-env", "", "read the token from this `VARIABLE`")
 	set.StringVar(&f.Login.TokenFile, "token-file", "", "read the token from this `FILE`")
 	set.StringVar(&f.Login.TokenCommand, "token-command", "", "run this command `LINE` to get the token")
-	set.StringArrayVar(&f.Repositories, "repo", nil, "review `OWNER/NAME`, or a path for a local account; repeatable")
+	set.StringArrayVar(&f.Repositories, "repo", nil, "review `OWNER/NAME`, OWNER/*, or a local path; repeatable")
 	set.StringArrayVar(&f.Teams, "team", nil, "also review what is requested from `ORG/TEAM`, or none; repeatable")
 	set.StringVar(&f.Post, "post", "", "post in this `MODE`: manual, auto or pending")
 	f.Notify = set.Bool("notify", true, "show desktop notifications; -notify=false turns them off")

@@ -3,9 +3,7 @@ package providers
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -65,14 +63,14 @@ func (l Lists) Observe(ctx context.Context, forge Reader, userID string, q Query
 	if err != nil {
 		return Observation{}, err
 	}
-	d.Elsewhere = d.keep(rows, Requested)
-	if l.Reviewed != nil && slices.Contains(slices.Collect(maps.Values(d.scopes)), Followed) {
+	d.keep(rows, Requested)
+	if l.Reviewed != nil && q.Follows() {
 		if rows, err = l.Reviewed(); err != nil {
 			d.Gaps = append(d.Gaps, fmt.Sprintf("Pull requests that were reviewed before may be missing: %v.", err))
 		}
 		d.keep(rows, Followed)
 	}
-	d.searchOwners(q.Repositories[front:])
+	d.searchOwners(q.Owners, q.Repositories[front:])
 
 	var refs []pr.Ref
 	for _, row := range distinct(d.found, func(r Row) pr.Key { return r.Ref.Key }) {
@@ -107,38 +105,44 @@ func (d *discovery) check(declared Repository) {
 	d.Repositories = append(d.Repositories, status)
 }
 
-// keep takes the rows in repositories with at least the given scope, and returns the others.
-func (d *discovery) keep(rows []Row, least Scope) (others []Sighting) {
+// keep takes the rows in repositories with at least the given scope, and notes those outside the query.
+func (d *discovery) keep(rows []Row, least Scope) {
 	for _, row := range rows {
-		if scope, ok := d.scopes[row.Ref.Address.Fold().Repo]; ok && scope >= least {
+		switch scope, queried := d.scopes[row.Ref.Address.Fold().Repo]; {
+		case queried && scope >= least:
 			d.found = append(d.found, row)
-		} else {
-			others = append(others, row.Sighting)
+		case least == Requested:
+			d.Elsewhere = append(d.Elsewhere, row.Sighting)
+		case !queried:
+			d.Beyond = append(d.Beyond, Hit{row.Sighting, least})
 		}
 	}
-	return others
 }
 
 // searchOwners finds the pull requests of the repositories where all of them matter,
 // with one list for each owner.
-func (d *discovery) searchOwners(repos []Repository) {
+func (d *discovery) searchOwners(owners []Owner, repos []Repository) {
 	outcomes := map[string]error{} // by owner
-	for _, repo := range repos {
-		if repo.Scope != All {
-			continue
+	search := func(owner string) error {
+		if err, searched := outcomes[owner]; searched {
+			return err
 		}
-		owner := path.Dir(strings.ToLower(repo.Name))
-		err, searched := outcomes[owner]
-		if !searched {
-			var rows []Row
-			rows, err = d.lists.OfOwner(owner)
-			outcomes[owner] = err
-			d.keep(rows, All)
-		}
-		if KindOf(err) == NotFound {
-			d.check(repo)
-		} else if err != nil && !searched {
+		rows, err := d.lists.OfOwner(owner)
+		outcomes[owner] = err
+		d.keep(rows, All)
+		if err != nil && KindOf(err) != NotFound {
 			d.Gaps = append(d.Gaps, fmt.Sprintf("Open pull requests in the repositories of %s may be missing: %v.", owner, err))
+		}
+		return err
+	}
+	for _, owner := range owners {
+		if owner.Scope == All && KindOf(search(owner.Name)) == NotFound {
+			d.Gaps = append(d.Gaps, fmt.Sprintf("%s has no list of open pull requests, so only a review request shows a new repository.", owner.Name))
+		}
+	}
+	for _, repo := range repos {
+		if repo.Scope == All && KindOf(search(path.Dir(strings.ToLower(repo.Name)))) == NotFound {
+			d.check(repo)
 		}
 	}
 }

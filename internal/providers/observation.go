@@ -15,6 +15,9 @@ type Query struct {
 	// Repositories come with the longest unchecked first. A provider that cannot
 	// afford to check them all checks some from the front.
 	Repositories []Repository
+	// Owners may have further repositories that matter. A forge that can search shows
+	// their pull requests in Elsewhere and Beyond, and reads none of them.
+	Owners []Owner
 	// Tracked pull requests are read whether or not they are in scope or open.
 	// Their Key may be zero and their NodeID empty.
 	Tracked []pr.Ref
@@ -46,6 +49,9 @@ type Repository struct {
 	CheckedAt time.Time // when an apply last checked it; zero if none has
 	// Overdue are the pull requests that its last check left Unread, in that order.
 	Overdue []pr.Number
+	// ListOnly is for a forge that cannot search. The pull requests go to Elsewhere or
+	// Beyond, and none of them is read.
+	ListOnly bool
 }
 
 // Scope says which of a repository's open pull requests matter.
@@ -67,6 +73,8 @@ type Observation struct {
 	// Elsewhere are requests in repositories outside the query, as far as
 	// discovery shows them without reading them.
 	Elsewhere []Sighting
+	// Beyond are the other pull requests that a search has shown outside the query.
+	Beyond []Hit
 	// Settled are those of the query's that were found unchanged, and not read.
 	Settled []Sighting
 	// Unread were found or tracked, but wait for the allowance, in this order.

@@ -18,17 +18,21 @@ import (
 type observer struct {
 	*apply.World
 
-	account    plan.Account
-	options    plan.Options
-	forge      providers.Reader
-	pins       map[pr.Address]state.Pin
-	queried    map[pr.Address]bool                  // the repositories that the forge is asked about
-	lastChecks map[pr.Address]state.RepositoryCheck // as of before this run
-	newChecks  map[pr.Address]state.RepositoryCheck // by this run
-	covered    map[pr.Key]pr.Digest                 // the shapes at which this run saw that a review still covers the diff
-	observedAt time.Time
-	rotation   []pr.Subject
-	imported   []pr.Record // under the ids that the forge has now shown
+	account     plan.Account
+	options     plan.Options
+	forge       providers.Reader
+	pins        map[pr.Address]state.Pin
+	queried     map[pr.Address]bool                  // the repositories that the forge is asked about
+	lastChecks  map[pr.Address]state.RepositoryCheck // as of before this run
+	newChecks   map[pr.Address]state.RepositoryCheck // by this run
+	covered     map[pr.Key]pr.Digest                 // the shapes at which this run saw that a review still covers the diff
+	members     map[pr.Address]bool                  // those of the account's repositories that a pattern covers
+	unconsented map[pr.Address]*plan.Repository      // further ones, which the plan does not mention
+	watched     map[pr.Address]bool                  // those that the user names, or in which something waits
+	pauses      recipientPauses
+	observedAt  time.Time
+	rotation    []pr.Subject
+	imported    []pr.Record // under the ids that the forge has now shown
 }
 
 func newObserver(world *apply.World, account *spec.Account, options plan.Options, pins []state.Pin) *observer {
@@ -38,8 +42,9 @@ func newObserver(world *apply.World, account *spec.Account, options plan.Options
 		account: plan.Account{
 			Account: account, Records: map[pr.Key]pr.Record{}, MergeBases: map[pr.Key]pr.Commit{}, Outgrown: map[pr.Key]plan.Outgrown{},
 		},
-		covered: map[pr.Key]pr.Digest{},
-		pins:    make(map[pr.Address]state.Pin, n), queried: make(map[pr.Address]bool, n),
+		covered: map[pr.Key]pr.Digest{}, pauses: recipientPauses{},
+		members: map[pr.Address]bool{}, unconsented: map[pr.Address]*plan.Repository{}, watched: map[pr.Address]bool{},
+		pins: make(map[pr.Address]state.Pin, n), queried: make(map[pr.Address]bool, n),
 		lastChecks: make(map[pr.Address]state.RepositoryCheck, n), newChecks: map[pr.Address]state.RepositoryCheck{},
 	}
 	name := account.String()
@@ -53,28 +58,37 @@ func newObserver(world *apply.World, account *spec.Account, options plan.Options
 
 // observe fails only if the state does. A forge's failure goes to the planner.
 func (o *observer) observe(ctx context.Context, waiting []pr.Subject, approved []plan.Entry) (err error) {
-	if err := o.listRepositories(ctx); err != nil {
+	if err := errors.Join(o.listRepositories(ctx), o.readChecks(ctx)); err != nil {
+		return err
+	}
+	if err := o.addKnownMembers(ctx, waiting, approved); err != nil {
 		return err
 	}
 	name, repos := o.account.String(), o.wantedRepositories()
-	if len(repos) == 0 {
+	if len(repos) == 0 && len(o.patterns()) == 0 {
 		return nil
 	}
 	if o.account.Pause, err = o.pause(ctx, repos); err != nil || o.account.Pause.Lasts(o.Clock.Now()) {
 		return err
 	}
-	query, err := o.query(ctx, repos, waiting, approved)
-	if err != nil {
-		return err
-	}
 
 	ctx, charge := o.CountCalls(ctx, o.account.Account)
 	defer charge()
-	o.observedAt = o.Clock.Now()
-	o.account.Seen, o.account.Err = o.forge.Observe(ctx, query)
-	o.Log.Debug("observe", "account", name, "pull_requests", len(o.account.Seen.PullRequests), "error", o.account.Err)
+	gaps, err := o.listOwners(ctx)
+	if err != nil {
+		return err
+	}
+	grew, err := o.ask(ctx, waiting, approved)
+	if err == nil && grew {
+		_, err = o.ask(ctx, waiting, approved)
+	}
+	if err != nil {
+		return err
+	}
+	o.account.Seen.Gaps = slices.Concat(o.account.Seen.Gaps, gaps, o.consentGaps())
 	o.noteChecks()
 	o.recallFailures()
+	o.dropFormerMembers()
 	if err := o.readRecords(ctx); err != nil {
 		return err
 	}
@@ -83,6 +97,18 @@ func (o *observer) observe(ctx context.Context, waiting []pr.Subject, approved [
 		err = errors.Join(err, o.NotePause(ctx, name, u.Err))
 	}
 	return err
+}
+
+// ask observes the forge. It reports whether that showed a new repository that may be read.
+func (o *observer) ask(ctx context.Context, waiting []pr.Subject, approved []plan.Entry) (grew bool, err error) {
+	query, err := o.query(ctx, o.wantedRepositories(), waiting, approved)
+	if err != nil {
+		return false, err
+	}
+	o.observedAt = o.Clock.Now()
+	o.account.Seen, o.account.Err = o.forge.Observe(ctx, query)
+	o.Log.Debug("observe", "account", o.account.String(), "pull_requests", len(o.account.Seen.PullRequests), "error", o.account.Err)
+	return o.addSightedMembers(ctx)
 }
 
 // pause returns the account's pause. A -replace in one of its repositories ends it.
@@ -96,20 +122,28 @@ func (o *observer) pause(ctx context.Context, repos []*plan.Repository) (pr.Paus
 	return pr.Pause{}, o.Store.EndPause(ctx, account)
 }
 
-func (o *observer) listRepositories(ctx context.Context) error {
-	pauses := recipientPauses{}
+func (o *observer) listRepositories(ctx context.Context) (err error) {
 	for _, declared := range o.Workspace.Repositories {
 		if declared.Account != o.account.Account {
 			continue
 		}
-		repo := o.Repository(declared)
-		repo.PinnedID = o.pins[declared.Address().Fold()].ID
-		if err := pauses.read(ctx, o.Store, repo); err != nil {
-			return err
+		// A pattern has nothing to check. The planner learns from it that the account has a block.
+		repo := &plan.Repository{Repository: declared}
+		if !declared.IsPattern() {
+			if repo, err = o.repository(ctx, declared); err != nil {
+				return err
+			}
 		}
 		o.account.Repositories = append(o.account.Repositories, repo)
 	}
 	return nil
+}
+
+// repository adds what the state knows of a repository.
+func (o *observer) repository(ctx context.Context, declared *spec.Repository) (*plan.Repository, error) {
+	repo := o.Repository(declared)
+	repo.PinnedID = o.pins[declared.Address().Fold()].ID
+	return repo, o.pauses.read(ctx, o.Store, repo)
 }
 
 // recipientPauses remembers the pause of each recipient, so that the state is asked once.

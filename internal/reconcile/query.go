@@ -21,7 +21,7 @@ const (
 // wantedRepositories leaves out what has no consent: the forge is not even asked about it.
 func (o *observer) wantedRepositories() []*plan.Repository {
 	return slices.DeleteFunc(slices.Clone(o.account.Repositories), func(r *plan.Repository) bool {
-		return r.Err != nil || !o.options.Wants(r.Address())
+		return r.IsPattern() || r.Err != nil || !o.options.Wants(r.Address())
 	})
 }
 
@@ -32,9 +32,7 @@ func (o *observer) query(ctx context.Context, repos []*plan.Repository, waiting 
 	if q.Spent, err = o.Store.Charged(ctx, name, o.Clock.Now()); err != nil {
 		return q, err
 	}
-	if q.Repositories, err = o.inLine(ctx, repos); err != nil {
-		return q, err
-	}
+	q.Repositories, q.Owners = o.inLine(repos), o.owners()
 	if err := o.pickRotation(ctx); err != nil {
 		return q, err
 	}
@@ -57,30 +55,40 @@ func (o *observer) query(ctx context.Context, repos []*plan.Repository, waiting 
 	return q, err
 }
 
-// inLine puts the longest unchecked repositories first.
-func (o *observer) inLine(ctx context.Context, repos []*plan.Repository) ([]providers.Repository, error) {
+func (o *observer) readChecks(ctx context.Context) error {
 	checks, err := o.Store.RepositoryChecks(ctx, o.account.String())
-	if err != nil {
-		return nil, err
-	}
 	for _, v := range checks {
 		if v.At.After(o.Clock.Now()) {
 			v.At = time.Time{} // the clock was wrong, and the repository would stay last in line
 		}
 		o.lastChecks[v.Repository] = v
 	}
-	scopes := map[spec.Trigger]providers.Scope{
-		spec.OnRequest: providers.Requested, spec.OnPush: providers.Followed, spec.OnOpen: providers.All,
+	return err
+}
+
+func scopeOf(trigger spec.Trigger) providers.Scope {
+	switch trigger {
+	case spec.OnPush:
+		return providers.Followed
+	case spec.OnOpen:
+		return providers.All
+	default:
+		return providers.Requested
 	}
+}
+
+// inLine puts the longest unchecked repositories first.
+func (o *observer) inLine(repos []*plan.Repository) []providers.Repository {
 	line := make([]providers.Repository, 0, len(repos))
 	for _, repo := range repos {
 		address := repo.Address().Fold()
 		o.queried[address] = true
 		last := o.lastChecks[address]
-		line = append(line, providers.Repository{Name: repo.Name, Scope: scopes[repo.Trigger], CheckedAt: last.At, Overdue: last.Unread})
+		line = append(line, providers.Repository{Name: repo.Name, Scope: scopeOf(repo.Trigger), CheckedAt: last.At, Overdue: last.Unread})
 	}
+	line = append(line, o.inPlaceOfSearch()...)
 	slices.SortStableFunc(line, func(a, b providers.Repository) int { return a.CheckedAt.Compare(b.CheckedAt) })
-	return line, nil
+	return line
 }
 
 func (o *observer) pickRotation(ctx context.Context) (err error) {

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/plan"
@@ -13,7 +14,10 @@ import (
 // noteChecks sends the names that the forge was asked for to the back of the line,
 // even those that failed: they would keep the others from their turn.
 func (o *observer) noteChecks() {
-	seen := o.account.Seen
+	seen, unread := o.account.Seen, o.account.Seen.Unread
+	if !o.searches() {
+		unread = slices.Concat(unread, seen.Elsewhere) // for recallRequests
+	}
 	for _, status := range seen.Repositories {
 		v := state.RepositoryCheck{Repository: pr.Address{Host: o.account.Host, Repo: status.Declared}.Fold(), At: o.Clock.Now()}
 		switch {
@@ -23,7 +27,7 @@ func (o *observer) noteChecks() {
 		case !strings.EqualFold(status.Name, status.Declared):
 			v.NewName = status.Name
 		}
-		for _, s := range seen.Unread {
+		for _, s := range unread {
 			if v.Repository.Covers(s.Ref.Address) {
 				v.Unread = append(v.Unread, s.Ref.Address.Number)
 			}

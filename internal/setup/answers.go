@@ -78,21 +78,25 @@ func (s *Session) Apply(ctx context.Context, a Answers) error {
 	if err := s.applySettings(ctx, a); err != nil {
 		return err
 	}
-	grants, err := s.settle(named...)
+	changed, err := s.settle(named...)
 	if err != nil || !a.Consent {
+		return err
+	}
+	grants, err := s.missingConsent(ctx, changed)
+	if err != nil {
 		return err
 	}
 	return s.consentTo(grants)
 }
 
 // ConsentToAll gives all the consent that one account lacks, or with "" every account.
-func (s *Session) ConsentToAll(account string) error {
+func (s *Session) ConsentToAll(ctx context.Context, account string) error {
 	if account != "" {
 		if _, err := s.namedAccount(account); err != nil {
 			return err
 		}
 	}
-	grants, err := s.kit.MissingConsent(s.now, func(r *spec.Repository) bool { return s.isOf(account, r.Account.String()) })
+	grants, err := s.missingConsent(ctx, func(r *spec.Repository) bool { return s.isOf(account, r.Account.String()) })
 	if err != nil {
 		return err
 	}
@@ -207,12 +211,13 @@ func (s *Session) applyRemovals(a Answers) error {
 			return err
 		}
 	}
-	removed, err := s.matching(a.Account, a.RemoveRepositories)
-	if err != nil {
-		return err
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(each(a.RemoveRepositories, fold)))) {
+		if err := s.removeNamed(a.Account, name); err != nil {
+			return err
+		}
 	}
-	if err := s.removeRepositories(removed); err != nil || a.RemoveAccount == "" {
-		return err
+	if a.RemoveAccount == "" {
+		return nil
 	}
 	account, err := s.namedAccount(a.RemoveAccount)
 	if err != nil {

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/spec"
 )
 
@@ -24,35 +26,35 @@ func (s *Session) recipients(w *spec.Workspace) map[repoKey]recipientPair {
 		}
 	}
 	recipients := map[repoKey]recipientPair{}
-	for _, repo := range w.Repositories {
+	for _, repo := range withConsented(w) {
 		recipients[keyOf(repo)] = recipientPair{byReviewer[repo.Reviewer], byReviewer[repo.SecondReviewer]}
 	}
 	return recipients
 }
 
 // settle withdraws the consent of repositories that have gone or have another
-// recipient since the last save. It returns the consent that the changes, and some
-// further repositories, call for.
-func (s *Session) settle(further ...repoKey) ([]spec.Consent, error) {
+// recipient since the last save. It returns a test for the blocks that the changes
+// have touched, and some further ones.
+func (s *Session) settle(further ...repoKey) (func(*spec.Repository) bool, error) {
 	before, after := s.recipients(s.saved), s.recipients(s.now)
 	changed := func(r *spec.Repository) bool {
 		old, was := before[keyOf(r)]
 		recipient, is := after[keyOf(r)]
 		return was != is || old != recipient
 	}
-	if err := s.withdraw(each(keep(s.saved.Repositories, changed), keyOf), after); err != nil {
+	if err := s.withdraw(each(keep(withConsented(s.saved), changed), keyOf), after); err != nil {
 		return nil, err
 	}
-	return s.kit.MissingConsent(s.now, func(r *spec.Repository) bool { return changed(r) || slices.Contains(further, keyOf(r)) })
+	return func(r *spec.Repository) bool { return changed(r) || slices.Contains(further, keyOf(r)) }, nil
 }
 
 // withdrawNamed also finds consent that has outlived its repository's block.
 func (s *Session) withdrawNamed(account, name string) error {
 	declared, err := s.matching(account, []string{name})
 	keys := each(declared, keyOf)
-	if errors.Is(err, errUndeclared) {
+	if errors.Is(err, errUndeclared) || err == nil && pr.IsPattern(name) {
 		for _, c := range s.now.Consents {
-			for _, address := range keep(c.Repositories, func(address string) bool { return isAddressOf(name, address) }) {
+			for _, address := range keep(c.Repositories, func(address string) bool { return coversAddress(name, address) }) {
 				for _, id := range keep(c.Accounts, func(id string) bool { return s.isOf(account, id) }) {
 					keys = append(keys, repoKey{id, address})
 				}
@@ -60,9 +62,15 @@ func (s *Session) withdrawNamed(account, name string) error {
 		}
 	}
 	if len(keys) == 0 {
+		return cmp.Or(s.checkWithdrawn(account, name), err)
+	}
+	if err := s.withdraw(keys, nil); err != nil {
 		return err
 	}
-	return s.withdraw(keys, nil)
+	if len(declared) > 0 {
+		account = declared[0].Account.String()
+	}
+	return s.checkWithdrawn(account, name)
 }
 
 // withdraw takes back all consent for some repositories, except to the recipients
@@ -115,7 +123,11 @@ func (s *Session) askToGrant(ctx context.Context, grants []spec.Consent) error {
 
 // askToSettle asks for the consent that the changes call for.
 func (s *Session) askToSettle(ctx context.Context) error {
-	grants, err := s.settle()
+	changed, err := s.settle()
+	if err != nil {
+		return err
+	}
+	grants, err := s.missingConsent(ctx, changed)
 	if err != nil {
 		return err
 	}
@@ -129,8 +141,7 @@ func (s *Session) consented() (need, have []*spec.Repository) {
 	return need, keep(need, func(r *spec.Repository) bool {
 		pair := recipients[keyOf(r)]
 		return !slices.ContainsFunc(pair[:], func(recipient string) bool {
-			_, ok := s.now.ConsentFor(recipient, r)
-			return !ok && recipient != ""
+			return recipient != "" && !s.now.HasConsent(recipient, r)
 		})
 	})
 }
@@ -154,10 +165,16 @@ func (s *Session) askConsent(ctx context.Context) error {
 		return err
 	}
 	ticked := func(r *spec.Repository) bool { return slices.Contains(chosen, label(r)) }
-	if err := s.withdraw(each(keep(have, func(r *spec.Repository) bool { return !ticked(r) }), keyOf), nil); err != nil {
+	unticked := keep(have, func(r *spec.Repository) bool { return !ticked(r) })
+	if err := s.withdraw(s.consentKeys(unticked), nil); err != nil {
 		return err
 	}
-	grants, err := s.kit.MissingConsent(s.now, ticked)
+	for _, r := range unticked {
+		if err := s.checkWithdrawn(r.Account.String(), keyOf(r).address); err != nil {
+			return err
+		}
+	}
+	grants, err := s.missingConsent(ctx, ticked)
 	if err != nil {
 		return err
 	}

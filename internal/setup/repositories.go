@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/spec"
 )
@@ -91,6 +92,12 @@ func (s *Session) addTyped(ctx context.Context, id string, names []string) error
 		if old[keyOf(repo)] != nil {
 			continue
 		}
+		if repo.IsPattern() {
+			if err := s.checkPattern(ctx, repo); err != nil {
+				return err
+			}
+			continue
+		}
 		seen, err := reader.Observe(ctx, providers.Query{Repositories: []providers.Repository{{Name: repo.Name}}})
 		for _, status := range seen.Repositories {
 			err = errors.Join(err, status.Err)
@@ -118,6 +125,16 @@ func isAddressOf(name, address string) bool {
 	return fold(name) == address || fold(name) == short
 }
 
+// coversAddress is isAddressOf for a name that may be a pattern.
+func coversAddress(name, address string) bool {
+	_, short, _ := strings.Cut(address, "/")
+	return pr.MatchName(fold(name), address) || pr.MatchName(fold(name), short)
+}
+
+func severalAccountsHave(name string) error {
+	return fmt.Errorf("several accounts have %s; choose one with -account=USER@HOST", name)
+}
+
 var errUndeclared = errors.New("the workspace does not declare")
 
 // matching returns the repositories that some names or addresses mean, among
@@ -132,7 +149,7 @@ func (s *Session) matching(account string, names []string) ([]*spec.Repository, 
 		case len(repos) == 0:
 			return nil, fmt.Errorf("%w %s", errUndeclared, name)
 		case len(repos) > 1:
-			return nil, fmt.Errorf("several accounts have %s; choose one with -account=USER@HOST", name)
+			return nil, severalAccountsHave(name)
 		}
 		found = append(found, repos[0])
 	}

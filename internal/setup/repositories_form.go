@@ -149,7 +149,7 @@ func (s *Session) askRepositoriesOf(ctx context.Context, id string) error {
 
 func (s *Session) askUnlisted(ctx context.Context, id string) error {
 	var suggested string
-	q, split := question{"Which repository?", "As owner/name. Put spaces between several."}, strings.Fields
+	q, split := question{"Which repository?", "As owner/name, or owner/* for all. Put spaces between several."}, strings.Fields
 	switch kind := s.types.Accounts[s.account(id).Type]; {
 	case kind.Nested:
 		q.help = "With all its groups, as group/subgroup/name. Put spaces between several."

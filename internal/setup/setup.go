@@ -20,7 +20,7 @@ import (
 
 // A Kit is what a session needs from its caller to ask for consent.
 type Kit struct {
-	MissingConsent func(*spec.Workspace, func(*spec.Repository) bool) ([]spec.Consent, error)
+	MissingConsent func(*spec.Workspace, []*spec.Repository) ([]spec.Consent, error)
 	Attestation    string
 }
 

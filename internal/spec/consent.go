@@ -3,6 +3,7 @@ package spec
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -53,7 +54,7 @@ func (b *body) literals(name string, valid func(string) bool, example string) []
 		value, _ := element.Value(nil) // a literal has no faults
 		entry := fold(value.AsString())
 		if !valid(entry) {
-			b.errorf(element.Range(), "Invalid "+name, "%q is not of the same form as %q. Consent takes no patterns.", entry, example)
+			b.errorf(element.Range(), "Invalid "+name, "%q is not of the same form as %q. Consent takes no patterns, except host/owner/* for all the repositories of an owner.", entry, example)
 		}
 		entries = append(entries, entry)
 	}
@@ -68,7 +69,7 @@ func consentAccount(s string) bool {
 
 func consentRepository(s string) bool {
 	host, name, _ := strings.Cut(s, "/")
-	return host == onDisk && isName(name) || isHost(host) && isNested(name)
+	return host == onDisk && isName(name) || isHost(host) && (isNested(name) || isPattern(name) && path.Base(name) == "*")
 }
 
 func isHost(s string) bool {

@@ -128,7 +128,7 @@ var mistakes = []struct{ text, want string }{
 	{"consent \"claude\" {\naccounts = [\"${\"a\"}@b\"]\nrepositories = []\n}", "must be literal"},
 	{"consent \"claude\" {\naccounts = [\"octocat\"]\nrepositories = []\n}", "octocat@github.com"},
 	{"consent \"claude\" {\naccounts = []\nrepositories = [\"acme/api\"]\n}", "github.com/acme/api"},
-	{"consent \"claude\" {\naccounts = []\nrepositories = [\"github.com/acme/*\"]\n}", "no patterns"},
+	{"consent \"claude\" {\naccounts = []\nrepositories = [\"github.com/acme/a*\"]\n}", "no patterns"},
 }
 
 func TestOneMistakeGivesOneFault(t *testing.T) {

@@ -100,32 +100,46 @@ func (d *document) revoke(block *hclsyntax.Block, addresses []string, whole bool
 
 // split returns, for each file, the part of grant that its repositories lack.
 func (w *Workspace) split(grant Consent) (map[string]Consent, error) {
-	declared := make(map[string]bool, len(grant.Repositories))
-	for _, address := range grant.Repositories {
-		declared[address] = false
+	blocks := map[string][]*Repository{} // by address
+	for _, repo := range w.Repositories {
+		if address := repo.Address().Fold().String(); !repo.IsPattern() {
+			blocks[address] = append(blocks[address], repo)
+		}
 	}
 	parts := map[string]Consent{}
-	for _, repo := range w.Repositories {
-		account, address := repo.Account.String(), repo.Address().Fold().String()
-		if _, granted := declared[address]; !granted || !slices.Contains(grant.Accounts, account) {
-			continue
-		}
-		declared[address] = true
-		if _, covered := w.ConsentFor(grant.Recipient, repo); !covered {
-			part := parts[repo.File]
-			parts[repo.File] = Consent{grant.Recipient, append(part.Accounts, account), append(part.Repositories, address)}
-		}
-	}
 	for _, address := range grant.Repositories {
-		if !declared[address] {
+		repos := w.granted(grant.Accounts, address, blocks[address])
+		if len(repos) == 0 {
 			return nil, fmt.Errorf("the workspace does not declare %s for %s; add a repository block first",
 				address, strings.Join(grant.Accounts, " or "))
+		}
+		for _, repo := range repos {
+			if _, covered := w.ConsentFor(grant.Recipient, repo); !covered {
+				part := parts[repo.File]
+				parts[repo.File] = Consent{grant.Recipient, append(part.Accounts, repo.Account.String()), append(part.Repositories, address)}
+			}
 		}
 	}
 	for file, part := range parts {
 		parts[file] = Consent{part.Recipient, foldAll(part.Accounts), foldAll(part.Repositories)}
 	}
 	return parts, nil
+}
+
+// granted returns what an address means to each of some accounts, given the blocks that
+// have that very address.
+func (w *Workspace) granted(accounts []string, address string, blocks []*Repository) (repos []*Repository) {
+	for _, account := range w.Accounts {
+		if !slices.Contains(accounts, account.String()) {
+			continue
+		}
+		if i := slices.IndexFunc(blocks, func(r *Repository) bool { return r.Account == account }); i >= 0 {
+			repos = append(repos, blocks[i])
+		} else if block := w.blockFor(account, address); block != nil {
+			repos = append(repos, &Repository{Account: account, Name: strings.TrimPrefix(address, account.Host+"/"), File: block.File})
+		}
+	}
+	return repos
 }
 
 // addConsent extends a block that names all of c's accounts and only granted

@@ -60,11 +60,20 @@ func (r *Reviewer) identity() []string {
 	return []string{r.Type, model, r.Effort, string(pr.DigestOf(r.Command...))}
 }
 
-// Repository returns the declared repository that an account has an address in.
+// Repository returns the repository that an account has an address in: the one with a
+// block of its own, or else the one that a pattern covers.
 func (w *Workspace) Repository(account string, a pr.Address) (*Repository, error) {
 	for _, repo := range w.Repositories {
-		if repo.Account.String() == account && repo.Address().Covers(a) {
+		if repo.Account.String() == account && !repo.IsPattern() && repo.Address().Covers(a) {
 			return repo, nil
+		}
+	}
+	for _, declared := range w.Accounts {
+		if declared.String() != account || declared.Host != a.Host {
+			continue
+		}
+		if members, err := w.Members(declared, []string{a.Repo}); len(members) > 0 {
+			return members[0], err
 		}
 	}
 	return nil, fmt.Errorf("the workspace does not declare %s for %s", a.Repository(), account)
@@ -93,10 +102,15 @@ func (w *Workspace) Allow(c Consent) {
 // ConsentFor returns the consent under which recipient may get repo's code, as the
 // audit trail names it.
 func (w *Workspace) ConsentFor(recipient string, repo *Repository) (pr.Digest, bool) {
-	for _, c := range w.covered[repo.Address().Fold().String()] {
-		if strings.EqualFold(c.recipient, recipient) && slices.Contains(c.accounts, repo.Account.String()) {
-			return c.digest, true
+	// Consent to its own name comes first, and then that to each owner above it.
+	address := repo.Address().Fold().String()
+	for entry := address; strings.Contains(address, "/"); entry = address + "/*" {
+		for _, c := range w.covered[entry] {
+			if strings.EqualFold(c.recipient, recipient) && slices.Contains(c.accounts, repo.Account.String()) {
+				return c.digest, true
+			}
 		}
+		address = address[:strings.LastIndexByte(address, '/')]
 	}
 	return "", false
 }

@@ -96,6 +96,9 @@ func Seed(w *Workspace, repos []*Repository) error {
 	files := &textfile.Finder{Dir: w.Dir}
 	err := seed(files, commonLearnings, fmt.Sprintf(learningsGuide, "every repository"))
 	for _, repo := range repos {
+		if repo.IsPattern() {
+			continue
+		}
 		if err == nil && repo.Prompt == "" {
 			err = seed(files, repo.promptName(), fmt.Sprintf(promptGuide, repo.Address()))
 		}

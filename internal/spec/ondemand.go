@@ -46,12 +46,17 @@ func (o *OnDemand) RepositoryOf(account *Account, name string) (*Repository, err
 }
 
 func (o *OnDemand) template(account *Account, name string) *template {
+	var templates []*template
 	for _, block := range o.loader.blocks["repository"] {
 		for _, t := range o.loader.expand(block, o.defaults) {
 			if t.Account == account && strings.EqualFold(t.Name, name) {
 				return t
 			}
+			templates = append(templates, t)
 		}
+	}
+	if pattern := covering(templates, o.catalog, account, name); pattern != nil {
+		return pattern.member(name)
 	}
 	t := o.defaults
 	t.Account, t.Name, t.Teams = account, name, nil

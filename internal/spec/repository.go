@@ -44,7 +44,11 @@ func (l *loader) loadRepositories() {
 				continue
 			}
 			seen[id] = block.DefRange()
-			notes.fill(t)
+			if t.IsPattern() {
+				l.workspace.patterns = append(l.workspace.patterns, t)
+			} else {
+				notes.fill(t)
+			}
 			l.workspace.Repositories = append(l.workspace.Repositories, &t.Repository)
 		}
 	}
@@ -119,13 +123,14 @@ func (b *body) repository(t template) *template {
 	hasPath := read(b, "path", &t.Path, refine(b.path))
 	if t.Account == nil {
 		read(b, "name", &t.Name, line)
+		read(b, "except", &t.Except, listOf(line))
 		return &t
 	}
 
 	kind := b.catalog.Accounts[t.Account.Type]
-	if !read(b, "name", &t.Name, refine(kind.repositoryName)) {
+	if !read(b, "name", &t.Name, refine(kind.nameOrPattern)) {
 		var err error
-		t.Name, err = kind.repositoryName(nameOf(b.block))
+		t.Name, err = kind.nameOrPattern(nameOf(b.block))
 		switch {
 		case err != nil && repeated:
 			b.missing("name", "Give each repository its name, as in name = each.key.")
@@ -133,6 +138,7 @@ func (b *body) repository(t template) *template {
 			b.errorf(b.block.LabelRanges[0], "Invalid name", "%s", sentence(err))
 		}
 	}
+	b.readExcept(&t, kind)
 	switch {
 	case kind.OnDisk && !hasPath:
 		b.missing("path", `Say where the git repository is, as in path = "~/src/api".`)

@@ -18,8 +18,8 @@ type Workspace struct {
 
 	Accounts     []*Account
 	Reviewers    []*Reviewer
-	Repositories []*Repository
-	Consents     []Consent // only Allow adds to them
+	Repositories []*Repository // the blocks, some of which may be patterns
+	Consents     []Consent     // only Allow adds to them
 	Limits       Limits
 	Schedule     *Schedule // nil without the block
 	Notify       Notify
@@ -34,6 +34,7 @@ type Workspace struct {
 	variables []string               // the environment variables that set the declared ones, in lower case
 	catalog   Catalog                // that it was loaded with
 	covered   map[string][]*coverage // the consents, by repository
+	patterns  []*template            // without their prompt and learnings files
 }
 
 // An Account is one user on one forge.
@@ -50,9 +51,11 @@ type Account struct {
 
 // A Repository is one that an account reviews.
 type Repository struct {
-	Name     string // as declared
-	Path     string // on disk, for an account without a server
-	File     string // the workspace file that declares it
+	Name     string   // as declared
+	Except   []string // the names and patterns that a pattern leaves out
+	Pattern  string   // that covers it, if it has no block of its own
+	Path     string   // on disk, for an account without a server
+	File     string   // the workspace file that declares it
 	Account  *Account
 	Reviewer *Reviewer
 	// SecondReviewer also looks for faults, which Reviewer then verifies. It may be nil.
@@ -107,5 +110,5 @@ type Limits struct {
 type Consent struct {
 	Recipient    string
 	Accounts     []string // user@host
-	Repositories []string // host/owner/name
+	Repositories []string // host/owner/name, or host/owner/* for all of an owner's
 }

@@ -73,3 +73,13 @@ func (p *Provider) Repositories(ctx context.Context) ([]string, error) {
 	}
 	return names, nil
 }
+
+// ListOwner implements [providers.OwnerLister].
+func (p *Provider) ListOwner(ctx context.Context, workspace string) ([]string, error) {
+	repos, err := list[repository](ctx, p, "repositories/"+url.PathEscape(workspace)+"?role=member&pagelen=100")
+	var names []string
+	for _, repo := range repos {
+		names = append(names, repo.FullName)
+	}
+	return names, err
+}

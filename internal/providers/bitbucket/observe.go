@@ -69,6 +69,10 @@ func (o *observer) check(ctx context.Context, declared providers.Repository) err
 		return nil //nolint:nilerr // it is in the status
 	}
 
+	if declared.ListOnly {
+		o.sight(declared, listed)
+		listed = nil
+	}
 	due := o.due(declared, listed)
 	n := o.affordable(due)
 	// One that is cut short stays first in line, unless it has had a whole run's calls.
@@ -83,6 +87,17 @@ func (o *observer) check(ctx context.Context, declared providers.Repository) err
 	o.read(ctx, due[:n])
 	o.unread = due[n:]
 	return nil
+}
+
+// sight notes pull requests as a search would show them.
+func (o *observer) sight(declared providers.Repository, listed []pullRequest) {
+	for _, raw := range listed {
+		if seen := (providers.Sighting{Ref: o.ref(o.self, raw), Title: raw.Title}); raw.requests(o.self) {
+			o.result.Elsewhere = append(o.result.Elsewhere, seen)
+		} else {
+			o.result.Beyond = append(o.result.Beyond, providers.Hit{Sighting: seen, Scope: declared.Scope})
+		}
+	}
 }
 
 // due returns what there is to read in a repository, with what is overdue first,

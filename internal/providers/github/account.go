@@ -55,17 +55,7 @@ func (p *Provider) authorFilter() *string {
 
 // Repositories implements [providers.Reader]. The last pushed to comes first.
 func (p *Provider) Repositories(ctx context.Context) ([]string, error) {
-	repos, err := list[struct {
-		FullName string `json:"full_name"`
-		Archived bool
-	}](ctx, p, "user/repos", providers.MaxListed, "sort=pushed")
-	var names []string
-	for _, repo := range repos {
-		if !repo.Archived {
-			names = append(names, repo.FullName)
-		}
-	}
-	return names, err
+	return p.listNames(ctx, "user/repos", providers.MaxListed, "sort=pushed")
 }
 
 // Teams implements [providers.Reader].

@@ -17,7 +17,7 @@ import (
 func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Observation, error) {
 	var searches []*search
 	var wg sync.WaitGroup
-	wg.Go(func() { searches = p.search(ctx, q.Repositories) })
+	wg.Go(func() { searches = p.search(ctx, q) })
 	scans := p.scan(ctx, q.Repositories[:min(len(q.Repositories), scanned)])
 	wg.Wait()
 
@@ -146,6 +146,8 @@ func (o *observer) addSearch(s *search) error {
 			o.addCandidate(ref)
 		case s.scope == providers.Requested:
 			o.Elsewhere = append(o.Elsewhere, providers.Sighting{Ref: ref, Title: h.Title})
+		case !declared:
+			o.Beyond = append(o.Beyond, providers.Hit{Sighting: providers.Sighting{Ref: ref, Title: h.Title}, Scope: s.scope})
 		}
 	}
 	return nil

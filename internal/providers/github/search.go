@@ -67,17 +67,17 @@ type search struct {
 }
 
 // search runs the searches that cover the repositories, in a syntax that the server has.
-func (p *Provider) search(ctx context.Context, repositories []providers.Repository) []*search {
-	searches := p.searchIn(ctx, repositories, advancedSyntax)
+func (p *Provider) search(ctx context.Context, q providers.Query) []*search {
+	searches := p.searchIn(ctx, q, advancedSyntax)
 	if slices.ContainsFunc(searches, func(s *search) bool { return s.err != nil && strings.Contains(s.err.Error(), "SearchType") }) {
-		return p.searchIn(ctx, repositories, plainSyntax)
+		return p.searchIn(ctx, q, plainSyntax)
 	}
 	return searches
 }
 
 // searchIn searches for an owner's repositories by name if the search of the whole owner falls short.
-func (p *Provider) searchIn(ctx context.Context, repositories []providers.Repository, in syntax) []*search {
-	searches := searchesFor(repositories, in)
+func (p *Provider) searchIn(ctx context.Context, q providers.Query, in syntax) []*search {
+	searches := searchesFor(q, in)
 	p.runSearches(ctx, searches)
 	if searches[0].err != nil { // search itself is failing, so more searches would not help
 		return searches
@@ -96,19 +96,23 @@ func (p *Provider) searchIn(ctx context.Context, repositories []providers.Reposi
 
 // searchesFor returns the searches that cover the repositories. The first is for
 // requests, and is not narrowed, so that its cost is the same for any number.
-func searchesFor(repositories []providers.Repository, in syntax) []*search {
+func searchesFor(q providers.Query, in syntax) []*search {
 	searches := []*search{{scope: providers.Requested, what: "review requests", terms: "review-requested:@me"}}
-	var followed bool
 	byOwner := map[string][]string{}
-	for _, repo := range repositories {
-		followed = followed || repo.Scope == providers.Followed
+	for _, repo := range q.Repositories {
 		if repo.Scope == providers.All {
 			owner, _, _ := strings.Cut(strings.ToLower(repo.Name), "/")
 			byOwner[owner] = append(byOwner[owner], repo.Name)
 		}
 	}
-	if followed {
+	if q.Follows() {
 		searches = append(searches, &search{scope: providers.Followed, what: "reviewed pull requests", terms: "reviewed-by:@me"})
+	}
+	for _, owner := range q.Owners {
+		if owner.Scope == providers.All { // no search by name could show a new repository
+			searches = append(searches, &search{scope: providers.All, what: "open pull requests", terms: "user:" + owner.Name})
+			delete(byOwner, owner.Name)
+		}
 	}
 	var others []string
 	for _, owner := range slices.Sorted(maps.Keys(byOwner)) {

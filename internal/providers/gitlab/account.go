@@ -2,6 +2,7 @@ package gitlab
 
 import (
 	"context"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -71,7 +72,17 @@ func (p *Provider) CheckWrite(ctx context.Context, _ string) error {
 
 // Repositories implements [providers.Reader].
 func (p *Provider) Repositories(ctx context.Context) ([]string, error) {
-	projects, err := list[project](ctx, p, "v4/projects", "membership=true", "archived=false", "simple=true")
+	return p.listNames(ctx, "v4/projects", "membership=true")
+}
+
+// ListOwner implements [providers.OwnerLister]. Only a group has a list. By default, that
+// lacks its subgroups, and has the projects that others share with it.
+func (p *Provider) ListOwner(ctx context.Context, group string) ([]string, error) {
+	return p.listNames(ctx, "v4/groups/"+url.PathEscape(group)+"/projects", "include_subgroups=true", "with_shared=false")
+}
+
+func (p *Provider) listNames(ctx context.Context, path string, filters ...string) ([]string, error) {
+	projects, err := list[project](ctx, p, path, append(filters, "archived=false", "simple=true")...)
 	var names []string
 	for _, project := range projects {
 		names = append(names, project.Path)

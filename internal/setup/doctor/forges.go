@@ -26,7 +26,7 @@ func (e *exam) consent(context.Context) []Result {
 	covered := 0
 	for _, declared := range e.Workspace.Repositories {
 		repo := e.repository(declared)
-		if err := repo.CheckConsent(); err != nil {
+		if err := repo.CheckConsent(); err != nil && !e.inUse(repo) {
 			results = append(results, Consent.Result(Fault, "%v", err).of(repo.Address()))
 		} else if len(repo.Accesses()) > 0 {
 			covered++
@@ -51,7 +51,8 @@ func (e *exam) account(ctx context.Context, account *spec.Account) []Result {
 	if pause, ok := e.paused(ctx, state.Account(account.String())); ok {
 		return []Result{Account.Result(Warning, "not checked: %s", plan.PausedReason(pause, e.Now)).of(account)}
 	}
-	repos, forge := e.repositoriesOf(ctx, account), e.Forges[account]
+	patterns, sample := e.patterns(ctx, account)
+	repos, forge := e.repositoriesOf(ctx, account, sample), e.Forges[account]
 	seen, err := askInTurns(ctx, forge, repos)
 	if err != nil {
 		return []Result{
@@ -66,12 +67,12 @@ func (e *exam) account(ctx context.Context, account *spec.Account) []Result {
 	for _, u := range seen.Unreadable {
 		results = append(results, Account.Result(Fault, "cannot read %s: %v", u.Address, u.Err).of(account))
 	}
-	return append(results, each(repos, func(repo *plan.Repository) []Result {
+	return slices.Concat(results, patterns, each(repos, func(repo *plan.Repository) []Result {
 		return []Result{checkRepository(ctx, forge, repo, seen.Repositories).of(repo.Address())}
-	})...)
+	}))
 }
 
-func (e *exam) repositoriesOf(ctx context.Context, account *spec.Account) []*plan.Repository {
+func (e *exam) repositoriesOf(ctx context.Context, account *spec.Account, members []*spec.Repository) []*plan.Repository {
 	pinned := map[pr.Address]string{}
 	if e.store != nil {
 		pins, _ := e.store.Pins(ctx) // damage is for the state's check to report
@@ -82,8 +83,8 @@ func (e *exam) repositoriesOf(ctx context.Context, account *spec.Account) []*pla
 		}
 	}
 	var repos []*plan.Repository
-	for _, declared := range e.Workspace.Repositories {
-		if declared.Account == account {
+	for _, declared := range slices.Concat(e.Workspace.Repositories, members) {
+		if declared.Account == account && !declared.IsPattern() {
 			repo := e.repository(declared)
 			repo.PinnedID = pinned[repo.Address().Fold()]
 			repos = append(repos, repo)

@@ -19,6 +19,7 @@ func restRoutes() map[string]restHandler {
 	return map[string]restHandler{
 		"GET /user":                 getUser,
 		"GET /user/repos":           listRepositories,
+		"GET /orgs/{org}/repos":     listOrganization,
 		"GET /user/teams":           listTeams,
 		"GET /repos/{owner}/{repo}": getRepository,
 		"GET /repos/{owner}/{repo}/pulls/{pull_number}/files":               listFiles,
@@ -100,6 +101,13 @@ func listRepositories(c *call, _ *Repository) (int, any) {
 		repositories = append(repositories, object{"full_name": r.name, "archived": r.archived})
 	}
 	return http.StatusOK, repositories
+}
+
+func listOrganization(c *call, _ *Repository) (int, any) {
+	if !strings.EqualFold(c.PathValue("org"), organization) {
+		return notFound()
+	}
+	return listRepositories(c, nil)
 }
 
 func listTeams(c *call, _ *Repository) (int, any) {

@@ -39,6 +39,7 @@ func routes() map[string]handler {
 		"GET /api/v4/user":                          getUser,
 		"GET /api/v4/personal_access_tokens/self":   getToken,
 		"GET /api/v4/projects":                      listProjects,
+		"GET /api/v4/groups/{group}/projects":       listGroup,
 		"GET /api/v4/merge_requests":                listMergeRequests,
 		"GET /api/v4/groups/{group}/merge_requests": listMergeRequests,
 

@@ -86,6 +86,20 @@ func listProjects(c *call) (int, any) {
 	return page(c, c.s.projects, (*Project).json, "membership", "archived", "simple")
 }
 
+func listGroup(c *call) (int, any) {
+	within := strings.ToLower(c.PathValue("group"))
+	switch {
+	case within != group && within != path.Dir(group):
+		return refuse(http.StatusNotFound, "Group Not Found")
+	case c.FormValue("with_shared") != "false":
+		return c.violation("this also lists the projects that other groups share with this one")
+	}
+	found := slices.DeleteFunc(slices.Clone(c.s.projects), func(p *Project) bool {
+		return path.Dir(p.name) != within && (c.FormValue("include_subgroups") != "true" || !strings.HasPrefix(p.name, within+"/"))
+	})
+	return page(c, found, (*Project).json, "include_subgroups", "with_shared", "archived", "simple")
+}
+
 func getBranch(c *call) (int, any) {
 	name := c.PathValue("branch")
 	if name != "main" && c.project.branches[name] == "" {

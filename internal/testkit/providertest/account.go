@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/sys/secret"
@@ -49,4 +50,26 @@ func describesAccount(s *scene) {
 	}
 	_, err = s.subject.Connect(s.forge, guess, fixed(secret.New(rand.Text())), http.DefaultTransport).Whoami(s.Context())
 	equal(s, "failure of a bad token", providers.KindOf(err), providers.Unauthorized)
+}
+
+func listsOwner(s *scene) {
+	if s.subject.Serverless {
+		return
+	}
+	quiet := s.forge.NewRepository("Web", gittest.Files{"a.txt": "a\n"})
+	owner, _, _ := strings.Cut(s.repo.Name(), "/") // on GitLab, they are in a subgroup of it
+	names, err := providers.RepositoriesOf(s.Context(), s.provider(), strings.ToUpper(owner))
+	s.must(err)
+	equal(s, "repositories of the owner", names, []string{s.repo.Name(), quiet.Name()})
+	names, err = providers.RepositoriesOf(s.Context(), s.provider(), owner[:len(owner)-1])
+	s.must(err)
+	equal(s, "repositories of an owner that is not there", len(names), 0)
+
+	q := providers.Query{Owners: []providers.Owner{{Name: owner, Scope: providers.All}}}
+	if s.subject.ByRepository {
+		q.Repositories = []providers.Repository{{Name: s.repo.Name(), Scope: providers.All, ListOnly: true}}
+	}
+	seen := s.observe(q)
+	equal(s, "pull requests that were read", len(seen.PullRequests), 0)
+	equal(s, "requests", each(seen.Elsewhere, func(e providers.Sighting) string { return e.Ref.Address.Repo }), []string{s.repo.Name()})
 }

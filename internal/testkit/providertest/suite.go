@@ -59,6 +59,7 @@ func cases() []testCase {
 		{"finds what is requested", findsRequested, false},
 		{"says whose it is, and that it can post", describesAccount, false},
 		{"lists its repositories and teams", listsRepositories, false},
+		{"lists an owner, and shows its pull requests unread", listsOwner, false},
 		{"reads what is tracked", readsTracked, false},
 		{"reads every page", readsEveryPage, false},
 		{"follows the head and the merge base", followsHistory, false},
