@@ -170,7 +170,11 @@ func (a *accountPlanner) outsider(ref pr.Ref, title string) Entry {
 	e := a.leftAlone(ref.Address.String(), Skipped, "its repository is not declared for this account")
 	e.Title = title
 	if stop, ok := a.stopped[cmp.Or(a.repositoryOf(ref.Address), a.pinned[ref.Key.RepoID])]; ok {
-		return e.LeftAlone(stop.Status, fmt.Sprintf("its repository, %s, is %s", stop.Address, stop.Status))
+		reason := fmt.Sprintf("its repository, %s, is %s", stop.Address, stop.Status)
+		if stop.NeedsConsent != "" {
+			reason += "; run `mergelens consent`"
+		}
+		return e.LeftAlone(stop.Status, reason)
 	}
 	return e
 }

@@ -109,6 +109,7 @@ func Kind() providers.ForgeKind {
 		Account:   spec.AccountType{DefaultHost: cloudHost, Email: true, UUID: true},
 		Can:       Capabilities(),
 		Page:      "pull-requests",
+		Lines:     providers.LinePage{Path: "src", Line: "lines-%d", Range: "lines-%d:%d"},
 		Scopes:    []string{"read:user:bitbucket", "read:workspace:bitbucket", "read:repository:bitbucket", "read:pullrequest:bitbucket"},
 		TokenPage: func(*spec.Account) string { return tokenPage },
 		// Git itself cannot log in by the email address. A token that it keeps under its

@@ -64,6 +64,7 @@ func Kind() providers.ForgeKind {
 		Title:          "Gitea or Forgejo",
 		Can:            Capabilities(),
 		Page:           "pulls",
+		Lines:          providers.LinePage{Path: "src/commit", Query: "display=source", Line: "L%d", Range: "L%d-L%d"},
 		Scopes:         []string{"read:user", "read:issue", "write:repository"},
 		TokenPage:      tokenPage,
 		Variables:      []providers.Variable{{Name: "GITEA_TOKEN", HostFrom: []string{"GITEA_HOST", "GITEA_SERVER_URL"}}},

@@ -77,6 +77,7 @@ func Kind() providers.ForgeKind {
 		Account:        spec.AccountType{DefaultHost: defaultHost},
 		Can:            Capabilities(),
 		Page:           "pull",
+		Lines:          providers.LinePage{Path: "blob", Query: "plain=1", Line: "L%d", Range: "L%d-L%d"},
 		Scopes:         []string{"repo", "read:org"},
 		Tool:           &providers.LoginTool{Program: "gh", Logins: Logins, Token: DefaultToken},
 		Variables:      tokenVariables,

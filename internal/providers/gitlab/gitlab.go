@@ -68,6 +68,7 @@ func Kind() providers.ForgeKind {
 		Account:        spec.AccountType{DefaultHost: DefaultHost, Nested: true},
 		Can:            Capabilities(),
 		Page:           "-/merge_requests",
+		Lines:          providers.LinePage{Path: "-/blob", Query: "plain=1", Line: "L%d", Range: "L%d-%d"},
 		Scopes:         []string{"api"},
 		TokenPage:      tokenPage,
 		Variables:      []providers.Variable{{Name: "GITLAB_TOKEN", HostFrom: []string{"GITLAB_HOST", "CI_SERVER_URL"}, Host: DefaultHost}},
