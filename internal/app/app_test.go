@@ -73,7 +73,7 @@ func TestAFrontEndWithoutATerminalTrimsAndPostsADraft(t *testing.T) {
 	_, _, err = d.Drop(t.Context(), []int{2}, "")
 	check(t, d.Close(err))
 
-	run, _, err := s.PostDraft(t.Context(), "", address, frontEnd{t}.watch)
+	run, _, err := s.Post(t.Context(), app.PostOptions{Address: address}, frontEnd{t}.watch)
 	check(t, err)
 	if len(run.Results) != 1 || run.Results[0].Result != plan.Posted {
 		t.Fatalf("got %+v, want one post", run.Results)

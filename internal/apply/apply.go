@@ -15,6 +15,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/draft"
 	"github.com/mergelens/mergelens/internal/plan"
+	"github.com/mergelens/mergelens/internal/post"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/review"
@@ -74,6 +75,8 @@ type Applier struct {
 	// Confirm, if set, is asked before each new draft is posted. On demand it must
 	// be set, and is asked about an older draft too.
 	Confirm func(ctx context.Context, e plan.Entry, d pr.Draft) bool
+	// Choice is set when the user has asked for one draft to be posted.
+	Choice Choice
 	// Keep leaves the folders in which checks ran.
 	Keep bool
 
@@ -158,6 +161,10 @@ func (t *task) carryOut(ctx context.Context) error {
 			return err
 		}
 	}
+	if p, ok := t.c.Record.InFlight(); ok && p.IsVerdict() {
+		posted, err := post.Post(ctx, t.postJob(pr.Draft{}, nil))
+		return t.noteVerdict(ctx, posted, err)
+	}
 	switch t.change.Action {
 	case plan.Review:
 		return t.reviewAndPost(ctx)
@@ -165,6 +172,10 @@ func (t *task) carryOut(ctx context.Context) error {
 		d, ok := t.c.Record.Draft(t.change.Draft)
 		if !ok {
 			return fmt.Errorf("draft %s is missing from the state", t.change.Draft)
+		}
+		d, err := t.withChoice(d)
+		if err != nil {
+			return err
 		}
 		if t.c.Offer {
 			return t.offer(ctx, d)

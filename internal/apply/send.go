@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/draft"
@@ -24,7 +25,7 @@ func (t *task) reviewAndPost(ctx context.Context) error {
 		t.outcome.Result, t.outcome.Reason = plan.Drafted, d.Gist()
 		return nil
 	case d.Status == pr.Manual && t.c.HoldsReplacement():
-		return t.held(d.Gist(), "it replaces a draft that you edited")
+		return t.held(d.Gist(), "it replaces a draft that you opened or edited")
 	case d.Status == pr.Manual:
 		return t.held(d.Gist())
 	case t.Confirm == nil:
@@ -38,13 +39,18 @@ func (t *task) reviewAndPost(ctx context.Context) error {
 func (t *task) send(ctx context.Context, d pr.Draft, override *pr.Override) error {
 	t.outcome.Draft = &d
 	doubts := t.c.Doubts(d)
+	if t.Choice.Version != "" && d.Verdict == pr.NoVerdict {
+		doubts = nil // the user has just read these very words, and they overrule no verdict
+	}
 	switch {
 	case t.change.Action == plan.Resume, t.c.ReleaseHeld && len(doubts) == 0:
 		return t.deliver(ctx, d, override)
 	case t.c.ReleaseHeld:
-		if err := t.changeStatus(ctx, &d, draft.Hold); err != nil {
+		stored, _ := t.c.Record.Draft(d.ID) // a verdict is stored only once the user has agreed
+		if err := t.changeStatus(ctx, &stored, draft.Hold); err != nil {
 			return err
 		}
+		d.Status = stored.Status
 		if !t.ask(ctx, &d) {
 			return t.held(doubts...)
 		}
@@ -132,10 +138,12 @@ func (t *task) held(reasons ...string) error {
 
 func (t *task) deliver(ctx context.Context, d pr.Draft, override *pr.Override) error {
 	t.outcome.Draft = &d
-	posted, err := post.Post(ctx, post.Job{
-		Store: t.Store, Clock: t.Clock, Log: t.Log,
-		Case: t.c, Forge: t.forge, Lease: t.lease, Draft: d, Override: override, Progress: t.step,
-	})
+	if t.Choice.Verdict != nil { // a run that resumes the post must find the choice
+		if err := t.save(ctx, pr.Record{Drafts: []pr.Draft{d}}); err != nil {
+			return err
+		}
+	}
+	posted, err := post.Post(ctx, t.postJob(d, override))
 	if late, ok := errors.AsType[*post.OwnVerdictError](err); ok {
 		return t.hold(ctx, d, late.Error())
 	}
@@ -152,5 +160,15 @@ func (t *task) deliver(ctx context.Context, d pr.Draft, override *pr.Override) e
 	if posted.Note != "" {
 		t.outcome.Reason += "; " + posted.Note
 	}
+	if d.OwnVerdict && posted.Text.Verdict != d.Verdict {
+		return fmt.Errorf("the review was posted, but not %s: %s; `mergelens verdict` gives a verdict by itself", d.Verdict.Phrase(), posted.Note)
+	}
 	return nil
+}
+
+func (t *task) postJob(d pr.Draft, override *pr.Override) post.Job {
+	return post.Job{
+		Store: t.Store, Clock: t.Clock, Log: t.Log,
+		Case: t.c, Forge: t.forge, Lease: t.lease, Draft: d, Override: override, Progress: t.step,
+	}
 }

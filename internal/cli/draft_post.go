@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,8 +17,8 @@ import (
 )
 
 func draftPostCommand(ui *console) *cobra.Command {
-	var account string
-	var autoApprove bool
+	var o app.PostOptions
+	var autoApprove, approve, requestChanges, comment bool
 	c := &cobra.Command{
 		Use:   "post ADDRESS",
 		Short: "Post a draft now, whether or not a review is still requested",
@@ -25,17 +26,28 @@ func draftPostCommand(ui *console) *cobra.Command {
 			"Ask first if it replaced the draft that you saw, or contradicts your own verdict.",
 		Args: arguments(1, 1),
 		RunE: func(c *cobra.Command, args []string) error {
-			return withSession(c.Context(), ui, func(s *app.Session) error { return draftPost(c.Context(), ui, s, account, args[0], autoApprove) })
+			o.Address = args[0]
+			for v, chosen := range map[pr.Verdict]bool{pr.Approve: approve, pr.RequestChanges: requestChanges, pr.NoVerdict: comment} {
+				if chosen && o.Verdict != nil {
+					return errors.New("a review has one verdict; give only one of -approve, -request-changes and -comment")
+				} else if chosen {
+					o.Verdict = &v
+				}
+			}
+			return withSession(c.Context(), ui, func(s *app.Session) error { return draftPost(c.Context(), ui, s, o, autoApprove) })
 		},
 	}
 	variableFlags(ui, c)
-	accountFlag(c, &account)
+	accountFlag(c, &o.Account)
+	c.Flags().BoolVar(&approve, "approve", false, "approve the pull request, as your own verdict")
+	c.Flags().BoolVar(&requestChanges, "request-changes", false, "request changes, as your own verdict")
+	c.Flags().BoolVar(&comment, "comment", false, "give no verdict, even if the draft has one")
 	c.Flags().BoolVar(&autoApprove, "auto-approve", false, "post even such a draft without asking")
 	return c
 }
 
-func draftPost(ctx context.Context, ui *console, s *app.Session, account, address string, autoApprove bool) error {
-	run, resolved, err := s.PostDraft(ctx, account, address, func() (app.Watcher, app.Confirm) {
+func draftPost(ctx context.Context, ui *console, s *app.Session, o app.PostOptions, autoApprove bool) error {
+	run, resolved, err := s.Post(ctx, o, func() (app.Watcher, app.Confirm) {
 		progress := ui.newProgress(ui.stdout())
 		if autoApprove || ui.CanAnswer() {
 			return progress, ui.offerDraft(progress, autoApprove)
@@ -99,7 +111,7 @@ func (ui *console) offerDraft(progress *view.Progress, autoApprove bool) app.Con
 
 func postQuestion(e plan.Entry, d pr.Draft) string {
 	repo := e.Case.Repository.Repository
-	if repo.Post == spec.PostPending {
+	if repo.Post == spec.PostPending && !d.OwnVerdict {
 		return fmt.Sprintf("Leave this review unsent on the forge as %s?", e.Account)
 	}
 	return fmt.Sprintf("Post this review as %s%s?", e.Account, withVerdict(verdict.Under(repo, d.Content).Verdict))

@@ -23,6 +23,8 @@ type Case struct {
 	Replace bool // the user asked to review this head again
 
 	Policy
+
+	undrafted bool // the record's draft is left out of account
 }
 
 // Decide says what to do about the pull request.
@@ -91,8 +93,11 @@ func (c *Case) reviewReason() string {
 // draft returns the unsent draft of the present diff.
 func (c *Case) draft() (pr.Draft, bool) {
 	d, ok := c.Record.Newest()
-	if !ok || d.Head != c.PullRequest.Head || !d.Waits() || !c.fits(d) {
+	if !ok || c.undrafted || d.Head != c.PullRequest.Head || !d.Waits() || !c.fits(d) {
 		return pr.Draft{}, false
+	}
+	if d.Unreviewed && !c.ReleaseHeld {
+		return d, !c.reviewDue()
 	}
 	if c.Replace && (c.DraftOnly || !c.isPreviewedReplacement(d)) {
 		return pr.Draft{}, false
@@ -101,6 +106,15 @@ func (c *Case) draft() (pr.Draft, bool) {
 		return pr.Draft{}, false // it is not the review that was asked for
 	}
 	return d, true
+}
+
+// reviewDue reports whether a review would be made if there were no draft. A draft that
+// the user started does not stand in for one.
+func (c *Case) reviewDue() bool {
+	without := *c
+	without.undrafted = true
+	_, stopped := firstFailure(without.Conditions())
+	return !stopped
 }
 
 // isPreviewedReplacement finds the draft of `plan -review -replace`, which the

@@ -150,6 +150,8 @@ func (c *Case) released(d pr.Draft) Condition {
 		why = "you did not approve the draft; "
 	case d.Status == pr.Edited:
 		why = "you edited the draft; "
+	case d.Unreviewed || d.OwnVerdict:
+		why = "the draft has your own words or verdict; "
 	case d.Settings != c.Repository.Digest():
 		why = "the settings changed since the draft; "
 	case d.Previewed && d.Override != nil && !c.Replace && d.Status != pr.Manual:

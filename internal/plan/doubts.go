@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
@@ -21,7 +20,7 @@ func (c *Case) Doubts(d pr.Draft) []string {
 }
 
 // HoldsReplacement reports whether a new draft must wait for the user because it
-// would replace one that they edited. Posting it would undo their edit.
+// would replace one that they opened or edited.
 func (c *Case) HoldsReplacement() bool {
 	return !c.Replace && !c.DraftOnly && c.Record.HasUnsentEdit()
 }
@@ -30,6 +29,9 @@ func (c *Case) HoldsReplacement() bool {
 // says otherwise.
 func (c *Case) Contradicted(d pr.Draft) (pr.Review, bool) {
 	own := c.ownVerdict()
+	if d.OwnVerdict { // the user may change their mind
+		return own, false
+	}
 	objects := len(d.Raised()) > 0 && d.Verdict != pr.Approve
 	// A verdict on older code is expected to be followed by a new review.
 	current := own.Commit == d.Head || own.At.After(d.CreatedAt)
@@ -43,16 +45,10 @@ func (c *Case) Contradicted(d pr.Draft) (pr.Review, bool) {
 	}
 }
 
-// ownVerdict returns the account's last verdict, unless mergelens gave it.
+// ownVerdict returns the account's last verdict, unless a model proposed it.
 func (c *Case) ownVerdict() pr.Review {
-	for _, r := range slices.Backward(c.PullRequest.Reviews) {
-		switch {
-		case r.Unsent || r.Verdict == pr.NoVerdict:
-		case c.byProgram(r):
-			return pr.Review{}
-		default:
-			return r
-		}
+	if r := c.lastVerdict(); !c.proposed(r) {
+		return r
 	}
 	return pr.Review{}
 }
@@ -60,7 +56,7 @@ func (c *Case) ownVerdict() pr.Review {
 // ReplacedReason says that an unread draft has taken the place of an earlier one.
 func ReplacedReason(earlier pr.Draft) string {
 	if earlier.Status == pr.Edited {
-		return fmt.Sprintf("a new draft has replaced the one that you edited (commit %s), and it does not have your edits", earlier.Head.Short())
+		return fmt.Sprintf("a new draft has replaced the one that you edited (commit %s)", earlier.Head.Short())
 	}
 	return fmt.Sprintf("a new draft has replaced the one that you saw (commit %s)", earlier.Head.Short())
 }

@@ -105,7 +105,7 @@ func (c *Case) postsOnHead() []pr.ID {
 // handReviews returns the submitted reviews that the user wrote.
 func (c *Case) handReviews() []pr.Review {
 	return slices.DeleteFunc(slices.Clone(c.PullRequest.Reviews), func(r pr.Review) bool {
-		return r.Unsent || r.Loose || c.byProgram(r)
+		return r.Unsent || r.Loose || c.byProgram(r) || r.Verdict != pr.NoVerdict && c.proposed(r)
 	})
 }
 
@@ -115,9 +115,11 @@ func (c *Case) Answered() bool {
 	for _, r := range slices.Backward(c.PullRequest.Reviews) {
 		switch {
 		case r.Unsent:
+		case r.Verdict != pr.NoVerdict:
+			return !c.proposed(r)
 		case c.byProgram(r):
 			return false
-		case !r.Loose && r.Body != "" || r.Verdict != pr.NoVerdict:
+		case !r.Loose && r.Body != "":
 			return true
 		}
 	}

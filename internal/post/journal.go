@@ -16,7 +16,7 @@ import (
 // journal makes post the session's own once it is safely stored.
 func (s *session) journal(ctx context.Context, post pr.Post, drafts ...pr.Draft) error {
 	part := pr.Record{Subject: s.Case.Subject(s.Clock.Now()), Posts: []pr.Post{post}, Drafts: drafts}
-	if !s.Case.SameDiff(s.Draft).Holds {
+	if post.IsVerdict() || !s.Case.SameDiff(s.Draft).Holds {
 		part.BaseBranch = "" // the post does not cover this base, so the next run must read the pull request
 	}
 	if err := s.Store.Save(ctx, part); err != nil {
@@ -29,6 +29,9 @@ func (s *session) journal(ctx context.Context, post pr.Post, drafts ...pr.Draft)
 // finish closes the journal of a post that has landed. Threads are resolved first,
 // so that a crash leaves that to the run that resumes the post.
 func (s *session) finish(ctx context.Context, review pr.Review) error {
+	if err := s.addVerdict(ctx); err != nil {
+		return err
+	}
 	post, d := s.post, s.Draft
 	if err := s.resolveFixed(ctx); providers.Passing(err) || ctx.Err() != nil && err != nil {
 		return err

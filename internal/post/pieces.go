@@ -23,6 +23,9 @@ func (s *session) whyNoVerdict() string {
 	if !s.Case.SameDiff(s.Draft).Holds {
 		return "the pull request has moved on"
 	}
+	if s.Draft.OwnVerdict {
+		return s.Case.MayJudge(s.Forge.Capabilities()).Detail
+	}
 	return verdict.Forbidden(s.Draft.Text.Verdict, s.Case.Repository.Repository, s.Case.PullRequest, s.Forge.Capabilities())
 }
 
@@ -40,7 +43,7 @@ func (s *session) nextPiece() pr.Text {
 	if missing := s.missing(); len(missing) > 0 {
 		return pr.Text{Comments: missing[:1]}
 	}
-	piece.Comments = nil
+	piece.Comments, piece.Verdict = nil, pr.NoVerdict
 	return piece
 }
 

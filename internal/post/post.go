@@ -82,7 +82,7 @@ func Post(ctx context.Context, job Job) (pr.Post, error) {
 	}
 	s.post = pr.Post{
 		ID: pr.NewID(), Draft: job.Draft.ID, Head: job.Draft.Head, Baseline: job.Draft.Baseline(),
-		Override: job.Override, Unsent: job.Case.Repository.Post == spec.PostPending,
+		Override: job.Override, Unsent: job.Case.Repository.Post == spec.PostPending && !job.Draft.OwnVerdict,
 	}
 	return s.result(s.deliver(ctx))
 }
@@ -101,7 +101,7 @@ func (s *session) result(err error) (pr.Post, error) {
 		return s.post, nil
 	}
 	if s.post.Status == pr.InFlight {
-		err = fmt.Errorf("%w; the next apply checks whether the review arrived, and sends it only if not", err)
+		err = fmt.Errorf("%w; the next apply checks whether the %s arrived, and sends it only if not", err, s.subject())
 	}
 	if public := s.public(); public > 0 {
 		err = &PartialError{Public: public, Comments: len(s.Draft.Text.Comments), Err: err}
@@ -109,15 +109,50 @@ func (s *session) result(err error) (pr.Post, error) {
 	return s.post, err
 }
 
+func (s *session) subject() string {
+	if s.post.IsVerdict() || s.post.Writing == writingVerdict {
+		return "verdict"
+	}
+	return "review"
+}
+
 func (s *session) resume(ctx context.Context) error {
-	// The plan's reading is as good as any to show that the last write did land.
-	if _, landed := s.landed(); !landed && !s.isPlaced(s.post.Writing) {
-		s.Progress("waiting to see if the last write reaches the forge")
-		if err := s.sleepAtMost(ctx, s.settlesAt(), quietAfterCrash); err != nil {
-			return err
-		}
+	if err := s.awaitLastWrite(ctx); err != nil {
+		return err
+	}
+	if s.post.IsVerdict() {
+		return s.deliverVerdict(ctx, true)
 	}
 	return s.deliver(ctx)
+}
+
+// awaitLastWrite waits until the last write of the post in flight can no longer land.
+func (s *session) awaitLastWrite(ctx context.Context) error {
+	// The plan's reading is as good as any to show that it did land.
+	_, landed := s.landed()
+	if s.post.Writing == writingVerdict {
+		landed = s.verdictStands()
+	} else if s.post.IsVerdict() {
+		landed = s.verdictShown()
+	}
+	if landed || s.isPlaced(s.post.Writing) {
+		return nil
+	}
+	s.Progress("waiting to see if the last write reaches the forge")
+	return s.sleepAtMost(ctx, s.settlesAt(), quietAfterCrash)
+}
+
+// takeTurn waits until no other run writes to the host.
+func (s *session) takeTurn(ctx context.Context) (done func(), err error) {
+	s.Progress("posting")
+	if done, err = s.Store.HostTurn(ctx, s.Case.PullRequest.Key.Host); err != nil {
+		return nil, err
+	}
+	if err := s.Lease.Check(ctx); err != nil { // or the journal would tell of a write that was never tried
+		done()
+		return nil, err
+	}
+	return done, nil
 }
 
 // settlesAt is SettlesAt by this machine's clock. Of times that another machine may
@@ -151,15 +186,11 @@ func (s *session) sleepAtMost(ctx context.Context, t time.Time, limit time.Durat
 
 // deliver brings the post to an end, or as near to one as is safe.
 func (s *session) deliver(ctx context.Context) error {
-	s.Progress("posting")
-	done, err := s.Store.HostTurn(ctx, s.Case.PullRequest.Key.Host)
+	done, err := s.takeTurn(ctx)
 	if err != nil {
 		return err
 	}
 	defer done()
-	if err := s.Lease.Check(ctx); err != nil { // or the journal would tell of a write that was never tried
-		return err
-	}
 
 	for {
 		if err := s.read(ctx); err != nil {
@@ -264,8 +295,12 @@ func (s *session) submit(ctx context.Context, piece pr.Text) (review pr.Review, 
 	}
 	intent := s.post
 	intent.Status, intent.SentAt, intent.FailedAt, intent.Writing = pr.InFlight, s.Clock.Now(), time.Time{}, ""
-	if piece.Summary == "" {
+	switch {
+	case piece.Summary != "":
+	case len(piece.Comments) > 0:
 		intent.Writing = piece.Comments[0].Finding
+	default:
+		intent.Writing = writingVerdict
 	}
 	if err := s.journal(ctx, intent); err != nil {
 		return review, err

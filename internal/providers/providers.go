@@ -71,7 +71,7 @@ const MaxListed = 1000
 // fails with errors.ErrUnsupported.
 type Writer interface {
 	// Submit publishes a review of p.Head with the text's verdict. On a Piecewise
-	// forge the text is either one inline comment or the summary.
+	// forge the text is one inline comment, the summary, or the verdict.
 	Submit(ctx context.Context, p pr.PullRequest, text pr.Text) (pr.Review, error)
 
 	// Stage leaves a review unsent, for the user to finish on the forge. It has

@@ -68,7 +68,7 @@ func New(account *spec.Account, token secret.Getter, transport http.RoundTripper
 func Capabilities() pr.Capabilities {
 	return pr.Capabilities{
 		Ranges: true, Resolve: true, Piecewise: true, BlindRequests: true, CostlyReads: true, Rationed: true, CI: true, EscapesHTML: true,
-		MaxBody: 30000, MaxComments: 50,
+		Verdicts: true, MaxBody: 30000, MaxComments: 50,
 	}
 }
 

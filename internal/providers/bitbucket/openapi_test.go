@@ -73,7 +73,8 @@ func (d description) check(r *http.Request, sent []byte, resp *http.Response, re
 			return fmt.Errorf("no such parameter: %s", name)
 		}
 	}
-	if scopes := fmt.Sprint(route.Operation.Extensions["x-atlassian-oauth2-scopes"]); !regexp.MustCompile(`scopes:\[read:(user|workspace|repository|pullrequest|pipeline):bitbucket\]`).MatchString(scopes) {
+	isVerdict := strings.HasSuffix(r.URL.Path, "/approve") || strings.HasSuffix(r.URL.Path, "/request-changes")
+	if scopes := fmt.Sprint(route.Operation.Extensions["x-atlassian-oauth2-scopes"]); !(isVerdict && strings.Contains(scopes, bitbuckettest.WritePullRequest)) && !regexp.MustCompile(`scopes:\[read:(user|workspace|repository|pullrequest|pipeline):bitbucket\]`).MatchString(scopes) {
 		return fmt.Errorf("it needs another scope: %s", scopes)
 	}
 	// One schema serves a comment both ways, so it asks for the type that only a reply has.
@@ -145,7 +146,7 @@ func TestOpenAPICheckCanFail(t *testing.T) {
 	for _, test := range []struct{ method, url, sent, received, want string }{
 		{"GET", "http://forge.invalid/2.0/workspaces", "", "{}", "no such operation"},
 		{"GET", pull + "?reviewer=me", "", "{}", "no such parameter"},
-		{"POST", pull + "/approve", "", "{}", "another scope"},
+		{"POST", pull + "/decline", "", "{}", "another scope"},
 		{"POST", pull + "/comments", `{"inline": {"path": "a", "line": 1}}`, "{}", `"line" is unsupported`},
 		{"POST", pull + "/comments", `{"inline": {"path": "a", "to": 0}}`, "{}", "at least 1"},
 		{"POST", pull + "/comments", `{"content": {"raw": "a"}}`, "{}", "status is not supported"},

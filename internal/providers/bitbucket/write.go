@@ -21,6 +21,10 @@ type newComment struct {
 func (p *Provider) Submit(ctx context.Context, pull pr.PullRequest, text pr.Text) (pr.Review, error) {
 	in := newComment{Content: content{text.Summary}}
 	switch {
+	case text.Verdict != pr.NoVerdict && (text.Summary != "" || len(text.Comments) > 0):
+		return pr.Review{}, errors.ErrUnsupported
+	case text.Verdict != pr.NoVerdict:
+		return pr.Review{URL: pull.URL}, p.judge(ctx, pull, text.Verdict)
 	case len(text.Comments) == 1 && text.Summary == "":
 		in = newComment{content{text.Comments[0].Body}, place(text.Comments[0].Anchor)}
 	case len(text.Comments) > 0:

@@ -26,6 +26,12 @@ type newNote struct {
 // publishing them would publish the user's own too.
 func (p *Provider) Submit(ctx context.Context, pull pr.PullRequest, text pr.Text) (pr.Review, error) {
 	switch {
+	case text.Verdict != pr.NoVerdict && (text.Summary != "" || len(text.Comments) > 0):
+		return pr.Review{}, errors.ErrUnsupported
+	case text.Verdict == pr.Approve:
+		return pr.Review{URL: pull.URL}, p.approve(ctx, pull)
+	case text.Verdict == pr.RequestChanges:
+		return pr.Review{URL: pull.URL}, p.requestChanges(ctx, pull)
 	case len(text.Comments) == 0:
 		// A plain note, unlike a thread, need not be resolved before a merge.
 		var out note

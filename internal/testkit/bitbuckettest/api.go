@@ -84,6 +84,11 @@ func routes() map[string]route {
 		"GET " + pull + "/comments":                    {readPullRequest, listComments},
 		"POST " + pull + "/comments":                   {readPullRequest, postComment},
 		"POST " + pull + "/comments/{comment}/resolve": {readPullRequest, resolveComment},
+
+		"POST " + pull + "/approve":           {WritePullRequest, giveVerdict("approved", "approval")},
+		"DELETE " + pull + "/approve":         {WritePullRequest, withdrawVerdict("approved")},
+		"POST " + pull + "/request-changes":   {WritePullRequest, giveVerdict("changes_requested", "changes_requested")},
+		"DELETE " + pull + "/request-changes": {WritePullRequest, withdrawVerdict("changes_requested")},
 	}
 }
 

@@ -144,11 +144,7 @@ func (p *PullRequest) ReviewByHand(body string) {
 func (p *PullRequest) RequestChanges() { p.judge("changes_requested", "changes_requested") }
 
 func (p *PullRequest) judge(state, event string) {
-	p.change(func() {
-		at := p.updated
-		p.verdict, p.participated = state, at
-		p.activity = append(p.activity, func() object { return object{event: object{"date": at, "user": p.s.reviewer.json()}} })
-	})
+	p.change(func() { p.noteVerdict(state, event) })
 }
 
 func (p *PullRequest) page() string {

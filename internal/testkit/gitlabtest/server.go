@@ -4,6 +4,7 @@ package gitlabtest
 
 import (
 	"crypto/rand"
+	"maps"
 	"net/http"
 	"strings"
 	"sync"
@@ -60,7 +61,9 @@ func New(tb testing.TB) *Server {
 	tb.Helper()
 	s := &Server{tb: tb, token: secret.New("glpat" + "-" + rand.Text()), lastID: 1000, maxPage: 100, scope: "api"}
 	mux := http.NewServeMux()
-	for route, handle := range routes() {
+	all := routes()
+	maps.Copy(all, verdictRoutes())
+	for route, handle := range all {
 		mux.Handle(route, s.api(handle))
 	}
 	for _, namespace := range []string{group, string(author)} {

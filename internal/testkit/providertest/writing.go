@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
@@ -67,6 +68,10 @@ func givesVerdicts(s *scene) {
 	if !s.can().Verdicts {
 		s.Skip("the forge takes only comments")
 	}
+	if s.can().Piecewise {
+		givesSeparateVerdicts(s)
+		return
+	}
 	verdicts := []pr.Verdict{pr.RequestChanges, pr.NoVerdict, pr.Approve}
 	for _, v := range verdicts {
 		s.submit(pr.Text{Summary: "Summary.", Verdict: v, Comments: []pr.Comment{on("a.txt", pr.HeadSide, pr.Position{Head: 21}, "Inline.")}})
@@ -74,6 +79,18 @@ func givesVerdicts(s *scene) {
 		equal(s, "verdict on the forge", published[len(published)-1].Verdict, v)
 		equal(s, "its comments", len(published[len(published)-1].Comments), 1)
 		equal(s, "verdict read back", read[len(read)-1].Verdict, v)
+	}
+}
+
+// givesSeparateVerdicts gives each verdict on two heads in a row, since the first may outlast the push.
+func givesSeparateVerdicts(s *scene) {
+	for i, v := range []pr.Verdict{pr.Approve, pr.Approve, pr.RequestChanges, pr.RequestChanges, pr.Approve} {
+		s.pull.Push(gittest.Files{"pushed.txt": strconv.Itoa(i)})
+		_, err := s.provider().Submit(s.Context(), s.read(), pr.Text{Verdict: v})
+		s.must(err)
+		p := s.read()
+		last := p.Reviews[len(p.Reviews)-1]
+		equal(s, "verdict read back", pr.Review{Verdict: last.Verdict, Commit: last.Commit}, pr.Review{Verdict: v, Commit: p.Head})
 	}
 }
 

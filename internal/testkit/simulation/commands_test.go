@@ -17,6 +17,8 @@ func (h *history) startCommand() {
 	switch {
 	case h.isUnposted(target) && h.chance(45):
 		pick(h, h.startDraftPost, h.startDraftPost, h.startEdit, h.startEdit, h.startShow, h.startDiscard)(target)
+	case h.chance(10) || len(target.wishes) > 0 && h.chance(30):
+		h.startVerdict(target)
 	case n < 50:
 		h.newProcess(reconcile.Request{Scheduled: true}).startPass("apply -scheduled", "")
 	case n < 62:
@@ -54,7 +56,7 @@ func (p *process) startPass(kind, detail string) {
 		p.plan = pass.Plan
 		p.h.happened["planned"]++
 		unrequested := p.unrequested()
-		applier, run := &apply.Applier{World: p.world, Watcher: p}, pass.Apply
+		applier, run := &apply.Applier{World: p.world, Watcher: p, Choice: p.choice}, pass.Apply
 		if p.asks {
 			applier.Confirm = p.readAndConfirm
 		}

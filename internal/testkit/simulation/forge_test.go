@@ -76,6 +76,7 @@ type pull struct {
 	summaries []item // all that ever landed, even if deleted since
 	failures  map[pr.Commit]int
 	discarded []pr.Commit
+	wishes    []wish
 }
 
 // An item is something of the account's on a pull request, with what only the model
@@ -84,6 +85,7 @@ type item struct {
 	pr.Review
 
 	byHand  bool      // it has words of the user's own
+	given   bool      // it is a verdict by itself, or its message
 	draft   *draft    // that it is a piece of
 	finding pr.Digest // set for a comment by itself
 	answers int       // the request that was open all the way from its drafting

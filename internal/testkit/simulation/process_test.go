@@ -33,6 +33,7 @@ type process struct {
 	name    string
 	request reconcile.Request
 	asks    bool // before it posts a new draft
+	choice  apply.Choice
 	world   *apply.World
 
 	// These are as they were at its start.

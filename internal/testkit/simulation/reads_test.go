@@ -26,7 +26,7 @@ type sight struct {
 
 func (c client) Capabilities() pr.Capabilities {
 	can := c.h.forge.Capabilities
-	can.MaxBody, can.MaxComments = 30000, 30
+	can.MaxBody, can.MaxComments, can.Verdicts = 30000, 30, true
 	return can
 }
 

@@ -51,6 +51,9 @@ func (h *history) startDraftPost(target *pull) {
 	if d := p.lastDraft(target, func(d *draft) bool { return d.noted }); d != nil {
 		d.meantBy = append(d.meantBy, p)
 	}
+	if h.faults > 0 && h.chance(50) {
+		p.chooseVerdict()
+	}
 	p.startPass("draft post", target.String())
 }
 

@@ -28,7 +28,7 @@ var expected = []string{
 	// At the desk.
 	"apply -scheduled", "apply -replace", "plan -review", "plan -review -replace", "review", "draft post", "approved", "declined",
 	"summary edited", "finding edited", "finding dropped", "discarded",
-	"draft show", "edit replaced", "replacement shown", "own verdict raised",
+	"draft show", "edit replaced", "replacement shown", "own verdict raised", "verdict", "verdict landed", "verdict repeated",
 	"consent withdrawn", "declared anew", "trigger set", "post set", "prompt set",
 	// Faults.
 	"crash", "crash in a pass", "throttled", "crash in a write", "interrupt", "stall", "all stand still", "overlap", "disk full", "failed commit", "state lost",

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -82,8 +83,14 @@ func (c client) submit(ctx context.Context, shown pr.PullRequest, text pr.Text, 
 	if c.dead {
 		return pr.Review{}, errKilled
 	}
+	if len(text.Comments) == 0 && !strings.Contains(text.Summary, "**Review of") {
+		return c.submitVerdict(ctx, shown, text)
+	}
 	h, p := c.h, c.h.forge.find(shown.Ref)
-	it := item{Review: pr.Review{Body: text.Summary, Commit: shown.Head, Inline: len(text.Comments), Unsent: unsent, Loose: h.forge.Piecewise}}
+	if text.Verdict != pr.NoVerdict && (unsent || h.forge.Piecewise || !slices.Contains(p.wishes, wish{verdict: text.Verdict}) || shown.Head != h.draftOf(text.Summary).head) {
+		h.violate(chosen, "%s posts a review with %s", c.name, text.Verdict)
+	}
+	it := item{Review: pr.Review{Verdict: text.Verdict, Body: text.Summary, Commit: shown.Head, Inline: len(text.Comments), Unsent: unsent, Loose: h.forge.Piecewise}}
 	what := "summary"
 	if text.Summary == "" {
 		it.Body, it.finding, it.Inline = text.Comments[0].Body, text.Comments[0].Finding, 0
