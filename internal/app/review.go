@@ -272,10 +272,11 @@ func (r *ReviewSession) planPullRequest(ctx context.Context) (*reconcile.Run, er
 }
 
 // reuses reports whether a plain review means a draft that was made under other
-// settings than its own: one that the user edited, or that the workspace asks for.
+// settings than its own: one that the user edited, or that the workspace asks for. It never
+// means one that the user started without a review.
 func (r *ReviewSession) reuses(d pr.Draft) bool {
 	declared, err := r.finder.Workspace.Repository(r.target.Repository.Account.String(), r.target.Address)
-	return d.Status == pr.Edited || err == nil && d.Settings == declared.Digest()
+	return !d.Unreviewed && (d.Status == pr.Edited || err == nil && d.Settings == declared.Digest())
 }
 
 // planStored is about a review that an earlier run made. That takes no model, and so
@@ -307,9 +308,9 @@ func (r *ReviewSession) planReview(ctx context.Context) (*reconcile.Run, error) 
 	if err != nil {
 		return nil, err
 	}
-	if d, _ := e.Case.Record.Newest(); e.Action == plan.Review && !r.Replace && d.Status == pr.Edited && e.Case.SameDiff(d).Holds {
+	if d, _ := e.Case.Record.Newest(); e.Action == plan.Review && !r.Replace && d.Status == pr.Edited && !d.Unreviewed && e.Case.SameDiff(d).Holds {
 		return nil, fmt.Errorf("%s has a draft that you edited, and these flags ask for another review\n"+
-			"leave them out to use that draft, or add -replace to review again without your edits", e.Address)
+			"leave them out to use that draft, or add -replace to review again; your edits are carried over", e.Address)
 	}
 	return pass, nil
 }

@@ -89,6 +89,7 @@ func rootCommand(ui *console) *cobra.Command {
 	root.SetVersionTemplate("mergelens {{.Version}}\n")
 	useSingleDashes(root)
 	completeAddresses(root)
+	mendZshCompletion(root)
 	return root
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -30,6 +31,25 @@ func completeAddresses(c *cobra.Command) {
 	})
 	if operands := strings.Fields(c.Use)[1:]; len(operands) > 0 && strings.Contains(operands[0], "ADDRESS") && c.ValidArgsFunction == nil {
 		c.ValidArgsFunction = completeOperands(operands)
+	}
+}
+
+// mendZshCompletion makes cobra's script for zsh pass on an address that is typed up to its number.
+// The script evaluates the command line while extended globs are on, and there # is a wildcard.
+func mendZshCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	zsh, _, _ := root.Find([]string{"completion", "zsh"})
+	zsh.RunE = func(c *cobra.Command, _ []string) error {
+		generate := root.GenZshCompletion
+		if plain, _ := c.Flags().GetBool("no-descriptions"); plain {
+			generate = root.GenZshCompletionNoDesc
+		}
+		var script strings.Builder
+		if err := generate(&script); err != nil {
+			return err
+		}
+		_, err := io.WriteString(c.OutOrStdout(), strings.Replace(script.String(), "out=$(eval ", "out=$(setopt no_extended_glob; eval ", 1))
+		return err
 	}
 }
 

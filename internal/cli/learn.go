@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/view"
 )
@@ -27,10 +28,20 @@ func learnCommand(ui *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return ui.print(struct {
+			err = ui.print(struct {
 				view.Versioned
 				File string `json:"file"`
 			}{File: file}, func(t view.Text) { t.Say("Added to %s.", file) })
+			if err != nil {
+				return err
+			}
+			var repository pr.Address // zero for all of them
+			if !all {
+				if repository, err = ui.app.TargetRepository(c.Context(), request); err != nil {
+					return err
+				}
+			}
+			return offerLike(c.Context(), ui, repository, correction)
 		},
 	}
 	variableFlags(ui, c)
