@@ -34,6 +34,13 @@ linters:
           deny:
             - pkg: github.com/mergelens/mergelens/internal/testkit
               desc: stand-ins belong to tests
+        templates:
+          files: ["!$test", "!**/internal/testkit/**"]
+          deny:
+            - pkg: text/template
+              desc: its calls of methods cost an idle run 2 MB; see docs/contributing/performance.md
+            - pkg: html/template
+              desc: its calls of methods cost an idle run 2 MB; see docs/contributing/performance.md
     errcheck:
       exclude-functions:
         - (*github.com/mergelens/mergelens/internal/sys/home.Temp).Remove # a later run removes what stays

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"runtime/debug"
 
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/spf13/cobra"
 
 	"github.com/mergelens/mergelens/internal/app"
@@ -66,6 +67,7 @@ func applySaved(ui *console, c *cobra.Command, path string) error {
 func runApply(ctx context.Context, ui *console, opts applyOptions) error {
 	// This runs all day beside the user's work and mostly waits, so it spends CPU time to save memory.
 	debug.SetGCPercent(25)
+	twwidth.SetCacheCapacity(0) // it prints no table
 	run, err := ui.app.Apply(ctx, app.ApplyOptions{
 		Request: opts.Request, Saved: opts.saved, Watched: !opts.autoApprove, Applied: ui.stdout().Applied,
 		Approve: func(p plan.Plan) error { return approvePlan(ctx, ui, p, opts.autoApprove) },

@@ -86,7 +86,6 @@ func rootCommand(ui *console) *cobra.Command {
 	root.SetIn(ui.Stdin)
 	root.SetOut(ui.Stdout)
 	root.SetErr(ui.Stderr)
-	root.SetVersionTemplate("mergelens {{.Version}}\n")
 	useSingleDashes(root)
 	completeAddresses(root)
 	mendZshCompletion(root)

@@ -43,8 +43,17 @@ func takesValue(c *cobra.Command, arg string) bool {
 }
 
 func versionFlag(c *cobra.Command) {
-	c.Version = app.Version()
-	c.Flags().BoolP("version", "V", false, "print the version")
+	asked, run := c.Flags().BoolP("version", "V", false, "print the version"), c.RunE
+	c.RunE = func(c *cobra.Command, args []string) error {
+		switch {
+		case *asked: // cobra's own flag needs text/template for these words
+			c.Println("mergelens", app.Version())
+			return nil
+		case run == nil:
+			return c.Help()
+		}
+		return run(c, args)
+	}
 }
 
 // useSingleDashes makes help and errors spell flags as the manual does.

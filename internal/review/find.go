@@ -23,6 +23,7 @@ func (rv *review) findersOf(groups [][]*snapshot.File, n int) (passes []pass) {
 	for _, files := range groups {
 		for i := range n {
 			b.Concerns, b.Split = concerns[i*len(concerns)/n:(i+1)*len(concerns)/n], len(groups) > 1
+			b.Shared = n > 1
 			passes = append(passes, pass{Task: tools.Task{Files: files}, brief: b, purpose: "looking at " + strings.Join(b.Concerns, ", ")})
 		}
 	}

@@ -6,7 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"text/template"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/text"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/spec"
@@ -32,6 +33,7 @@ type brief struct {
 	Guidance string
 
 	Concerns []string     // their names
+	Shared   bool         // other finders have other concerns
 	Split    bool         // other finders have other files
 	Since    bool         // the diff is only what has changed since a review
 	Earlier  bool         // there are earlier findings
@@ -44,11 +46,8 @@ type brief struct {
 	Tests    int       // how many tests a verifier may run
 }
 
-// Shared reports whether other finders have other concerns.
-func (b brief) Shared() bool { return len(b.Concerns) < len(concerns) }
-
-// Describe returns the text of a concern.
-func (brief) Describe(concern string) (string, error) {
+// describeConcern returns the text of a concern.
+func describeConcern(concern string) (string, error) {
 	text, err := promptFiles.ReadFile("prompts/concerns/" + concern + ".md")
 	return strings.TrimSpace(string(text)), err
 }
@@ -56,7 +55,8 @@ func (brief) Describe(concern string) (string, error) {
 // render returns the prompt in a file. It opens with our own words, since Claude
 // Code would run a user's leading "/" as a command.
 func (b brief) render(file string) (string, error) {
-	t, err := template.ParseFS(promptFiles, "prompts/"+file, "prompts/opening.md", "prompts/verdict.md", "prompts/narrow.md")
+	t, err := template.New(file).Funcs(template.FuncMap{"describe": describeConcern}).
+		ParseFS(promptFiles, "prompts/"+file, "prompts/opening.md", "prompts/verdict.md", "prompts/narrow.md")
 	if err != nil {
 		return "", err
 	}

@@ -16,8 +16,11 @@ type reportPage struct {
 type run struct {
 	report.Run
 
-	Groups []group
-	Quiet  group
+	Kind    report.Kind // of the most urgent item
+	Summary string
+	Took    time.Duration
+	Groups  []group
+	Quiet   group
 }
 
 type group struct {
@@ -27,7 +30,10 @@ type group struct {
 }
 
 func newRun(r report.Run) run {
-	sorted := run{Run: r, Quiet: group{report.Quiet, "Left alone", r.Of(report.Quiet)}}
+	sorted := run{
+		Run: r, Kind: report.Quiet, Summary: r.Summary(), Took: r.EndedAt.Sub(r.StartedAt).Round(time.Second),
+		Quiet: group{report.Quiet, "Left alone", r.Of(report.Quiet)},
+	}
 	for _, g := range []group{
 		{Kind: report.Failure, Heading: "Failed or blocked"},
 		{Kind: report.Attention, Heading: "Drafts waiting for you"},
@@ -39,23 +45,12 @@ func newRun(r report.Run) run {
 			sorted.Groups = append(sorted.Groups, g)
 		}
 	}
-	return sorted
-}
-
-// Kind is that of the most urgent item.
-func (r run) Kind() report.Kind {
-	switch {
-	case r.Error != "":
-		return report.Failure
-	case len(r.Groups) > 0:
-		return r.Groups[0].Kind
-	default:
-		return report.Quiet
+	if r.Error != "" {
+		sorted.Kind = report.Failure
+	} else if len(sorted.Groups) > 0 {
+		sorted.Kind = sorted.Groups[0].Kind
 	}
-}
-
-func (r run) Took() time.Duration {
-	return r.EndedAt.Sub(r.StartedAt).Round(time.Second)
+	return sorted
 }
 
 // Report draws one run.

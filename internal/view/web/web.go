@@ -7,16 +7,17 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"html/template"
 	"net/url"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
 
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/view"
 )
 
@@ -27,7 +28,8 @@ var (
 	stylesheet string
 )
 
-// render is the one way out to a page.
+// render is the one way out to a page. The package is html/template without calls of methods,
+// which would make the linker keep every exported method of the program.
 func render[T any](name string, data T) ([]byte, error) {
 	t, err := template.New("layout.html").Funcs(functions()).
 		ParseFS(templates, "templates/layout.html", "templates/parts/*.html", "templates/"+name+".html")
@@ -43,23 +45,27 @@ func render[T any](name string, data T) ([]byte, error) {
 
 func functions() template.FuncMap {
 	return template.FuncMap{
-		"stylesheet": func() template.CSS { return template.CSS(stylesheet) },
-		"policy":     policy,
-		"link":       link,
-		"file":       file,
-		"commands":   commands,
-		"markdown":   markdown,
-		"cost":       view.Cost,
-		"tokens":     tokens,
-		"words":      strings.NewReplacer("_", " ").Replace,
-		"latest":     view.Latest,
-		"reviewer":   view.ReviewerOf,
-		"location":   view.Location,
-		"placement":  view.Placement,
-		"foundBy":    view.FoundBy,
-		"anchored":   view.Anchored,
-		"when":       func(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04") },
-		"count":      func(n int, noun string) string { return english.Plural(n, noun, "") },
+		"stylesheet":   func() template.CSS { return template.CSS(stylesheet) },
+		"policy":       policy,
+		"link":         link,
+		"file":         file,
+		"commands":     commands,
+		"markdown":     markdown,
+		"cost":         view.Cost,
+		"tokens":       tokens,
+		"words":        strings.NewReplacer("_", " ").Replace,
+		"latest":       view.Latest,
+		"reviewer":     view.ReviewerOf,
+		"location":     view.Location,
+		"placement":    view.Placement,
+		"foundBy":      view.FoundBy,
+		"anchored":     view.Anchored,
+		"shortAddress": pr.Address.Short,
+		"shortCommit":  pr.Commit.Short,
+		"tally":        pr.Content.Tally,
+		"isZero":       time.Time.IsZero,
+		"when":         func(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04") },
+		"count":        func(n int, noun string) string { return english.Plural(n, noun, "") },
 	}
 }
 
