@@ -142,7 +142,7 @@ func (o *observer) markChecked(ctx context.Context, entries []plan.Entry) error 
 // rest within bounds. The work of the run does not depend on it.
 func (p *Run) tidyCache(ctx context.Context) {
 	allowed := map[pr.Address]bool{}
-	for _, declared := range p.world.Workspace.Repositories {
+	for _, declared := range p.withMembers() {
 		repo := plan.NewRepository(p.world.Workspace, declared, p.world.Reviewers)
 		address := declared.Address().Fold()
 		allowed[address] = allowed[address] || repo.CheckConsent() == nil
