@@ -55,7 +55,7 @@ func draftVersion(d pr.Draft) version {
 }
 
 func postVersion(p pr.Post) version {
-	return version{p.ID, p.SentAt, slices.Index([]pr.PostStatus{pr.InFlight, pr.Abandoned, pr.Adopted, pr.Posted}, p.Status)}
+	return version{p.ID, p.SentAt, slices.Index([]pr.PostStatus{pr.InFlight, pr.Abandoned, pr.Adopted, pr.Posted, pr.Given}, p.Status)}
 }
 
 // mergeEntries keeps the newer record's entries in their order, unless the older has
