@@ -3,13 +3,19 @@
 package e2e
 
 import (
+	"context"
 	"html"
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/testkit/gittest"
+	"github.com/mergelens/mergelens/internal/testkit/reviewertest"
 )
 
 // linkIn returns the target of the link with some text in a page on disk.
@@ -58,4 +64,31 @@ func TestAPausedRunAsksNobody(t *testing.T) {
 	d.must("resume")
 	d.apply("-scheduled")
 	d.wantOneReview()
+}
+
+func TestReviewFixAsksForConsentOnceAndBeforeEachEdit(t *testing.T) {
+	d, _ := onGitHub(t)
+	checkout := gittest.New(t)
+	checkout.Commit("Start", gittest.Files{"a.txt": numbered(nil)})
+	file := filepath.Join(checkout.Dir, "a.txt")
+	if err := os.WriteFile(file, []byte(numbered(map[int]string{5: "five", 20: fault20})), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	suggested := finding20()
+	suggested.Suggestion = new("mended")
+	forTheModel := pr.Claim{Path: "a.txt", Line: 5, Quote: "five", Severity: pr.Minor, Title: "A word among numbers", Comment: "Use a digit here."}
+	model := d.fixer(func(ctx context.Context, c *reviewertest.Client) (string, error) {
+		if _, err := c.ReadDiff(ctx); err != nil { // fix has no such tool
+			return "That line can stay.", nil //nolint:nilerr // the error only tells the role
+		}
+		return reviewertest.Reports("Spells out numbers.", suggested, forTheModel)(ctx, c)
+	})
+	run := d.atTerminal("-chdir="+checkout.Dir, "review", "-fix", "-skip-arch", model)
+	run.answer("Do you consent", "y")
+	run.answer("Apply this to a.txt", "y")
+	run.await("That line can stay.")
+	run.exits(0)
+	if got, err := os.ReadFile(file); string(got) != numbered(map[int]string{5: "five", 20: "mended"}) {
+		t.Errorf("the file is %q, %v", got, err)
+	}
 }
