@@ -36,6 +36,7 @@ func BenchmarkTargets(b *testing.B) {
 	t.apply(b, idleJob(1000), cost{requests: 4, wall: 500 * ms, memory: 40 * megabyte})
 	t.apply(b, reviewedJob(), cost{requests: 5, wall: 500 * ms})
 	t.apply(b, reviewJob(), cost{requests: 10, wall: 1500 * ms})
+	b.Run("Inbox", t.inbox)
 	b.Run("History", t.history)
 
 	fmt.Printf("\n| Work | Requests | Time | CPU time | Peak memory | Target | Met |\n%s|\n%s\n", strings.Repeat("| --- ", 7), &t.rows)

@@ -1,0 +1,153 @@
+package inbox
+
+import (
+	"context"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mergelens/mergelens/internal/view"
+)
+
+// refreshInterval is how often an open inbox asks the forges for news.
+const refreshInterval = 2 * time.Minute
+
+func (m *model) listInput(key string) {
+	m.list.move(key)
+	switch key {
+	case "q":
+		m.quit()
+	case "?":
+		m.dialog = newHelp()
+	case "ctrl+r":
+		m.refresh()
+	}
+	row, ok := m.list.current()
+	if !ok {
+		return
+	}
+	switch key {
+	case "enter":
+		m.open(row, nil)
+	case "a", "r", "p":
+		m.open(row, func() { m.postingKey(key) })
+	case "R":
+		m.reviewNow(row)
+	case "o":
+		m.browse(row)
+	}
+}
+
+func (m *model) quit() {
+	if len(m.reviews) == 0 {
+		m.command(tea.Quit)
+		return
+	}
+	m.dialog = &question{
+		text: "A review is still running. Stop it and quit?",
+		yes:  hint{"y", "quit"}, no: hint{"n", "stay"},
+		agree: func() { m.command(tea.Quit) },
+	}
+}
+
+func (m *model) refreshRegularly() {
+	m.refresh()
+	m.command(after(refreshInterval, m.refreshRegularly))
+}
+
+// refresh asks the forges for news. It then reads the list again, since the user may
+// have changed something meanwhile.
+func (m *model) refresh() {
+	if m.refreshing {
+		return
+	}
+	m.refreshing = true
+	m.behind(func(ctx context.Context) (result, error) {
+		_, err := m.inbox.Refresh(ctx)
+		return func() {
+			m.refreshing = false
+			m.readList()
+			if err != nil {
+				m.warn("The list may be out of date: " + err.Error())
+			}
+		}, nil
+	})
+}
+
+// readList reads the list from the state. It never changes the open pull request.
+func (m *model) readList() {
+	m.listings++
+	listing := m.listings
+	m.behind(func(ctx context.Context) (result, error) {
+		rows, err := m.inbox.List(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return func() {
+			if listing != m.listings {
+				return
+			}
+			m.list.set(rows)
+			if m.reader != nil && m.waiting == nil {
+				m.reader.compare(&m.list)
+			}
+		}, nil
+	})
+}
+
+// reviewNow has a row reviewed while the user goes on.
+func (m *model) reviewNow(row view.InboxRow) {
+	id, since := row.ID(), time.Now()
+	if _, running := m.reviews[id]; running {
+		return
+	}
+	if !row.IsPullRequest() {
+		m.warn(row.Reason)
+		return
+	}
+	m.reviews[id] = activity{"starting the review", since}
+	progress := func(step string) {
+		m.worker.then(func() {
+			if _, running := m.reviews[id]; running {
+				m.reviews[id] = activity{step, since}
+			}
+		})
+	}
+	m.behind(func(ctx context.Context) (result, error) {
+		reviewed, err := m.inbox.ReviewNow(ctx, row, progress)
+		return func() {
+			delete(m.reviews, id)
+			m.readList()
+			if err != nil {
+				m.warn(err.Error())
+			} else {
+				m.showReviewed(reviewed)
+			}
+		}, nil
+	})
+}
+
+// showReviewed announces a new draft. It goes on the screen at once only if the user is
+// looking at its pull request, and has no draft or dialog there that it would replace.
+func (m *model) showReviewed(row view.InboxRow) {
+	text := "The review of " + row.Name() + " is ready."
+	switch r := m.reader; {
+	case r == nil || r.ID() != row.ID():
+	case r.draft() == nil && m.dialog == nil && m.waiting == nil:
+		m.open(row, nil)
+	case row.Draft != nil && row.Draft.Version() == r.version():
+		text = "This draft is the review of this commit, so no model ran."
+	default:
+		text += " Press ctrl+r to read it."
+	}
+	m.tell(text)
+}
+
+func (m *model) browse(row view.InboxRow) {
+	if row.URL == "" {
+		m.warn(row.Name() + " has no page to open.")
+		return
+	}
+	m.tell("Opening " + row.URL)
+	m.behind(func(ctx context.Context) (result, error) { return nil, m.browser(ctx, row.URL) })
+}

@@ -1,0 +1,122 @@
+package inbox
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/mergelens/mergelens/internal/app"
+	"github.com/mergelens/mergelens/internal/plan"
+	"github.com/mergelens/mergelens/internal/pr"
+)
+
+func verdictOf(key string) pr.Verdict {
+	if key == "a" {
+		return pr.Approve
+	}
+	return pr.RequestChanges
+}
+
+// postingKey takes a, r or p. Each leads to the preview, and none posts.
+func (m *model) postingKey(key string) {
+	switch {
+	case key != "p":
+		m.propose(verdictOf(key), "")
+	case m.reader.draft() != nil:
+		m.previewDraft()
+	default:
+		m.warn("No draft waits here. Press a to approve, r to request changes, or R for a review.")
+	}
+}
+
+// propose previews a verdict: as a part of the draft if one waits, or else alone.
+func (m *model) propose(v pr.Verdict, message string) { m.proposeThen(v, message, func() {}) }
+
+func (m *model) proposeThen(v pr.Verdict, message string, saved func()) {
+	if m.reader.draft() == nil {
+		saved()
+		m.showPreview(pr.Text{Verdict: v, Summary: message}, nil)
+		return
+	}
+	m.change(func(ctx context.Context, s *app.DraftSession, seen pr.Digest) (pr.Draft, error) {
+		return s.SetVerdict(ctx, seen, v, message)
+	}, func() {
+		saved()
+		m.dialog = nil // an earlier preview is out of date
+		m.previewDraft()
+	})
+}
+
+func (m *model) previewDraft() {
+	subject, stored := m.reader.Subject, *m.reader.draft()
+	m.load("Preparing the post", func(ctx context.Context) (result, error) {
+		d, _ := m.app.AsPosted(ctx, subject, stored)
+		return func() { m.showPreview(d.Text, &d) }, nil
+	})
+}
+
+func (m *model) editMessage(p *preview) {
+	m.edit(prompt{title: "Your own words for the summary", field: messageField, initial: p.message(), submit: func(text string, saved func()) {
+		switch {
+		case p.draft == nil:
+			// No draft stores these words, so they stay unsaved until they are posted.
+			m.propose(p.text.Verdict, strings.TrimSpace(text))
+		case strings.TrimSpace(text) == "":
+			m.warn("To take your words out again, go back to the pull request and press u.")
+		default:
+			m.proposeThen(p.text.Verdict, text, saved)
+		}
+	}})
+}
+
+// post sends what a preview shows, and opens the next pull request.
+func (m *model) post(p *preview) {
+	r := m.reader
+	subject, version, text, alone := r.Subject, r.version(), p.text, p.draft == nil
+	step := func(step string) {
+		m.worker.then(func() {
+			if m.waiting != nil {
+				m.waiting.step = step
+			}
+		})
+	}
+	m.save("Posting", func(ctx context.Context) (result, error) {
+		var outcome plan.Outcome
+		var err error
+		if alone {
+			outcome, err = m.app.GiveVerdict(ctx, app.VerdictOptions{
+				Account: subject.Account, Address: subject.Address.String(), Head: subject.Head,
+				Verdict: text.Verdict, Message: text.Summary, Step: step,
+			})
+		} else {
+			outcome, err = m.app.PostRead(ctx, subject, version, step)
+		}
+		return func() {
+			m.dialog, m.typedAhead = nil, nil // those keys were not meant for what comes next
+			switch {
+			case err == nil:
+				m.posted(outcome, text)
+			case errors.Is(err, app.ErrVerdictNotGiven):
+				m.reader = nil
+			}
+		}, explain(err)
+	})
+}
+
+func (m *model) posted(outcome plan.Outcome, text pr.Text) {
+	r := m.reader
+	if m.reader = nil; strings.TrimSpace(r.unsaved.Get(messageField)) == text.Summary {
+		m.keep(r.unsaved, messageField, "")
+	}
+	switch outcome.Result {
+	case plan.Posted:
+		m.tell("Posted " + r.Name() + ": " + strings.ToLower(verdictName(text.Verdict)) + ".")
+	case plan.Pending:
+		m.tell("Left an unsent review on " + r.Name() + ", for you to finish on the forge.")
+	default:
+		m.warn("Nothing was posted to " + r.Name() + ": " + outcome.Reason)
+	}
+	if next, ok := m.list.firstWaiting(r.following); ok {
+		m.open(next, nil)
+	}
+}

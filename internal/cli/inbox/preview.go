@@ -1,0 +1,111 @@
+package inbox
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/view"
+	"github.com/mergelens/mergelens/internal/view/styled"
+)
+
+// glanceTime is how long a preview is on the screen before it takes a y. An earlier one was
+// typed blind, as when prose goes to the wrong window.
+const glanceTime = 250 * time.Millisecond
+
+// A preview shows a post word for word, as Markdown source, so that nothing is hidden.
+type preview struct {
+	page
+
+	text  pr.Text
+	draft *pr.Draft // nil for a verdict alone
+	ready bool      // it takes a y
+}
+
+func (m *model) showPreview(text pr.Text, d *pr.Draft) {
+	p := &preview{text: text, draft: d}
+	p.write = p.lines
+	m.dialog, m.typedAhead = p, nil
+	m.command(after(glanceTime, func() { p.ready = true }))
+}
+
+func (p *preview) input(m *model, msg tea.Msg) {
+	switch key := keyOf(msg); key {
+	case "y":
+		if p.ready && m.fits() {
+			m.post(p)
+		}
+	case "n", "q", "esc":
+		m.dialog = nil
+		m.tell("Nothing was posted.")
+	case "a", "r":
+		m.propose(verdictOf(key), p.message())
+	case "c":
+		if p.draft != nil {
+			m.propose(pr.NoVerdict, p.message())
+		}
+	case "e":
+		m.editMessage(p)
+	default:
+		p.scroll(key)
+	}
+}
+
+// message returns the user's own words for the summary.
+func (p *preview) message() string {
+	if p.draft == nil {
+		return p.text.Summary
+	}
+	return p.draft.Note
+}
+
+func (p *preview) draw(m *model, _ screen) screen {
+	r := m.reader
+	facts := styled.Line{verdictLabel(p.text.Verdict), styled.Plain.Of(fmt.Sprintf("  as %s, on commit %s, with %s",
+		r.Account, r.Head.Short(), english.Plural(len(p.text.Comments), "line comment", "")))}
+	keys := []hint{{"e", "add words"}, {"a", "approve"}, {"r", "request changes"}}
+	if p.draft != nil {
+		keys = append(keys, hint{"c", "comment"})
+	}
+	if p.ready && m.waiting == nil {
+		keys = slices.Insert(keys, 0, hint{"y", "post"})
+	}
+	return screen{
+		head: append([]styled.Line{{styled.Bold.Of("Post to "), styled.Cyan.Of(r.Name()), styled.Plain.Of("  " + r.Title)}}, facts.Wrap(m.width)...),
+		body: p.body(m.width),
+		keys: append(keys, hint{"q", "back"}),
+	}
+}
+
+func (p *preview) lines(width int) []styled.Line {
+	var lines []styled.Line
+	// The margin tells what is sent from what the inbox says about it.
+	section := func(caption styled.Span, text string) {
+		lines = append(lines, rule(styled.Line{caption}, width))
+		for _, row := range prose(styled.Plain, text, width-2) {
+			lines = append(lines, row.After(styled.Faint.Of("│ ")))
+		}
+	}
+	if p.text.Summary == "" {
+		section(styled.Faint.Of("No summary"), "")
+	} else {
+		section(styled.Bold.Of("Summary"), p.text.Summary)
+	}
+	for _, c := range p.text.Comments {
+		section(styled.Cyan.Of(view.Location(pr.Finding{Claim: pr.Claim{Path: c.Anchor.Path}, Anchor: &c.Anchor})), c.Body)
+	}
+	return lines
+}
+
+func verdictName(v pr.Verdict) string {
+	return map[pr.Verdict]string{pr.Approve: "Approve", pr.RequestChanges: "Request changes", pr.NoVerdict: "Comment"}[v]
+}
+
+func verdictLabel(v pr.Verdict) styled.Span {
+	color := map[pr.Verdict]styled.Style{pr.Approve: styled.Green, pr.RequestChanges: styled.Red}[v]
+	return color.With(styled.Bold).Of(verdictName(v))
+}
