@@ -61,7 +61,7 @@ func (tx writeTx) markAnswered(key pr.Key) error {
 // noteOwnVerdict marks a pull request as answered if a post has landed with the user's own verdict.
 func (tx writeTx) noteOwnVerdict(part pr.Record) error {
 	for _, p := range part.Posts {
-		if !p.Landed() || p.Unsent {
+		if !p.Landed() && p.Status != pr.Given || p.Unsent {
 			continue
 		}
 		d, err := tx.draft(part.Key, p.Draft)
