@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,11 +13,19 @@ import (
 
 func TestTheReadmeShowsWhatTheDemoPrints(t *testing.T) {
 	t.Parallel()
-	demo := exec.CommandContext(t.Context(), "sh", "../examples/demo.sh", folderWithBinary(t), "rules")
+	folder := filepath.Join(t.TempDir(), "the user's demo")
+	demo := exec.CommandContext(t.Context(), "sh", "../examples/demo.sh", folderWithBinary(t), "rules", folder)
 	demo.Env = cleanEnv(t.TempDir())
 	output, err := demo.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
+	}
+	// Its last line is a command, which lists the inbox where there is no terminal.
+	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
+	inbox := exec.CommandContext(t.Context(), "sh", "-c", lines[len(lines)-1])
+	inbox.Env = demo.Env
+	if list, err := inbox.CombinedOutput(); err != nil || !strings.Contains(string(list), "shop#refunds") {
+		t.Errorf("%s does not list the waiting draft: %v\n%s", lines[len(lines)-1], err, list)
 	}
 	readme, err := os.ReadFile("../README.md")
 	if err != nil {
