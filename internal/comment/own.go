@@ -1,6 +1,7 @@
 package comment
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -101,25 +102,56 @@ func hasWordsOf(markdown, original string) bool {
 	}) {
 		return true
 	}
-	run := min(3, len(words))
-	for i := 0; run > 0 && i+run <= len(words); i++ {
-		if strings.Contains(kept, strings.Join(words[i:i+run], " ")) {
+	return sharesRun(markdown, original, 3)
+}
+
+// sharesRun reports whether a text has n words in a row of another, or all of a shorter one.
+func sharesRun(markdown, other string, n int) bool {
+	words, kept := strings.Fields(other), strings.Join(strings.Fields(markdown), " ")
+	n = min(n, len(words))
+	for i := 0; n > 0 && i+n <= len(words); i++ {
+		if strings.Contains(kept, strings.Join(words[i:i+n], " ")) {
 			return true
 		}
 	}
 	return false
 }
 
+// withBorrowed adds to the original of each text of the user's the reviewer's other texts
+// that it takes from. A heading that is deleted in an editor joins two texts in that way.
+func withBorrowed(d pr.Draft) pr.Draft {
+	theirs := []string{*cmp.Or(d.OriginalSummary, &d.Summary)}
+	for _, f := range d.Findings {
+		if !f.Own {
+			theirs = append(theirs, cmp.Or(f.Original, f.Comment))
+		}
+	}
+	borrowed := func(markdown string) (all string) {
+		for _, other := range theirs {
+			if strings.Contains(other, " ") && sharesRun(markdown, other, 5) {
+				all += "\n" + other
+			}
+		}
+		return all
+	}
+	d.Findings = slices.Clone(d.Findings)
+	for i, f := range d.Findings {
+		if f.Own || f.Reworded {
+			d.Findings[i].Original += borrowed(f.Comment)
+		}
+	}
+	if d.OriginalSummary != nil {
+		d.OriginalSummary = new(*d.OriginalSummary + borrowed(d.Summary))
+	}
+	return d
+}
+
 // cleaningOf returns what makes a finding's words safe to post, given who wrote them.
 func cleaningOf(f pr.Finding) func(string) string {
-	switch {
-	case f.Own:
-		return asTyped
-	case f.Reworded:
+	if f.Own || f.Reworded {
 		return asReworded(f.Original)
-	default:
-		return clean
 	}
+	return clean
 }
 
 func summaryWords(d pr.Draft, room int) string {

@@ -68,3 +68,16 @@ func TestAttributionNamesWhatAIWrote(t *testing.T) {
 		}
 	}
 }
+
+func TestAModelsWordsStayInertInAnotherText(t *testing.T) {
+	const model = "This belongs to @team, so ask them."
+	text := renderOwn(pr.Content{Summary: "Hi @ann.\n\n" + model, OriginalSummary: new("A cart."), Findings: []pr.Finding{
+		{Claim: pr.Claim{Comment: model}, Placement: pr.Withheld, Dropped: true},
+		{Claim: pr.Claim{Comment: "Hi @ann.\n\n" + model}, Own: true},
+	}})
+	for _, got := range []string{text.Summary, text.Comments[0].Body} {
+		if !strings.Contains(got, "Hi @ann.\n\nThis belongs to `@team`,") {
+			t.Errorf("got %q", got)
+		}
+	}
+}

@@ -16,6 +16,7 @@ type Style struct {
 // Render writes a draft as Markdown. Each piece leaves room for its marker
 // within the forge's limit. The caller has masked the secrets in the draft.
 func Render(d pr.Draft, style Style) pr.Text {
+	d = withBorrowed(d)
 	text := summary(d, style)
 	for _, f := range d.Findings {
 		if isInline(f) {

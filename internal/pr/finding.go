@@ -50,6 +50,14 @@ type Claim struct {
 	Suggestion *string  `json:"suggestion,omitempty"` // replaces the lines; empty deletes them
 }
 
+// Words returns all that a claim says: its title, its comment and its suggestion.
+func (c Claim) Words() string {
+	if c.Suggestion == nil {
+		return c.Title + "\n" + c.Comment
+	}
+	return c.Title + "\n" + c.Comment + "\n" + *c.Suggestion
+}
+
 // A Finding is a claim that has been looked up in the diff and given its place
 // in a review.
 type Finding struct {
@@ -85,7 +93,7 @@ type Finding struct {
 	// Outdated says that the user wrote or changed it, and that its code has changed
 	// since. It is withheld.
 	Outdated bool `json:"outdated,omitempty"`
-	// Original is the title and the comment as they were before the user reworded them.
+	// Original is its Words as they were before the user reworded them.
 	Original string `json:"original,omitempty"`
 }
 

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -84,11 +85,7 @@ func rivals(kept, f pr.Finding) bool {
 }
 
 func foundAgain(kept, f pr.Finding) bool {
-	original := kept.Title + "\n" + kept.Comment
-	if kept.Reworded {
-		original = kept.Original
-	}
-	return rivals(kept, f) && sameWords(original, f.Title+"\n"+f.Comment)
+	return rivals(kept, f) && sameWords(cmp.Or(kept.Original, kept.Words()), f.Words())
 }
 
 // giveWay withholds a new finding that may be the kept one in other words. A graver one stays.

@@ -258,7 +258,7 @@ func (s *section) applyTo(f *pr.Finding) error {
 	case severity == f.Severity && title == oneLine(f.Title) && s.body == body(*f):
 		return nil
 	case !f.Own && !f.Reworded:
-		f.Reworded, f.Original = true, f.Title+"\n"+f.Comment
+		f.Reworded, f.Original = true, f.Words()
 	}
 	f.Severity, f.Title = severity, title
 	if s.body == body(*f) {

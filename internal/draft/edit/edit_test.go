@@ -48,7 +48,7 @@ func TestEdits(t *testing.T) {
 			want := draft().Content
 			test.want(&want)
 			if f := &want.Findings[0]; !cmp.Equal(*f, draft().Findings[0]) {
-				f.Reworded, f.Original = true, "Nil map\nIt panics."
+				f.Reworded, f.Original = true, draft().Findings[0].Words()
 			}
 			got, _, err := edit.Parse(draft(), test.document)
 			if diff := cmp.Diff(want, got); err != nil || diff != "" {

@@ -44,7 +44,7 @@ func TestRewordKeepsTheFirstWords(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if f := c.Findings[0]; !f.Reworded || f.Original != "Nil map\nIt panics." || edit.Wording(f) != "[nit] Small\n\nSecond try." {
+	if f := c.Findings[0]; !f.Reworded || f.Original != draft().Findings[0].Words() || edit.Wording(f) != "[nit] Small\n\nSecond try." {
 		t.Errorf("got %+v", f)
 	}
 }
