@@ -18,7 +18,6 @@ import (
 	"github.com/mergelens/mergelens/internal/sys/proc"
 	"github.com/mergelens/mergelens/internal/view"
 	"github.com/mergelens/mergelens/internal/view/jsondoc"
-	"github.com/mergelens/mergelens/internal/view/web"
 )
 
 func draftCommand(ui *console) *cobra.Command {
@@ -77,7 +76,7 @@ func showDraft(ctx context.Context, ui *console, record pr.Record, d pr.Draft, a
 		return printDraft(ctx, ui, record.Subject, d)
 	}
 	d, _ = ui.app.AsPosted(ctx, record.Subject, d)
-	page, err := web.Draft(record, d)
+	page, err := app.DraftPage(record, d)
 	if err != nil {
 		return err
 	}
