@@ -11,12 +11,9 @@ import (
 	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/draft/edit"
 	"github.com/mergelens/mergelens/internal/draft/verdict"
-	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/sys/secret"
-	"github.com/mergelens/mergelens/internal/view"
 )
 
 // A DraftSession changes the newest draft of one pull request. It must be closed.
@@ -134,28 +131,6 @@ func (s *DraftSession) revise(ctx context.Context, change func(pr.Draft) (pr.Con
 		}
 		return change(d)
 	}))
-}
-
-// PostDraft posts the draft at an address, whether or not a review is still requested.
-// The account may be empty. It also returns the pull request's whole address.
-func (s *Session) PostDraft(ctx context.Context, account, typed string, watch Watch) (view.Run, pr.Address, error) {
-	record, err := s.of(account).Drafted(ctx, typed)
-	if err != nil {
-		return view.Run{}, pr.Address{}, err
-	}
-	address := record.Address
-	if _, err := s.world.Workspace.Repository(record.Account, address); err != nil && record.URL != "" {
-		return view.Run{}, address, fmt.Errorf("%w; `%s` posts its draft", err, CommandLine("mergelens", "review", record.URL, "-post"))
-	}
-	pass, err := reconcile.Plan(ctx, s.world, reconcile.Request{Account: record.Account, Targets: []string{address.String()}, Intent: plan.PostDraft})
-	if err != nil {
-		return view.Run{}, address, err
-	}
-	if len(pass.Plan.Changes) == 0 && len(pass.Plan.Unchanged) > 0 {
-		return view.Run{}, address, fmt.Errorf("%s was not posted: %s", address, pass.Plan.Unchanged[0].Reason)
-	}
-	result, err := s.carryOut(ctx, pass, watch)
-	return result, address, err
 }
 
 // CommandLine spells a command for a message. It quotes the words that a shell would take for more.

@@ -19,8 +19,8 @@ func draftAddCommand(ui *console) *cobra.Command {
 		Short: "Add your own comment to a draft",
 		Long: "Add your own comment on a line of the diff, or on a range of lines. It is posted as you typed it. " +
 			"If no draft waits, this starts one, and no model runs. The draft is then held until `draft post`.",
-		Example: "  mergelens draft add acme/api#42 user.go:17 -m \"Is this still needed after #7?\"\n" +
-			"  mergelens draft add acme/api#42 user.go:20-22 -severity=nit -m \"This is shorter.\" -suggestion=\"return err\"",
+		Example: "  mergelens draft add api#42 user.go:17 -m \"Is this needed after #7?\"\n" +
+			"  mergelens draft add api#42 user.go:20-22 -m Shorter. -suggestion=\"return err\"",
 		Args: arguments(2, 2),
 		RunE: func(c *cobra.Command, args []string) error {
 			claim, err := edit.ParsePlace(args[1])
