@@ -47,7 +47,7 @@ func TestAReplacementIsShownBeforeItIsPosted(t *testing.T) {
 	d.apply("-scheduled")
 
 	run := d.atTerminal("draft", "post", d.address())
-	wantText(t, run.await("with the verdict request_changes? [y/N]"), remark20, "does not have your edits")
+	wantText(t, run.await("with the verdict request_changes? [y/N]"), remark20, "replaced the one that you edited")
 	// No run can replace the draft while the question is open, and a moved head stops it.
 	d.pull.Push(gittest.Files{"b.txt": "newer\n"})
 	wantText(t, d.apply("-scheduled"), "another run is working on it")
