@@ -69,12 +69,12 @@ func TestAVerdictIsGivenOnceThroughAKill(t *testing.T) {
 			forward(httptest.NewRecorder())
 			_ = (<-victim).Process.Kill()
 		})
-		p := d.start("verdict", d.address(), "request-changes")
+		p := d.start("verdict", d.address(), "approve")
 		victim <- p
 		p.exits(killed)
 		d.wantPlan("resume", "")
-		wantText(t, d.withoutWrites(0, "apply", "-auto-approve"), "your request for changes")
-		wantText(t, d.withoutWrites(0, "verdict", d.address(), "request-changes"), "there already")
+		wantText(t, d.withoutWrites(0, "apply", "-auto-approve"), "your approval")
+		wantText(t, d.withoutWrites(0, "verdict", d.address(), "approve"), "there already")
 	})
 }
 
@@ -86,5 +86,19 @@ func TestARefusedVerdictIsSaid(t *testing.T) {
 		wantText(t, d.fails("verdict", d.address(), "approve", "-m", "Fine."), "does not let")
 		d.wantOneReview()
 		d.wantPlan("up_to_date", "")
+	})
+}
+
+func TestAnOwnDraftNeedsNoConsent(t *testing.T) {
+	onForges(t, []string{"gitea"}, func(t *testing.T, d *desk) {
+		d.must("draft", "add", d.address(), "a.txt:20", "-m", "Use digits.")
+		d.wantPlan("review", "") // it does not stand in for the model's
+		d.pull.Withdraw()
+		d.withoutWrites(0, "apply", "-scheduled", "-auto-approve")
+		d.declare("")
+		wantText(t, d.withoutWrites(1, "plan"), "consent")
+		d.must("draft", "post", d.address(), "-request-changes")
+		d.wantVerdict(1, pr.RequestChanges)
+		d.wantRuns(0)
 	})
 }

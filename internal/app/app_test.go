@@ -70,9 +70,13 @@ func TestAFrontEndWithoutATerminalTrimsAndPostsADraft(t *testing.T) {
 	a, s := withDraft(t)
 	d, err := a.OpenDraft(t.Context(), "", address)
 	check(t, err)
-	_, _, err = d.Drop(t.Context(), []int{2}, "")
+	_, _, err = d.Drop(t.Context(), "", []int{2}, "")
 	check(t, d.Close(err))
 
+	stale, _, err := s.Post(t.Context(), app.PostOptions{Address: address, Version: "read before the drop"}, frontEnd{t}.watch)
+	if err != nil || stale.Results[0].Result != plan.Result(plan.Held) {
+		t.Fatalf("a version that the user has not read was not held: %+v, %v", stale.Results, err)
+	}
 	run, _, err := s.Post(t.Context(), app.PostOptions{Address: address}, frontEnd{t}.watch)
 	check(t, err)
 	if len(run.Results) != 1 || run.Results[0].Result != plan.Posted {

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mergelens/mergelens/internal/app"
-	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
@@ -32,13 +31,11 @@ func verdictCommand(ui *console) *cobra.Command {
 			if c.Flags().Changed("commit") && (len(o.Head) < shortestCommit || strings.Trim(string(o.Head), "0123456789abcdef") != "") {
 				return fmt.Errorf("-commit takes at least the first %d characters of a commit's hash, not %q", shortestCommit, commit)
 			}
-			progress := ui.newProgress(ui.stdout())
-			defer progress.Close()
-			o.Step = func(step string) { progress.Step(plan.Entry{Address: o.Address}, step) }
 			outcome, err := ui.app.GiveVerdict(c.Context(), o)
 			if err == nil {
-				outcome.Address = o.Address
+				progress := ui.newProgress(ui.stdout())
 				progress.Done(outcome)
+				progress.Close()
 			}
 			return err
 		},
