@@ -64,8 +64,8 @@ const seedDrafts = `
 CREATE TEMP TABLE copies AS
   WITH RECURSIVE counter (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < 199)
   SELECT n, pull_request AS original, printf('%s-%03d', pull_request, n) AS copy FROM drafts CROSS JOIN counter;
-INSERT INTO pull_requests (id, host, user_id, repo_id, number, node_id, repo, account, head, title, url, updated_at, retired_at, checked_at, posted_at)
-  SELECT copy, host, user_id, repo_id, n + 100, node_id, repo, account, head, title, url, updated_at, 0, checked_at, posted_at
+INSERT INTO pull_requests (id, host, user_id, repo_id, number, node_id, repo, account, head, title, url, updated_at, retired_at, checked_at, posted_at, waiting)
+  SELECT copy, host, user_id, repo_id, n + 100, node_id, repo, account, head, title, url, updated_at, 0, checked_at, posted_at, waiting
   FROM copies JOIN pull_requests ON id = original;
 INSERT INTO drafts (id, pull_request, seq, at, status, doc)
   SELECT id, copy, seq, at, status, doc FROM copies JOIN drafts ON pull_request = original;
