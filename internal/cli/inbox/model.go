@@ -44,9 +44,13 @@ type dialog interface {
 	draw(m *model, beneath screen) screen
 }
 
-// Init starts the first refresh.
+// Init starts the first refresh, late enough not to slow the first screen.
 func (m *model) Init() tea.Cmd {
-	return tea.Batch(tea.RequestBackgroundColor, after(0, m.refreshRegularly))
+	m.refreshing = true
+	return tea.Batch(tea.RequestBackgroundColor, after(frameTime, func() {
+		m.refreshing = false
+		m.refreshRegularly()
+	}))
 }
 
 // Update takes one event. It does no I/O.
