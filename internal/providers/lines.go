@@ -18,10 +18,11 @@ type LinePage struct {
 
 // URL returns the page of the lines from first to last. If first is 0, it is that of the whole file.
 func (p LinePage) URL(repositoryURL string, commit pr.Commit, path string, first, last int) string {
-	page := repositoryURL + "/" + p.Path + "/" + url.PathEscape(string(commit))
+	parts := []string{repositoryURL, p.Path, url.PathEscape(string(commit))}
 	for name := range strings.SplitSeq(path, "/") {
-		page += "/" + url.PathEscape(name)
+		parts = append(parts, url.PathEscape(name))
 	}
+	page := strings.Join(parts, "/")
 	if p.Query != "" {
 		page += "?" + p.Query
 	}

@@ -74,7 +74,7 @@ func (d description) check(r *http.Request, sent []byte, resp *http.Response, re
 		}
 	}
 	isVerdict := strings.HasSuffix(r.URL.Path, "/approve") || strings.HasSuffix(r.URL.Path, "/request-changes")
-	if scopes := fmt.Sprint(route.Operation.Extensions["x-atlassian-oauth2-scopes"]); !(isVerdict && strings.Contains(scopes, bitbuckettest.WritePullRequest)) && !regexp.MustCompile(`scopes:\[read:(user|workspace|repository|pullrequest|pipeline):bitbucket\]`).MatchString(scopes) {
+	if scopes := fmt.Sprint(route.Operation.Extensions["x-atlassian-oauth2-scopes"]); (!isVerdict || !strings.Contains(scopes, bitbuckettest.WritePullRequest)) && !regexp.MustCompile(`scopes:\[read:(user|workspace|repository|pullrequest|pipeline):bitbucket\]`).MatchString(scopes) {
 		return fmt.Errorf("it needs another scope: %s", scopes)
 	}
 	// One schema serves a comment both ways, so it asks for the type that only a reply has.

@@ -55,8 +55,10 @@ func (e Environment) pythonRegistries() ([]registry, error) {
 	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(cmp.Or(e.get("PIP_NO_INDEX"), pip["no-index"]))) {
 		return nil, nil
 	}
-	indexes := append(uv.Extra, e.get("UV_INDEX"), e.get("UV_EXTRA_INDEX_URL"), cmp.Or(e.get("PIP_EXTRA_INDEX_URL"), pip["extra-index-url"]),
-		cmp.Or(strings.TrimSpace(defaults), pypi))
+	indexes := slices.Concat(uv.Extra, []string{
+		e.get("UV_INDEX"), e.get("UV_EXTRA_INDEX_URL"), cmp.Or(e.get("PIP_EXTRA_INDEX_URL"), pip["extra-index-url"]),
+		cmp.Or(strings.TrimSpace(defaults), pypi),
+	})
 	var found []registry
 	for index := range strings.FieldsSeq(strings.Join(indexes, " ")) {
 		found = append(found, e.pythonIndex(index))
