@@ -60,12 +60,12 @@ func testOwnVerdictAnswers(t *testing.T, open opener) {
 	gives(t, 2)(s.CountUnanswered(ctx, ""))
 }
 
-func testSeenDraftIsPreviewed(t *testing.T, open opener) {
+func testSeenDraftStaysReady(t *testing.T, open opener) {
 	s, ctx := open(), t.Context()
 	stale := pr.Record{Subject: subject("1"), Drafts: []pr.Draft{{ID: "d", Status: pr.Ready}}}
 	check(t, errors.Join(s.Save(ctx, stale), s.MarkSeen(ctx, stale.Key, "d"), s.Save(ctx, stale)))
 	r, err := s.Record(ctx, stale.Key)
-	gives(t, []pr.Draft{{ID: "d", Status: pr.Ready, Seen: true, Previewed: true}})(r.Drafts, err)
+	gives(t, []pr.Draft{{ID: "d", Status: pr.Ready, Seen: true}})(r.Drafts, err)
 }
 
 func TestTheFirstReleasesFileOpens(t *testing.T) {

@@ -26,12 +26,12 @@ func merge(stored, pushed pr.Record) pr.Record {
 
 // keepSeen marks the merged drafts that the user saw in either copy.
 func keepSeen(merged, copies []pr.Draft) []pr.Draft {
-	seen, previewed := map[pr.ID]bool{}, map[pr.ID]bool{}
+	seen := map[pr.ID]bool{}
 	for _, d := range copies {
-		seen[d.ID], previewed[d.ID] = seen[d.ID] || d.Seen, previewed[d.ID] || d.Previewed
+		seen[d.ID] = seen[d.ID] || d.Seen
 	}
 	for i, d := range merged {
-		merged[i].Seen, merged[i].Previewed = seen[d.ID], previewed[d.ID]
+		merged[i].Seen = seen[d.ID]
 	}
 	return merged
 }

@@ -165,7 +165,6 @@ func (tx writeTx) saveEntry(table string, key pr.Key, id pr.ID, at time.Time, st
 }
 
 // MarkSeen notes that the user has been shown a draft, if the state has that draft.
-// A draft that was ready counts as previewed, so that no scheduled run posts it.
 // It takes no lease, since a run may be making the next draft while the user reads.
 func (s *Store) MarkSeen(ctx context.Context, key pr.Key, id pr.ID) error {
 	return s.write(ctx, func(tx writeTx) error {
@@ -174,7 +173,6 @@ func (s *Store) MarkSeen(ctx context.Context, key pr.Key, id pr.ID) error {
 			return err
 		}
 		d.Seen = true
-		d.Previewed = d.Previewed || d.Status == pr.Ready
 		return tx.saveEntry("drafts", key, d.ID, d.CreatedAt, string(d.Status), d)
 	})
 }
@@ -188,7 +186,7 @@ func (tx writeTx) withSeen(key pr.Key, drafts []pr.Draft) ([]pr.Draft, error) {
 		if err != nil {
 			return nil, err
 		}
-		drafts[i].Seen, drafts[i].Previewed = d.Seen || stored.Seen, d.Previewed || stored.Previewed
+		drafts[i].Seen = d.Seen || stored.Seen
 	}
 	return drafts, nil
 }

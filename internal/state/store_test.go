@@ -40,7 +40,7 @@ func testStore(t *testing.T, newState func(*testing.T) opener) {
 		"push is all or nothing":         testPushIsAllOrNothing,
 		"listings and seen files":        testListings,
 		"a verdict of the user's own":    testOwnVerdictAnswers,
-		"a draft that was read is held":  testSeenDraftIsPreviewed,
+		"reading a draft holds nothing":  testSeenDraftStaysReady,
 		"push ends a lease":              testPushEndsALease,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newState(t)) })
