@@ -44,8 +44,7 @@ func newReview(r pr.Record, d pr.Draft, lines LineURL) review {
 }
 
 // Draft draws one of a record's drafts, with its findings beside their code.
-func Draft(r pr.Record, d pr.Draft, links ...LineURL) ([]byte, error) {
-	lines := append(links, func(pr.Subject, pr.Draft, pr.Finding) string { return "" })[0]
+func Draft(r pr.Record, d pr.Draft, lines LineURL) ([]byte, error) {
 	return render("draft", struct {
 		pr.Subject
 		Review review
