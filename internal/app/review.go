@@ -29,7 +29,7 @@ type ReviewOptions struct {
 	Job  *ci.Job // set if that says which pull request is meant
 	Base string  // of a checkout; empty for the default branch
 
-	Consented, Post, Replace, Keep            bool
+	Consented, Post, Replace, Keep, Fix       bool
 	SkipTests, SkipLint, SkipReview, SkipArch bool
 
 	FailOn   pr.Severity

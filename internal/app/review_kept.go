@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/plan"
@@ -31,14 +32,14 @@ func (r *ReviewSession) keptReviewFile(work *worktree.Work, first, second review
 	repo, p := r.narrow(first, second), work.PullRequest
 	settings, err := json.Marshal([]any{repo.Settings, r.finder.Workspace.Limits, first.NoFinders})
 	key := pr.DigestOf(
-		p.Address.String(), string(p.Head), string(p.Base), string(work.MergeBase), p.BaseBranch, p.Body,
+		repo.Account.String(), p.Address.String(), string(p.Head), string(p.Base), string(work.MergeBase), p.BaseBranch, p.Body,
 		first.Recipient(), second.Recipient(), string(repo.Digest()), string(r.finder.Workspace.Revision), string(settings), Version(),
 	)
 	return filepath.Join(keptReviewsDir(r.dirs), string(key)+".json"), err
 }
 
-// keptReview returns the review in a file, unless the user wants a fresh one. A file that
-// cannot be read only costs another review.
+// keptReview returns the review in a file, unless the user wants a fresh one. An unfinished
+// one will do for -fix alone. A file that cannot be read only costs another review.
 func (r *ReviewSession) keptReview(path string) (result reconcile.Review, ok bool) {
 	r.app.sweepCache(r.dirs)
 	if r.Replace || r.Keep {
@@ -48,9 +49,19 @@ func (r *ReviewSession) keptReview(path string) (result reconcile.Review, ok boo
 	if err != nil || json.Unmarshal(data, &result) != nil || result.Draft == nil {
 		return reconcile.Review{}, false
 	}
+	if !r.Fix && isUnfinished(result.Draft.Content) {
+		return reconcile.Review{}, false
+	}
 	r.app.User.Tell(fmt.Sprintf("Nothing has changed since this branch was reviewed %s, so that review is used; -replace reviews it again.",
 		plan.Ago(result.Draft.CreatedAt, r.app.Clock.Now())))
 	return result, true
+}
+
+// isUnfinished reports whether another try at the same work may tell more. A check may have
+// lacked a tool, a sandbox or the network, and the user may have mended that outside the checkout.
+func isUnfinished(c pr.Content) bool {
+	undecided := func(check pr.Check) bool { return check.Status != pr.CheckPassed && check.Status != pr.CheckFailed }
+	return c.Unusable > 0 || slices.ContainsFunc(c.Checks, undecided)
 }
 
 // keepReview keeps a review that a model was paid for, unless one of its reviewers failed.

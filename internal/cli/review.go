@@ -22,7 +22,7 @@ import (
 type reviewOptions struct {
 	app.ReviewOptions
 
-	sarif, autoApprove, fix bool
+	sarif, autoApprove bool
 }
 
 func reviewCommand(ui *console) *cobra.Command {
@@ -62,7 +62,7 @@ func reviewCommand(ui *console) *cobra.Command {
 	flags.BoolVar(&opts.Post, "post", false, "post the review, or the existing draft")
 	flags.BoolVar(&opts.autoApprove, "auto-approve", false, "with -post, skip the questions of draft post")
 	flags.BoolVar(&opts.Replace, "replace", false, "review again, even if this commit has a review or a draft")
-	flags.BoolVar(&opts.fix, "fix", false, "with no URL, go on to fix the findings; an unchanged branch is not reviewed again")
+	flags.BoolVar(&opts.Fix, "fix", false, "with no URL, go on to fix the findings; an unchanged branch is not reviewed again")
 	flags.BoolVar(&opts.sarif, "sarif", false, "print the findings as SARIF 2.1.0")
 	flags.StringVar((*string)(&opts.FailOn), "fail-on", "", "exit 4 if there is an open finding of this `SEVERITY` or higher")
 	flags.BoolVar(&opts.SkipTests, "skip-tests", false, "do not run tests")
@@ -108,9 +108,9 @@ func (o *reviewOptions) check(c *cobra.Command, args []string) error {
 
 func (o *reviewOptions) checkFix(c *cobra.Command, args []string) error {
 	switch other, conflicts := changedFlag(c, "post", "sarif", "fail-on"); {
-	case o.fix && len(args) > 0:
+	case o.Fix && len(args) > 0:
 		return errors.New("-fix is for the current branch; for a pull request, review it, check out its branch and run `mergelens fix ADDRESS`")
-	case o.fix && conflicts:
+	case o.Fix && conflicts:
 		return fmt.Errorf("choose one of -fix and -%s", other)
 	}
 	return nil
@@ -189,7 +189,7 @@ func (r *reviewRun) conclude(ctx context.Context, result app.Review) error {
 	if result.Draft == nil {
 		return fmt.Errorf("%s was not reviewed: %s", result.Address, result.Reason)
 	}
-	if r.fix {
+	if r.Fix {
 		return r.fixReview(ctx, result)
 	}
 	out := r.stderr()
