@@ -110,7 +110,7 @@ func TestPatternCoversALaterRepositoryOnlyWithConsent(t *testing.T) {
 }
 
 func TestPatternWithTheOpenTriggerFindsALaterRepository(t *testing.T) {
-	onEachForge(t, func(t *testing.T, d *desk) {
+	onEachForge(t, func(_ *testing.T, d *desk) {
 		owner := d.declareOwner(`trigger = "open"`)
 		d.pull.Withdraw()
 		d.wantBlockedForConsent()
@@ -200,7 +200,7 @@ func TestConfigAndInitTakePatterns(t *testing.T) {
 	d.must("consent", "-auto-approve", "-owner=acme")
 	d.wantPlan("skipped", "not declared")
 	wantText(t, d.fails("plan", "-target=acme/api"), "no repository that the workspace declares")
-	wantText(t, d.fails("config", "-withdraw=acme/web"), "acme/* covers acme/web")
+	wantText(t, d.fails("config", "-withdraw=acme/web"), "acme/* covers acme/web", "`mergelens config -remove-repo=acme/web`")
 	wantText(t, d.fails("consent", "-auto-approve", "-owner=acm"), "no repository of acm")
 	d.must("config", "-withdraw=acme/*")
 	wantText(t, d.must("plan"), "No repository of acme/* has consent")

@@ -57,7 +57,8 @@ func ownerGrants(w *spec.Workspace, account, owner string) ([]spec.Consent, erro
 	for _, block := range blocks {
 		top, _, _ := strings.Cut(block.Address().Owner(), "/")
 		all, ok := selector.Below(block.Account.Host, top)
-		if !ok || !all.Covers(block.Address()) {
+		isSubgroup := catalog.Types().Accounts[block.Account.Type].Nested && block.Address().Covers(all)
+		if !ok || !all.Covers(block.Address()) && !isSubgroup {
 			continue
 		}
 		if len(wholes) > 0 && wholes[0].Account.Host != all.Host {

@@ -82,6 +82,12 @@ func (s *Session) membersNamed(account, name string) ([]*spec.Repository, error)
 	return found, nil
 }
 
+// coveredNames returns, folded, those of some names that an account reviews through a pattern alone.
+func (s *Session) coveredNames(account *spec.Account, names []string) []string {
+	members, _ := s.now.Members(account, names) // a prompt that cannot be read has no bearing on this
+	return each(members, func(r *spec.Repository) string { return fold(r.Name) })
+}
+
 // removeNamed removes a repository's block, and makes it an exception of each pattern that
 // would still cover it.
 func (s *Session) removeNamed(account, name string) error {
@@ -99,6 +105,11 @@ func (s *Session) removeNamed(account, name string) error {
 	if err := s.removeRepositories(blocks); err != nil {
 		return err
 	}
+	return s.except(account, name)
+}
+
+// except makes a repository an exception of each pattern of an account that covers it.
+func (s *Session) except(account, name string) error {
 	for {
 		members, err := s.membersNamed(account, name)
 		if err != nil || len(members) == 0 {
@@ -122,9 +133,24 @@ func (s *Session) checkWithdrawn(account, name string) error {
 		for _, address := range c.Repositories {
 			var owner pr.Address
 			if owner.UnmarshalText([]byte(address)) == nil && (pr.MatchName(owner.Repo, fold(name)) || pr.MatchName(address, fold(name))) {
-				return fmt.Errorf("the consent to %s covers %s; withdraw that with -withdraw='%[1]s', or stop the reviews with -remove-repo", address, name)
+				return s.stillCovered(account, name, address)
 			}
 		}
 	}
 	return nil
+}
+
+// stillCovered explains that the consent to an owner covers a name, and names the commands that help.
+func (s *Session) stillCovered(account, name, owner string) error {
+	config := "mergelens config"
+	if account != "" && len(s.now.Accounts) > 1 {
+		config += " -account=" + account
+	}
+	steps := fmt.Sprintf("To withdraw the whole consent, run `%s -withdraw='%s'`.\nThen `mergelens consent -target=NAME` gives it back to single repositories", config, owner)
+	blocks, _ := s.matching(account, []string{name}) // an error means that there is nothing to remove
+	members, _ := s.membersNamed(account, name)
+	if len(blocks)+len(members) > 0 && !pr.IsPattern(name) {
+		steps = fmt.Sprintf("To stop its reviews and keep the others, run `%s -remove-repo=%s`.\n%s", config, name, steps)
+	}
+	return fmt.Errorf("the consent to %s covers %s, and it has no exceptions.\n%s", owner, name, steps)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/sys/git"
@@ -38,7 +39,8 @@ func (c candidate) option() option[string] {
 }
 
 // candidates lists an account's repositories: the declared ones, the suggested
-// ones, then the rest. What cannot be listed can still be typed.
+// ones, then the rest. What cannot be listed can still be typed. A pattern stands for
+// the repositories that it covers, since an empty box would say that they are not reviewed.
 func (s *Session) candidates(ctx context.Context, account *spec.Account) ([]candidate, error) {
 	reader, err := s.reader(account)
 	if err != nil {
@@ -67,6 +69,8 @@ func (s *Session) candidates(ctx context.Context, account *spec.Account) ([]cand
 	for _, name := range names {
 		at(name).here = slices.Contains(here, fold(name))
 	}
+	covered := s.coveredNames(account, each(list, func(c candidate) string { return c.name }))
+	list = keep(list, func(c candidate) bool { return !slices.Contains(covered, fold(c.name)) })
 	first := func(c candidate) bool { return c.declared || c.suggested() }
 	return append(keep(list, first), keep(list, func(c candidate) bool { return !first(c) })...), nil
 }
@@ -141,10 +145,24 @@ func (s *Session) askRepositoriesOf(ctx context.Context, id string) error {
 			return err
 		}
 	}
-	old := keyed(declared)
-	return s.removeRepositories(keep(s.now.Repositories, func(r *spec.Repository) bool {
-		return old[keyOf(r)] != nil && !slices.Contains(chosen, r.Name)
-	}))
+	return s.removeUnticked(id, keep(declared, func(r *spec.Repository) bool { return !slices.Contains(chosen, r.Name) }), chosen)
+}
+
+// removeUnticked removes blocks of an account. A pattern that stays ticked must not take
+// their repositories over.
+func (s *Session) removeUnticked(id string, unticked []*spec.Repository, ticked []string) error {
+	gone := keyed(unticked)
+	if err := s.removeRepositories(keep(s.now.Repositories, func(r *spec.Repository) bool { return gone[keyOf(r)] != nil })); err != nil {
+		return err
+	}
+	for _, r := range unticked {
+		if !r.IsPattern() && slices.ContainsFunc(ticked, func(name string) bool { return pr.MatchName(name, r.Name) }) {
+			if err := s.except(id, r.Name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (s *Session) askUnlisted(ctx context.Context, id string) error {
@@ -152,7 +170,7 @@ func (s *Session) askUnlisted(ctx context.Context, id string) error {
 	q, split := question{"Which repository?", "As owner/name, or owner/* for all. Put spaces between several."}, strings.Fields
 	switch kind := s.types.Accounts[s.account(id).Type]; {
 	case kind.Nested:
-		q.help = "With all its groups, as group/subgroup/name. Put spaces between several."
+		q.help = "With all its groups, as group/subgroup/name, or group/* for all. Put spaces between several."
 	case kind.OnDisk:
 		q, split = question{"Where is the git repository?", "Its branches are reviewed."}, func(path string) []string { return []string{path} }
 		top, _ := git.Repo{Dir: "."}.Output(ctx, nil, "rev-parse", "--show-toplevel") // there may be no checkout

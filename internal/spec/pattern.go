@@ -56,10 +56,11 @@ func covering(templates []*template, catalog Catalog, account *Account, name str
 	if !isNested(name) || !catalog.Accounts[account.Type].Nested && strings.Count(name, "/") > 1 {
 		return nil
 	}
-	matches := func(pattern string) bool { return pr.MatchName(pattern, name) }
+	// An exception that names a subgroup leaves out all that is in it.
+	excepts := func(entry string) bool { return pr.MatchName(entry, name) || pr.MatchName(entry+"/*", name) }
 	spelled := func(t *template) int { return len(t.Name) - strings.Count(t.Name, "*") }
 	for _, t := range templates {
-		covers := t.Account == account && t.IsPattern() && matches(t.Name) && !slices.ContainsFunc(t.Except, matches)
+		covers := t.Account == account && t.IsPattern() && pr.MatchName(t.Name, name) && !slices.ContainsFunc(t.Except, excepts)
 		if covers && (best == nil || spelled(t) > spelled(best)) {
 			best = t
 		}
@@ -161,7 +162,7 @@ func (w *Workspace) Choices(account *Account, s pr.Selector) []pr.Address {
 }
 
 // blockFor returns the block that calls for the consent to an address with no block of its
-// own: the pattern that covers a name, or any block of an owner. It may return nil.
+// own: the pattern that covers a name, or any block that overlaps an owner. It may return nil.
 func (w *Workspace) blockFor(account *Account, address string) *Repository {
 	name, onHost := strings.CutPrefix(address, account.Host+"/")
 	if !onHost {
@@ -171,7 +172,7 @@ func (w *Workspace) blockFor(account *Account, address string) *Repository {
 		return &t.Repository
 	}
 	for _, repo := range w.Repositories {
-		if repo.Account == account && pr.IsPattern(name) && pr.MatchName(name, repo.Name) {
+		if repo.Account == account && pr.IsPattern(name) && (pr.MatchName(name, repo.Name) || pr.MatchName(repo.Name, name)) {
 			return repo
 		}
 	}

@@ -88,3 +88,18 @@ func TestFaultsOfPatterns(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExceptionLeavesOutAWholeSubgroup(t *testing.T) {
+	t.Parallel()
+	w := load(t, workspace(t, `account "gitlab" "work" { user = "octocat" }
+		reviewer "claude" "main" {}
+		repository "acme/*" { except = ["acme/Secret", "acme/*-old"] }`))
+	for name, want := range map[string]bool{
+		"acme/secrets/app": true, "acme/web/secret": true,
+		"acme/secret/app": false, "acme/secret/deep/app": false, "acme/web-old/app": false,
+	} {
+		if _, err := w.Repository("octocat@gitlab.com", pr.Address{Host: "gitlab.com", Repo: name}); (err == nil) != want {
+			t.Errorf("%s: got %v, want covered to be %t", name, err, want)
+		}
+	}
+}
