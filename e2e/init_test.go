@@ -241,7 +241,7 @@ func TestWizardDefaultsThenTheMenu(t *testing.T) {
 	n.check(os.WriteFile(filepath.Join(n.config, "mergelens.hcl"), []byte(saved+"# typed meanwhile\n"), 0o600))
 	run.play(
 		exchange{menu, keyUp + keyUp + keyEnter},
-		exchange{"How many passes?", keyDown + keyEnter},
+		exchange{"How many passes?", keyDown + keyDown + keyEnter},
 		exchange{"Saved: Passes", ""},
 		exchange{menu, keyUp + keyUp + keyUp + keyEnter},
 		exchange{"Who should review?", keyEnter},
