@@ -12,7 +12,9 @@ import (
 	"sync"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/review"
 	"github.com/mergelens/mergelens/internal/sys/home"
+	"github.com/mergelens/mergelens/internal/sys/secret"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
@@ -20,7 +22,8 @@ import (
 // draft. It is kept with the unfinished edits, so that a killed terminal loses no words.
 // It is safe to use from several goroutines.
 type UnsavedText struct {
-	path string
+	path    string
+	keyring *secret.Keyring
 
 	mu      sync.Mutex
 	fields  map[string]string
@@ -30,12 +33,12 @@ type UnsavedText struct {
 }
 
 // UnsavedText reads the unsaved words about a pull request.
-func (*Inbox) UnsavedText(key pr.Key) (*UnsavedText, error) {
+func (in *Inbox) UnsavedText(key pr.Key) (*UnsavedText, error) {
 	dirs, err := home.Find()
 	if err != nil {
 		return nil, err
 	}
-	u := &UnsavedText{path: filepath.Join(editsDir(dirs, key), "unsaved.json"), fields: map[string]string{}}
+	u := &UnsavedText{path: filepath.Join(editsDir(dirs, key), "unsaved.json"), keyring: in.keyring, fields: map[string]string{}}
 	data, err := os.ReadFile(u.path)
 	if err == nil {
 		err = json.Unmarshal(data, &u.fields)
@@ -69,7 +72,8 @@ func (u *UnsavedText) Set(field, text string) {
 	}
 }
 
-// Store writes the newest words to disk. Calls may overlap, and come in any order.
+// Store writes the newest words to disk, with credentials masked. Calls may overlap, and
+// come in any order.
 func (u *UnsavedText) Store() error {
 	u.storing.Lock()
 	defer u.storing.Unlock()
@@ -82,6 +86,9 @@ func (u *UnsavedText) Store() error {
 		return nil
 	case len(fields) == 0:
 		return os.RemoveAll(u.path)
+	}
+	for field, text := range fields {
+		fields[field] = review.Mask(text, u.keyring.Values()...)
 	}
 	data, err := json.Marshal(fields)
 	if err := errors.Join(err, os.MkdirAll(filepath.Dir(u.path), 0o700)); err != nil {
