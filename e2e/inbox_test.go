@@ -37,11 +37,11 @@ func shownNumber(screen string) pr.Number {
 
 // said returns all the text of a review.
 func said(review providertest.Review) string {
-	text := review.Body
+	texts := []string{review.Body}
 	for _, c := range review.Comments {
-		text += "\n" + c.Body
+		texts = append(texts, c.Body)
 	}
-	return text
+	return strings.Join(texts, "\n")
 }
 
 func TestInboxFinishesTenDraftsInEightyKeys(t *testing.T) {

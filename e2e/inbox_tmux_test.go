@@ -25,7 +25,7 @@ func (d *desk) openInbox(env ...string) *tmux {
 	if _, err := exec.LookPath("tmux"); err != nil && !realtools.Enabled() {
 		d.t.Skip("tmux is not installed")
 	}
-	dir, err := os.MkdirTemp("", "tmux-") //nolint:usetesting // a test's own folder is too long for a socket
+	dir, err := os.MkdirTemp("", "tmux-") // a test's own folder is too long for a socket
 	if err != nil {
 		d.t.Fatal(err)
 	}

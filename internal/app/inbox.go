@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mergelens/mergelens/internal/apply"
@@ -39,11 +40,37 @@ func (a *App) OpenInbox(ctx context.Context, account string) (*Inbox, error) {
 // List returns the rows from the state alone, the gravest first.
 func (in *Inbox) List(ctx context.Context) ([]view.InboxRow, error) {
 	rows, err := in.rows(ctx)
-	// No run will ever take back what was due for an account that the workspace has lost.
 	return slices.DeleteFunc(rows, func(r view.InboxRow) bool {
-		declared := slices.ContainsFunc(in.finder.Workspace.Accounts, func(a *spec.Account) bool { return a.String() == r.Account })
-		return !declared && (r.Need == view.NeedsReview || r.Need == view.NeedsRepair)
+		if r.Need == view.NeedsVerdict {
+			return in.whyNoVerdict(r) != ""
+		}
+		// No run will ever take back what was due for an account that the workspace has lost.
+		return r.Need != view.NeedsPosting && in.declared(r.Account) == nil
 	}), err
+}
+
+// declared returns the workspace's account of a name, or nil.
+func (in *Inbox) declared(account string) *spec.Account {
+	for _, a := range in.finder.Workspace.Accounts {
+		if a.String() == account {
+			return a
+		}
+	}
+	return nil
+}
+
+// whyNoVerdict says why a verdict on a row is sure to be refused, or else nothing.
+func (in *Inbox) whyNoVerdict(r view.InboxRow) string {
+	switch account := in.declared(r.Account); {
+	case account == nil:
+		return ""
+	case !in.finder.Catalog.Accounts[account.Type].Verdicts:
+		return "this forge takes only comments"
+	case strings.EqualFold(r.Author, account.User):
+		return "this is your own pull request"
+	default:
+		return ""
+	}
 }
 
 // Refresh reads the forges, and returns the new list. It runs no model and posts nothing.

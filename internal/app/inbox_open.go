@@ -58,7 +58,7 @@ func (in *Inbox) Open(ctx context.Context, row view.InboxRow) (view.PullRequest,
 	if err != nil {
 		p.NoDiff = secret.Redact(err.Error(), in.keyring.Values()...)
 	}
-	p.Description = listing.Description
+	p.Description, p.NoVerdict = listing.Description, in.whyNoVerdict(p.InboxRow)
 	if p.LastReviewed, p.LastMergeBase = lastReview(record, listing); p.LastReviewed == p.Head {
 		p.LastReviewed, p.LastMergeBase = "", ""
 	}

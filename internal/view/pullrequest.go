@@ -72,6 +72,8 @@ type PullRequest struct {
 	// NoDiff says why Files is empty, as when the forge cannot be reached. Each finding
 	// still has its Excerpt.
 	NoDiff string
+	// NoVerdict says why the user can neither approve nor request changes. It is empty if they can.
+	NoVerdict string
 	// LastReviewed is the head of the user's last review, if that is an earlier one.
 	LastReviewed pr.Commit
 

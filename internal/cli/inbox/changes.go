@@ -48,13 +48,15 @@ func explain(err error) error {
 	return err
 }
 
+const noDraft = "No draft waits here. Press c to comment, or R for a review."
+
 // onFinding acts on the finding under the cursor.
 func (m *model) onFinding(act func(number int, f pr.Finding)) {
 	switch number, f, ok := m.reader.pager.Finding(); {
 	case m.reader.draft() == nil:
-		m.warn("No draft waits here. Press c to comment, or R for a review.")
+		m.refuse(noDraft)
 	case !ok:
-		m.warn("Move to a finding first. Press n for the next one.")
+		m.refuse("Move to a finding first. Press n for the next one.")
 	default:
 		act(number, f)
 	}
@@ -102,7 +104,7 @@ func (m *model) comment() {
 	r := m.reader
 	at, err := r.pager.Selection()
 	if err != nil {
-		m.warn(err.Error())
+		m.fail(err)
 		return
 	}
 	claim := pr.Claim{Path: at.Path, Side: at.Side, Line: at.Start.On(at.Side), EndLine: at.End.On(at.Side)}

@@ -43,9 +43,11 @@ func helpText(width int) []styled.Line {
 			}
 		}
 	}
-	section("Anywhere",
+	section("In the list",
 		hint{"enter", "open the pull request"},
-		hint{"R", "review it now; this runs your reviewer, and posts nothing"},
+		hint{"/", "filter by address, title, author or status; esc shows all"})
+	section("Anywhere",
+		hint{"R", "review now; this runs your reviewer, and posts nothing"},
 		hint{"o", "open it in the browser"},
 		hint{"ctrl+r", "refresh"},
 		hint{"q", "go back, or quit"})

@@ -19,7 +19,9 @@ const linesPerRow = 2
 
 // A list is all that needs the user, with a cursor.
 type list struct {
-	rows        []view.InboxRow
+	all         []view.InboxRow
+	filter      string
+	rows        []view.InboxRow // those that match the filter
 	cursor, top int
 	page        int // how many rows were last shown
 }
@@ -27,15 +29,22 @@ type list struct {
 // set replaces the rows. The cursor stays on its pull request, at the same height.
 func (l *list) set(rows []view.InboxRow) {
 	old, _ := l.current()
-	l.rows = rows
+	l.all, l.rows = rows, matching(rows, l.filter)
 	if i := l.index(old.ID()); i >= 0 {
 		l.top, l.cursor = l.top+i-l.cursor, i
 	}
 	l.move("")
 }
 
-func (l *list) index(id string) int {
-	return slices.IndexFunc(l.rows, func(r view.InboxRow) bool { return r.ID() == id })
+func (l *list) setFilter(filter string) {
+	l.filter = filter
+	l.set(l.all)
+}
+
+func (l *list) index(id string) int { return indexOf(l.rows, id) }
+
+func indexOf(rows []view.InboxRow, id string) int {
+	return slices.IndexFunc(rows, func(r view.InboxRow) bool { return r.ID() == id })
 }
 
 func (l *list) move(key string) { l.cursor = moved(l.cursor, key, l.page, len(l.rows)) }
@@ -67,7 +76,7 @@ func (l *list) firstWaiting(rows []view.InboxRow) (view.InboxRow, bool) {
 // tally counts the rows by what they need.
 func (l *list) tally() string {
 	counts := map[view.Need]int{}
-	for _, r := range l.rows {
+	for _, r := range l.all {
 		counts[r.Need]++
 	}
 	var parts []string
@@ -88,14 +97,19 @@ func (m *model) listScreen() screen {
 	if m.refreshing {
 		right = styled.Line{styled.Faint.Of("refreshing  ")}
 	}
+	keys := []hint{{"j/k", "move"}, {"enter", "open"}, {"/", "filter"}, {"R", "review now"}, {"o", "browser"}, {"?", "help"}, {"q", "quit"}}
+	var caption styled.Line
+	if m.list.filter != "" {
+		caption, keys[2] = styled.Line{styled.Yellow.Of("/" + m.list.filter)}, hint{"esc", "show all"}
+	}
 	if n := len(m.list.rows); n > 0 {
 		right = append(right, styled.Faint.Of(fmt.Sprintf("%d/%d", m.list.cursor+1, n)))
 	}
 	title := styled.Line{styled.Bold.Of("Inbox"), styled.Plain.Of("  " + m.list.tally())}
 	return screen{
-		head: []styled.Line{titleBar(title, right, m.width), rule(nil, m.width)},
+		head: []styled.Line{titleBar(title, right, m.width), rule(caption, m.width)},
 		body: m.listBody,
-		keys: []hint{{"j/k", "move"}, {"enter", "open"}, {"R", "review now"}, {"o", "browser"}, {"?", "help"}, {"q", "quit"}},
+		keys: keys,
 	}
 }
 
@@ -103,7 +117,9 @@ func (m *model) listBody(height int) []string {
 	l := &m.list
 	if len(l.rows) == 0 {
 		text := "  Nothing needs you."
-		if m.refreshing {
+		if l.filter != "" {
+			text = "  Nothing matches."
+		} else if m.refreshing {
 			text = "  Looking for requests…"
 		}
 		return []string{"", text}[:min(2, height)]

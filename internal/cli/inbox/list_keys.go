@@ -19,6 +19,10 @@ func (m *model) listInput(key string) {
 		m.quit()
 	case "?":
 		m.dialog = newHelp()
+	case "/":
+		m.dialog = filterPrompt{}
+	case "esc":
+		m.list.setFilter("")
 	case "ctrl+r":
 		m.refresh()
 	}
@@ -89,7 +93,7 @@ func (m *model) readList() {
 			}
 			m.list.set(rows)
 			if m.reader != nil && m.waiting == nil {
-				m.reader.compare(&m.list)
+				m.reader.compare(rows)
 			}
 		}, nil
 	})

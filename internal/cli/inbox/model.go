@@ -32,6 +32,7 @@ type model struct {
 	refreshing bool
 	listings   int // counts the reads of the list, so that only the last one is shown
 	animating  bool
+	quitting   bool // the user has pressed ctrl+c, and waits for a change to finish
 
 	commands []tea.Cmd // what the present Update returns
 }
@@ -68,6 +69,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg, tea.PasteMsg:
 		m.accept(msg)
 	}
+	if m.quitting && !m.saving() {
+		return m, tea.Quit
+	}
 	for m.waiting == nil && len(m.typedAhead) > 0 {
 		next := m.typedAhead[0]
 		m.typedAhead = m.typedAhead[1:]
@@ -88,6 +92,8 @@ func (m *model) command(c tea.Cmd) { m.commands = append(m.commands, c) }
 // accept queues a key, unless it is one that must work while the user waits.
 func (m *model) accept(msg tea.Msg) {
 	switch key := keyOf(msg); {
+	case key == "ctrl+c" && m.saving() && !m.quitting:
+		m.quitting, m.typedAhead = true, nil
 	case key == "ctrl+c":
 		m.command(tea.Quit)
 	case key == "ctrl+z":
@@ -123,10 +129,16 @@ func keyOf(msg tea.Msg) string {
 func (m *model) tell(text string) { m.status = styled.Line{styled.Green.Of(sentence(text))} }
 func (m *model) warn(text string) { m.status = styled.Line{styled.Yellow.Of(sentence(text))} }
 
+// refuse says why a key did nothing. Keys that were typed ahead counted on it, so they are dropped.
+func (m *model) refuse(text string) {
+	m.warn(text)
+	m.typedAhead = nil
+}
+
 // fail shows an error. Keys that were typed ahead counted on success, so they are dropped.
 func (m *model) fail(err error) {
 	m.status = styled.Line{styled.Red.With(styled.Bold).Of("Error: "), styled.Plain.Of(sentence(err.Error()))}
-	m.typedAhead = nil
+	m.typedAhead, m.quitting = nil, false
 }
 
 const frameTime = 100 * time.Millisecond

@@ -25,12 +25,18 @@ func (m *model) postingKey(key string) {
 	case m.reader.draft() != nil:
 		m.previewDraft()
 	default:
-		m.warn("No draft waits here. Press a to approve, r to request changes, or R for a review.")
+		m.refuse(noDraft)
 	}
 }
 
 // propose previews a verdict: as a part of the draft if one waits, or else alone.
-func (m *model) propose(v pr.Verdict, message string) { m.proposeThen(v, message, func() {}) }
+func (m *model) propose(v pr.Verdict, message string) {
+	if why := m.reader.NoVerdict; why != "" && v != pr.NoVerdict {
+		m.refuse("You cannot give a verdict, because " + why + ". Press p to post a draft as a comment.")
+		return
+	}
+	m.proposeThen(v, message, func() {})
+}
 
 func (m *model) proposeThen(v pr.Verdict, message string, saved func()) {
 	if m.reader.draft() == nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/dustin/go-humanize/english"
@@ -17,31 +18,45 @@ import (
 // typed blind, as when prose goes to the wrong window.
 const glanceTime = 250 * time.Millisecond
 
+// proseTime is how long a preview takes no y after a letter that means nothing in it.
+// Otherwise a word such as "happy", typed outside the editor, would approve and post.
+const proseTime = time.Second
+
 // A preview shows a post word for word, as Markdown source, so that nothing is hidden.
 type preview struct {
 	page
 
 	text  pr.Text
 	draft *pr.Draft // nil for a verdict alone
-	ready bool      // it takes a y
+	holds int       // it takes a y when all of these have ended
 }
 
 func (m *model) showPreview(text pr.Text, d *pr.Draft) {
 	p := &preview{text: text, draft: d}
 	p.write = p.lines
 	m.dialog, m.typedAhead = p, nil
-	m.command(after(glanceTime, func() { p.ready = true }))
+	p.hold(m, glanceTime)
+}
+
+// hold ignores y for some time.
+func (p *preview) hold(m *model, d time.Duration) {
+	p.holds++
+	m.command(after(d, func() { p.holds-- }))
 }
 
 func (p *preview) input(m *model, msg tea.Msg) {
 	switch key := keyOf(msg); key {
 	case "y":
-		if p.ready && m.fits() {
+		if p.holds == 0 && m.fits() {
 			m.post(p)
 		}
 	case "n", "q", "esc":
 		m.dialog = nil
-		m.tell("Nothing was posted.")
+		if d := p.draft; d != nil && d.OwnVerdict && d.Verdict != pr.NoVerdict {
+			m.tell("Nothing was posted. The draft keeps your verdict, unless you undo it with u.")
+		} else {
+			m.tell("Nothing was posted.")
+		}
 	case "a", "r":
 		m.propose(verdictOf(key), p.message())
 	case "c":
@@ -50,8 +65,12 @@ func (p *preview) input(m *model, msg tea.Msg) {
 		}
 	case "e":
 		m.editMessage(p)
-	default:
+	case "j", "k", "b", "g", "G":
 		p.scroll(key)
+	default:
+		if p.scroll(key); utf8.RuneCountInString(key) == 1 {
+			p.hold(m, proseTime)
+		}
 	}
 }
 
@@ -67,11 +86,12 @@ func (p *preview) draw(m *model, _ screen) screen {
 	r := m.reader
 	facts := styled.Line{verdictLabel(p.text.Verdict), styled.Plain.Of(fmt.Sprintf("  as %s, on commit %s, with %s",
 		r.Account, r.Head.Short(), english.Plural(len(p.text.Comments), "line comment", "")))}
-	keys := []hint{{"e", "add words"}, {"a", "approve"}, {"r", "request changes"}}
-	if p.draft != nil {
+	facts = append(facts, ciWarning(r.CI)...)
+	keys := r.possible([]hint{{"e", "add words"}, {"a", "approve"}, {"r", "request changes"}})
+	if p.draft != nil && p.text.Verdict != pr.NoVerdict {
 		keys = append(keys, hint{"c", "comment"})
 	}
-	if p.ready && m.waiting == nil {
+	if p.holds == 0 && m.waiting == nil {
 		keys = slices.Insert(keys, 0, hint{"y", "post"})
 	}
 	return screen{

@@ -3,6 +3,7 @@ package inbox
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -47,15 +48,15 @@ func (r *reader) setDraft(d pr.Draft) {
 }
 
 // compare notes whether the list knows something newer.
-func (r *reader) compare(l *list) {
-	i := l.index(r.ID())
+func (r *reader) compare(rows []view.InboxRow) {
+	i := indexOf(rows, r.ID())
 	switch {
 	case i < 0:
 		r.news = "This pull request has left your inbox."
-	case l.rows[i].Need == view.NeedsPosting && l.rows[i].Draft != nil && l.rows[i].Draft.Version() != r.version():
+	case rows[i].Need == view.NeedsPosting && rows[i].Draft != nil && rows[i].Draft.Version() != r.version():
 		r.news = "There is a newer draft. Press ctrl+r to read it."
-	case l.rows[i].Head != r.Head:
-		r.news = "The author has pushed " + l.rows[i].Head.Short() + ". Press R to review it."
+	case rows[i].Head != r.Head:
+		r.news = "The author has pushed " + rows[i].Head.Short() + ". Press R to review it."
 	default:
 		r.news = ""
 	}
@@ -104,21 +105,34 @@ func (m *model) show(r *reader) {
 	if m.fits() {
 		m.layOut()
 	}
-	r.pager.NextFinding()
+	r.pager.FirstFinding()
 	m.readList()
 }
 
 func (m *model) readerScreen() screen {
 	r := m.reader
-	state := findings(r.InboxRow)
+	state := append(findings(r.InboxRow), ciWarning(r.CI)...)
 	if d := r.draft(); d != nil && d.Verdict != pr.NoVerdict {
 		state = append(state, styled.Plain.Of("  "), verdictLabel(d.Verdict))
 	}
 	return screen{
 		head: []styled.Line{titleBar(styled.Line{styled.Cyan.Of(r.Name()), styled.Bold.Of("  " + r.Title)}, state, m.width)},
 		body: func(int) []string { return strings.Split(r.pager.View(), "\n") },
-		keys: r.keys(),
+		keys: r.possible(r.keys()),
 	}
+}
+
+// ciWarning keeps a failed build in sight while the user decides.
+func ciWarning(ci pr.CIState) styled.Line {
+	if ci != pr.CIFailed {
+		return nil
+	}
+	return styled.Line{ciStyle(ci).Of("  CI " + string(ci))}
+}
+
+// possible leaves out the keys of verdicts where the user can give none.
+func (r *reader) possible(keys []hint) []hint {
+	return slices.DeleteFunc(keys, func(h hint) bool { return r.NoVerdict != "" && (h.key == "a" || h.key == "r") })
 }
 
 // keys returns those that do something here.

@@ -59,7 +59,7 @@ func (m *model) layOut() (s screen, foot []styled.Line, bodyHeight int) {
 		s = m.dialog.draw(m, s)
 	}
 	status := m.statusLine().Wrap(m.width)
-	foot = append(status[:min(len(status), max(1, m.height/4))], keyBar(s.keys, m.width)...)
+	foot = slices.Concat(status[:min(len(status), max(1, m.height/4))], keyBar(s.keys, m.width))
 	bodyHeight = max(1, m.height-len(s.head)-len(s.panel)-len(foot))
 	if m.reader != nil {
 		m.reader.pager.SetSize(m.width, bodyHeight)
@@ -68,11 +68,16 @@ func (m *model) layOut() (s screen, foot []styled.Line, bodyHeight int) {
 }
 
 func (m *model) statusLine() styled.Line {
-	if m.waiting != nil {
+	switch {
+	case m.waiting != nil && m.quitting:
+		return append(m.waiting.line(), styled.Yellow.Of("  The inbox closes after this. Press ctrl+c again to stop it now."))
+	case m.waiting != nil:
 		return m.waiting.line()
-	}
-	if m.status != nil || m.reader == nil {
+	case m.status != nil:
 		return m.status
+	case m.reader == nil:
+		row, _ := m.list.current() // its own line may be too short for the reason
+		return styled.Line{styled.Yellow.Of(sentence(row.Reason))}
 	}
 	if review, ok := m.reviews[m.reader.ID()]; ok {
 		return review.line()

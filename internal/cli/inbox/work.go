@@ -48,6 +48,8 @@ type wait struct {
 	cancel context.CancelFunc // nil if the job changes something, and so must finish
 }
 
+func (m *model) saving() bool { return m.waiting != nil && m.waiting.cancel == nil }
+
 // behind runs a job while the user goes on.
 func (m *model) behind(j job) { m.worker.start(m.worker.ctx, j, m.finish) }
 

@@ -17,6 +17,19 @@ type card struct {
 
 	number int
 	after  int // the index of the line of its file that it follows, or nowhere
+
+	suggested *chunk // nil if it suggests no code
+}
+
+func newCard(number int, f pr.Finding) *card {
+	c := &card{Finding: f, number: number, after: nowhere}
+	if f.Suggestion != nil && *f.Suggestion != "" {
+		c.suggested = &chunk{path: f.Path}
+		for l := range strings.Lines(*f.Suggestion) {
+			c.suggested.source = append(c.suggested.source, strings.TrimRight(l, "\r\n"))
+		}
+	}
+	return c
 }
 
 const (
@@ -31,7 +44,7 @@ func cardsOf(d *pr.Draft) (cards []*card) {
 		return nil
 	}
 	for i, f := range d.Findings {
-		cards = append(cards, &card{Finding: f, number: i + 1, after: nowhere})
+		cards = append(cards, newCard(i+1, f))
 	}
 	for number, e := range d.StillOpen() {
 		f := pr.Finding{
@@ -41,7 +54,7 @@ func cardsOf(d *pr.Draft) (cards []*card) {
 		if e.Dropped {
 			f.Placement, f.Why, f.Dropped = pr.Withheld, "you dropped it", true
 		}
-		cards = append(cards, &card{Finding: f, number: number, after: nowhere})
+		cards = append(cards, newCard(number, f))
 	}
 	return cards
 }
@@ -118,6 +131,21 @@ func (c *card) location() string {
 	return location
 }
 
+func (c *card) suggestionRows(width int) (rows []styled.Line) {
+	coloured := c.suggested.lines()
+	for i, text := range c.suggested.source {
+		line := styled.Line{styled.Plain.Of(text)}
+		if coloured != nil {
+			line = coloured[i]
+		}
+		mark := "+ "
+		for _, row := range line.Break(width - 2) {
+			rows, mark = append(rows, row.After(styled.Green.With(styled.Bold).Of(mark))), "↪ "
+		}
+	}
+	return rows
+}
+
 func (c *card) body(width int) (rows []styled.Line) {
 	say := func(style styled.Style, text string) {
 		if text != "" {
@@ -138,11 +166,11 @@ func (c *card) body(width int) (rows []styled.Line) {
 	}
 	say(styled.Bold, c.Title)
 	rows = append(rows, markdown.Rows(c.Comment, width)...)
-	if c.Suggestion != nil && *c.Suggestion == "" {
-		say(styled.Faint, "Suggestion: delete these lines.")
-	} else if c.Suggestion != nil {
+	if c.suggested != nil {
 		say(styled.Faint, "Suggestion:")
-		code(styled.Green, "+", *c.Suggestion)
+		rows = append(rows, c.suggestionRows(width)...)
+	} else if c.Suggestion != nil {
+		say(styled.Faint, "Suggestion: delete these lines.")
 	}
 	if p := c.Proof; p != nil {
 		say(styled.Faint, fmt.Sprintf("The test %s fails here, and passes on the %s:", p.Path, p.PassedOn))

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/view/highlight"
 	"github.com/mergelens/mergelens/internal/view/styled"
 )
@@ -19,7 +20,7 @@ const (
 	maxChunk = 400
 )
 
-// A chunk is lines at the head that follow each other, and are coloured together.
+// A chunk is lines of one side that follow each other, and are coloured together.
 type chunk struct {
 	path      string
 	source    []string
@@ -27,21 +28,47 @@ type chunk struct {
 	coloured  atomic.Pointer[[]styled.Line] // set by the command of Highlight
 }
 
-// divide puts each line that is not removed in a chunk.
+// lines returns the chunk's lines with their colours, or nil while they have none.
+func (c *chunk) lines() []styled.Line {
+	if coloured := c.coloured.Load(); coloured != nil {
+		return *coloured
+	}
+	return nil
+}
+
+// divide puts each line in a chunk.
 func (f *file) divide() {
+	f.divideSide(pr.HeadSide)
+	f.divideSide(pr.BaseSide)
+}
+
+// divideSide takes the removed lines for the base, and all others for the head.
+func (f *file) divideSide(side pr.Side) {
 	var c *chunk
 	var previous *line
 	for i := range f.lines {
 		l := &f.lines[i]
-		if l.removed() {
+		if l.removed() != (side == pr.BaseSide) {
 			continue
 		}
-		if c == nil || l.Head != previous.Head+1 || len(c.source) >= maxChunk ||
+		if c == nil || l.On(side) != previous.On(side)+1 || len(c.source) >= maxChunk ||
 			len(c.source) >= minChunk && previous.Text == "" && l.Text != "" && l.Text[0] > ' ' {
 			c = &chunk{path: f.Path}
 		}
 		l.chunk, l.inChunk, previous = c, len(c.source), l
 		c.source = append(c.source, l.Text)
+	}
+}
+
+// chunk returns the code that an item shows, or nil.
+func (it item) chunk() *chunk {
+	switch {
+	case it.line != nil:
+		return it.line.chunk
+	case it.card != nil:
+		return it.card.suggested
+	default:
+		return nil
 	}
 }
 
@@ -55,9 +82,9 @@ func (m *Model) Highlight() tea.Cmd {
 	var chunks []*chunk
 	i := m.top.item
 	for range 2 * m.window() {
-		if l := m.items[i].line; l != nil && l.chunk != nil && !l.chunk.requested {
-			l.chunk.requested = true
-			chunks = append(chunks, l.chunk)
+		if c := m.items[i].chunk(); c != nil && !c.requested {
+			c.requested = true
+			chunks = append(chunks, c)
 		}
 		i, _ = m.neighbour(i, forward)
 	}

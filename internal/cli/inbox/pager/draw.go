@@ -25,6 +25,8 @@ func (m *Model) View() string {
 		drawn, isCode := m.layout(p.item), m.items[p.item].kind == codeItem
 		if isCode {
 			drawn = m.codeRows(m.items[p.item])
+		} else if c := m.items[p.item].card; c != nil && c.suggested != nil {
+			drawn = m.rowsOf(m.items[p.item]) // its colours may have come since it was laid out
 		}
 		for ; p.row < len(drawn) && len(rows) < m.window(); p.row++ {
 			row := drawn[p.row]
@@ -136,10 +138,8 @@ func (m *Model) codeRows(it item) []styled.Line {
 	l, f := it.line, it.file
 	gutter, tint := styled.Faint, styled.Plain
 	text := styled.Line{styled.Plain.Of(it.text)}
-	if l.chunk != nil && len(it.text) == len(l.Text) {
-		if coloured := l.chunk.coloured.Load(); coloured != nil {
-			text = (*coloured)[l.inChunk]
-		}
+	if coloured := l.chunk.lines(); coloured != nil && len(it.text) == len(l.Text) {
+		text = coloured[l.inChunk]
 	}
 	if l.added() || l.removed() {
 		var words styled.Style
@@ -148,7 +148,7 @@ func (m *Model) codeRows(it item) []styled.Line {
 			gutter = styled.Red
 		}
 		if l.removed() && tint == styled.Plain {
-			text = text.On(styled.Red)
+			text = styled.Line{styled.Red.Of(it.text)} // with no background, only this tells it from the new code
 		}
 		if p := l.partner; p != nil && len(it.text) == len(l.Text) && len(p.Text) <= 2*len(l.Text) {
 			start, end := difference(text.Text(), styled.Inert(p.Text))

@@ -33,7 +33,7 @@ type line struct {
 	lower   string // its text, for searching
 	hunk    int    // an index in Hunks, or outside
 	partner *line  // the line that it replaces or is replaced by, if that is clear
-	chunk   *chunk // nil for a removed line
+	chunk   *chunk
 	inChunk int
 }
 

@@ -25,9 +25,6 @@ func Keys() []key.Binding {
 	}
 }
 
-// wheelRows is how far one step of the mouse wheel scrolls.
-const wheelRows = 3
-
 // Update takes a message, and reports whether it was for this screen alone.
 // Changed lines get a background once it has had the terminal's
 // tea.BackgroundColorMsg and tea.ColorProfileMsg.
@@ -42,13 +39,6 @@ func (m *Model) Update(msg tea.Msg) (handled bool) {
 			m.setQuery(m.search.query + msg.Content)
 		}
 		return m.search.typing
-	case tea.MouseWheelMsg:
-		if msg.Button == tea.MouseWheelDown {
-			m.scroll(wheelRows)
-		} else if msg.Button == tea.MouseWheelUp {
-			m.scroll(-wheelRows)
-		}
-		return true
 	case tea.KeyPressMsg:
 		m.notice = ""
 		if m.search.typing {

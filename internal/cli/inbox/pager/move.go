@@ -121,9 +121,11 @@ func (m *Model) startsChange(i int) bool {
 	if !changed(m.items[i]) {
 		return false
 	}
-	for i--; m.items[i].kind == cardItem; i-- {
+	above := i - 1
+	for m.items[above].kind == cardItem {
+		above--
 	}
-	return !changed(m.items[i])
+	return !changed(m.items[above])
 }
 
 func (m *Model) unfold(i int) {

@@ -74,9 +74,15 @@ func (m *Model) Finding() (number int, f pr.Finding, ok bool) {
 	return 0, pr.Finding{}, false
 }
 
-// NextFinding moves to the next finding, or from the last to the first. It reports
-// whether there is any.
-func (m *Model) NextFinding() bool { return m.stepFinding(forward) }
+// FirstFinding moves to the first finding that is to be posted, if there is one.
+func (m *Model) FirstFinding() {
+	for _, i := range m.cards {
+		if m.items[i].card.Placement != pr.Withheld {
+			m.jump(i)
+			return
+		}
+	}
+}
 
 func (m *Model) stepFinding(d direction) bool {
 	if len(m.cards) == 0 {
@@ -88,15 +94,6 @@ func (m *Model) stepFinding(d direction) bool {
 	}
 	m.jump(m.cards[(i+len(m.cards))%len(m.cards)])
 	return true
-}
-
-// GoToFinding moves to the finding with a number, if the draft has one.
-func (m *Model) GoToFinding(number int) {
-	for _, i := range m.cards {
-		if m.items[i].card.number == number {
-			m.jump(i)
-		}
-	}
 }
 
 // File returns the path of the file under the cursor, in the diff or in the list of files.

@@ -117,6 +117,14 @@ func TestFindingsAreVisitedInTheOrderOfTheDiff(t *testing.T) {
 	wantShown(t, m, "32▐+     return 2\n> ╭─ 2. major line 32 ─", "│ It is wrong.")
 }
 
+func TestTheFirstFindingIsOneThatIsPosted(t *testing.T) {
+	p := sample()
+	p.Draft.Findings[1].Placement = pr.Withheld
+	m := pager.New(p)
+	m.FirstFinding()
+	wantCursor(t, m, "1. major")
+}
+
 func TestFindingsAreToldApartWithoutColour(t *testing.T) {
 	for want, change := range map[string]func(*pr.Finding){
 		"1. [dropped] major Unused import": func(f *pr.Finding) { f.Dropped, f.Placement = true, pr.Withheld },
@@ -131,7 +139,7 @@ func TestFindingsAreToldApartWithoutColour(t *testing.T) {
 		p := sample()
 		change(&p.Draft.Findings[0])
 		m := pager.New(p)
-		m.GoToFinding(1)
+		m.SetSize(80, 60)
 		wantShown(t, m, want)
 	}
 }

@@ -124,6 +124,7 @@ func (it item) searched(lower bool, length int) string {
 		text = it.card.Title + "\n" + it.card.Comment
 	case gapItem, sectionItem:
 		return ""
+	default:
 	}
 	if lower {
 		return strings.ToLower(text)

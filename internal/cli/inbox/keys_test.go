@@ -1,0 +1,111 @@
+package inbox
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/mergelens/mergelens/internal/pr"
+)
+
+// shown returns the words on the screen, however they are wrapped.
+func (m *model) shown() string { return sentence(ansi.Strip(m.View().Content)) }
+
+func wantShown(t *testing.T, m *model, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(m.shown(), text) {
+			t.Errorf("%q is not shown:\n%s", text, m.View().Content)
+		}
+	}
+}
+
+func TestARowShowsItsFactsAndAllOfItsReason(t *testing.T) {
+	rows := someRows(1)
+	row := &rows[0]
+	row.Title, row.Author, row.Additions, row.Deletions, row.CI = "Add a limit", "octocat", 12, 3, pr.CIFailed
+	row.Reason = "this repository is newer than your consent; run `mergelens consent -target=acme/api`"
+	m := newModel(rows)
+	wantShown(t, m, "Add a limit", "acme/api#1 octocat 0m +12 -3 CI failed", row.Reason)
+	m.read(*row)
+	wantShown(t, m, "CI failed")
+	m.showPreview(row.Draft.Text, row.Draft)
+	wantShown(t, m, "CI failed")
+}
+
+func TestAFilterNarrowsTheListAndOutlastsARefresh(t *testing.T) {
+	rows := someRows(200)
+	rows[150].Title, rows[150].Author, rows[170].Author = "Quote the query", "octocat", "octocat"
+	m := newModel(rows)
+	m.press("/OCTO")
+	wantShown(t, m, "1/2")
+	m.Update(tea.PasteMsg{Content: " quote\n"})
+	m.Update(tea.KeyPressMsg{Code: tea.KeyEnter})
+	m.list.set(rows)
+	wantShown(t, m, "200 drafts", "1/1", "Quote the query")
+	m.Update(tea.KeyPressMsg{Code: tea.KeyEscape})
+	wantShown(t, m, "151/200")
+	m.press("/nowhere")
+	wantShown(t, m, "Nothing matches")
+}
+
+func TestNoVerdictIsOfferedWhereItWouldBeRefused(t *testing.T) {
+	m := newModel(nil)
+	m.read(someRows(1)[0])
+	m.reader.NoVerdict = "this forge takes only comments"
+	m.press("a")
+	wantShown(t, m, "because this forge takes only comments")
+	if m.dialog != nil || strings.Contains(m.shown(), "approve") {
+		t.Errorf("got:\n%s", m.View().Content)
+	}
+}
+
+func TestProseInAPreviewPostsNothing(t *testing.T) {
+	m := newModel(nil)
+	row := someRows(1)[0]
+	row.Draft = nil
+	m.read(row)
+	m.press("ha")
+	m.dialog.(*preview).holds = 0 // the user types slowly
+	wantShown(t, m, "y post")
+	if m.press("ppy"); m.waiting != nil || strings.Contains(m.shown(), "y post") {
+		t.Errorf("got:\n%s", m.View().Content)
+	}
+}
+
+func TestProseAfterARefusedKeyIsNoCommand(t *testing.T) {
+	for _, key := range "ceL" {
+		m := newModel(nil)
+		m.read(someRows(1)[0])
+		m.waiting = &wait{}
+		m.press(string(key) + "a test")
+		m.Update(result(func() { m.waiting = nil }))
+		if m.dialog != nil {
+			t.Errorf("after %c:\n%s", key, m.View().Content)
+		}
+	}
+}
+
+func TestCtrlCLetsAChangeFinish(t *testing.T) {
+	interrupt := tea.KeyPressMsg{Code: 'c', Mod: tea.ModCtrl}
+	for name, c := range map[string]struct {
+		next func(*model) tea.Msg
+		quit bool
+	}{
+		"it is saved":  {func(m *model) tea.Msg { return result(func() { m.waiting = nil }) }, true},
+		"ctrl+c again": {func(*model) tea.Msg { return interrupt }, true},
+		"it fails":     {func(m *model) tea.Msg { return result(func() { m.waiting = nil; m.fail(errors.New("no")) }) }, false},
+	} {
+		m := newModel(nil)
+		m.waiting, m.animating = &wait{}, true
+		if _, cmd := m.Update(interrupt); cmd != nil {
+			t.Fatalf("the first ctrl+c gave %v", cmd())
+		}
+		if _, cmd := m.Update(c.next(m)); (cmd != nil && cmd() == tea.Quit()) != c.quit {
+			t.Errorf("%s: want quit to be %t", name, c.quit)
+		}
+	}
+}
