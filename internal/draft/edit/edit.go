@@ -29,7 +29,7 @@ func Format(d pr.Draft) string {
 	var b strings.Builder
 	b.WriteString(instructions + formatVerdict(d))
 	summary := d.Summary
-	if d.Unreviewed { // the user's note is all the summary that it has
+	if noteIsSummary(d.Content) {
 		summary = d.Note
 	} else if d.Note != "" {
 		fmt.Fprintf(&b, "\n## Your note <!-- %s note -->\n\n%s\n", d.ID, d.Note)
@@ -47,6 +47,9 @@ func Format(d pr.Draft) string {
 	}
 	return b.String()
 }
+
+// noteIsSummary reports whether the user's note is all the summary that a draft has.
+func noteIsSummary(c pr.Content) bool { return c.Unreviewed && c.OriginalSummary == nil }
 
 func headingOf(f pr.Finding) string {
 	if f.Severity == "" {
@@ -119,7 +122,7 @@ func parseSummary(c *pr.Content, summary, note *section) {
 		c.Note = note.body
 	}
 	switch {
-	case c.Unreviewed:
+	case noteIsSummary(*c):
 		c.Note = summary.body
 	case summary.body != normal(c.Summary):
 		c.OriginalSummary, c.Summary = cmp.Or(c.OriginalSummary, new(c.Summary)), summary.body
