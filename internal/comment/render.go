@@ -33,10 +33,18 @@ func Render(d pr.Draft, style Style) pr.Text {
 func isInline(f pr.Finding) bool { return f.Placement == pr.Inline && f.Anchor != nil }
 
 func inline(f pr.Finding, can pr.Capabilities) string {
-	heading := headline(f)
-	room := roomIn(can.MaxBody) - len(heading) - len("\n\n")
+	heading, lines := headline(f), rangeNote(f)
+	room := roomIn(can.MaxBody) - len(heading) - len("\n\n") - roomFor(lines)
 	proof := proofOf(f, can).within(room / 2)
-	return paragraphs(heading, explanation(f, oneClick(f, can), room-roomFor(proof)), proof)
+	return paragraphs(heading, explanation(f, oneClick(f, can), room-roomFor(proof)), lines, proof)
+}
+
+// rangeNote names the lines that the user chose, on a forge that can mark only the first.
+func rangeNote(f pr.Finding) string {
+	if !f.Own || f.EndLine <= f.Line || f.Anchor.Start != f.Anchor.End {
+		return ""
+	}
+	return fmt.Sprintf("_This is about lines %d-%d._", f.Line, f.EndLine)
 }
 
 func headline(f pr.Finding) string {

@@ -87,7 +87,7 @@ func SARIF(w io.Writer, c pr.Content, standing []pr.Finding, version string) err
 }
 
 func newSARIFResult(f pr.Finding) sarifResult {
-	levels := map[pr.Severity]string{pr.Critical: "error", pr.Major: "error", pr.Minor: "warning", pr.Nit: "note"}
+	levels := map[pr.Severity]string{pr.Critical: "error", pr.Major: "error", pr.Minor: "warning", pr.Nit: "note", "": "note"}
 	result := sarifResult{
 		sarifNotice:  sarifNotice{levels[f.Severity], sarifText{join("\n\n", f.Title, f.Comment, comment.ProofStatement(f.Proof))}},
 		RuleID:       cmp.Or(f.Rule, f.Category, "review"),
