@@ -64,7 +64,7 @@ func (a *App) DropLike(ctx context.Context, likes []Like) error {
 	for _, l := range drafts {
 		s, err := a.OpenDraft(ctx, l.Subject.Account, l.Subject.Address.String())
 		if err == nil {
-			_, _, err = s.Drop(ctx, l.Version, numbers[l.Subject.Key], "")
+			_, err = s.world.DropUnread(ctx, l.Subject.Key, l.Version, numbers[l.Subject.Key])
 			err = s.Close(err)
 		}
 		if err != nil {

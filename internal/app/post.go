@@ -35,9 +35,8 @@ func (s *Session) Post(ctx context.Context, o PostOptions, watch Watch) (view.Ru
 	if _, err := s.world.Workspace.Repository(record.Account, address); err != nil && record.URL != "" {
 		return view.Run{}, address, fmt.Errorf("%w; `%s` posts its draft", err, CommandLine("mergelens", "review", record.URL, "-post"))
 	}
-	if p, ok := record.InFlight(); ok && p.IsVerdict() {
-		return view.Run{}, address, fmt.Errorf("%s was not posted: %s was interrupted; finish it with `mergelens verdict` or `mergelens apply`",
-			address, p.Text.Verdict.Phrase())
+	if err := checkVerdicts(record, o); err != nil {
+		return view.Run{}, address, fmt.Errorf("%s was not posted: %w", address, err)
 	}
 	world, choice := s.world, apply.Choice{Version: o.Version, Verdict: o.Verdict}
 	if d, _ := record.Newest(); d.Unreviewed {
@@ -59,6 +58,30 @@ func (s *Session) Post(ctx context.Context, o PostOptions, watch Watch) (view.Ru
 	applier.Choice = choice
 	outcomes, err := pass.Apply(ctx, applier)
 	return view.Run{Plan: pass.Plan, Results: outcomes}, address, err
+}
+
+// checkVerdicts refuses a post that would pass over an interrupted verdict, or give one
+// that the user has not named. A draft keeps the verdict of a preview that they declined.
+func checkVerdicts(r pr.Record, o PostOptions) error {
+	p, posting := r.InFlight()
+	d, _ := r.Newest()
+	switch {
+	case posting && p.IsVerdict():
+		return fmt.Errorf("%s was interrupted; finish it with `mergelens verdict` or `mergelens apply`", p.Text.Verdict.Phrase())
+	case !posting && d.Waits() && VerdictFlag(d) != "" && o.Verdict == nil && o.Version == "":
+		return fmt.Errorf("the draft has %s, which you chose earlier; add %s to give it, or -comment to post without it", d.Verdict.Phrase(), VerdictFlag(d))
+	default:
+		return nil
+	}
+}
+
+// VerdictFlag returns the flag that `draft post` needs to give the user's own verdict in a
+// draft. It is empty if the draft has none.
+func VerdictFlag(d pr.Draft) string {
+	if !d.OwnVerdict {
+		return ""
+	}
+	return map[pr.Verdict]string{pr.Approve: "-approve", pr.RequestChanges: "-request-changes"}[d.Verdict]
 }
 
 // withoutReviewers returns a world for work in which no model takes part, and which

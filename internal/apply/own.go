@@ -20,11 +20,11 @@ import (
 // version of the draft.
 var ErrDraftChanged = errors.New("the draft has changed since you read it")
 
-// NewOwnDraft returns a draft with nothing in it, for the user to fill. It is held.
-func (w *World) NewOwnDraft(repo *spec.Repository, p pr.PullRequest, mergeBase pr.Commit) pr.Draft {
+// newOwnDraft returns a draft with nothing in it, for the user to fill. It is held.
+func (w *World) newOwnDraft(repo *spec.Repository, p pr.PullRequest, mergeBase pr.Commit) pr.Draft {
 	d := pr.Draft{
 		ID: pr.NewID(), CreatedAt: w.Clock.Now(), Head: p.Head, MergeBase: mergeBase, Base: p.Base,
-		Status: draft.Next(draft.Initial(true, false), draft.Edit), Seen: true,
+		Status:  draft.Initial(true, false),
 		Content: pr.Content{Findings: []pr.Finding{}, Unreviewed: true},
 	}
 	d.Text = w.Render(repo, d)
@@ -33,7 +33,8 @@ func (w *World) NewOwnDraft(repo *spec.Repository, p pr.PullRequest, mergeBase p
 
 // Write is Revise for the diff that the forge shows. If no draft of that diff waits, it
 // starts one, which takes over the user's words from a draft of an earlier diff. If head
-// is set, the change is made on that commit or not at all.
+// is set, the change is made on that commit or not at all. If it is not, and the author has
+// pushed since the user last looked, the draft does not count as seen.
 func (w *World) Write(ctx context.Context, s pr.Subject, head pr.Commit, seen pr.Digest, change func(pr.Draft) (pr.Content, error)) (pr.Draft, error) {
 	repo, err := w.Workspace.Repository(s.Account, s.Address)
 	if err != nil {
@@ -48,6 +49,7 @@ func (w *World) Write(ctx context.Context, s pr.Subject, head pr.Commit, seen pr
 		if err := errors.Join(checkNotPosting(r), CheckVersion(r, newest, seen)); err != nil {
 			return err
 		}
+		known := r // before draftToWrite gives it another subject
 		if d, err = w.draftToWrite(ctx, repo, &r, head); err != nil {
 			return err
 		}
@@ -56,7 +58,10 @@ func (w *World) Write(ctx context.Context, s pr.Subject, head pr.Commit, seen pr
 			return err
 		}
 		d = edit.Change(d, w.withinForge(repo, content))
-		d.Status, d.Seen, d.Text = draft.Next(d.Status, draft.Edit), true, w.Render(repo, d)
+		d.Status, d.Text = draft.Next(d.Status, draft.Hold), w.Render(repo, d)
+		if _, pushed := known.SawOther(d.Head); head != "" || !pushed {
+			d.Status, d.Seen = draft.Next(d.Status, draft.Edit), true
+		}
 		r.UpdatedAt = w.Clock.Now()
 		return w.Store.Save(ctx, pr.Record{Subject: r.Subject, Drafts: []pr.Draft{d}})
 	})
@@ -86,7 +91,7 @@ func (w *World) draftToWrite(ctx context.Context, repo *spec.Repository, r *pr.R
 	if err != nil || waits && old.Head == p.Head && old.MergeBase == mergeBase {
 		return old, err
 	}
-	d := w.NewOwnDraft(repo, p, mergeBase)
+	d := w.newOwnDraft(repo, p, mergeBase)
 	if waits {
 		d.Content = review.Carry(ctx, w.Cache, w.diffJob(repo, p, mergeBase), old, d.Content)
 	}

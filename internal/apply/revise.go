@@ -57,16 +57,30 @@ func (w *World) Revise(ctx context.Context, key pr.Key, change func(pr.Draft) (p
 // Undo takes back the last change of a pull request's draft. If seen is set, the draft
 // must have that version.
 func (w *World) Undo(ctx context.Context, key pr.Key, seen pr.Digest) (pr.Draft, error) {
+	return w.amend(ctx, key, seen, edit.Undo)
+}
+
+// DropUnread drops findings that were shown to the user apart from their draft. The draft
+// is then held, but it does not count as seen, and neither does its commit.
+func (w *World) DropUnread(ctx context.Context, key pr.Key, version pr.Digest, numbers []int) (pr.Draft, error) {
+	return w.amend(ctx, key, version, func(d pr.Draft) (pr.Draft, error) {
+		c, err := edit.Drop(d.Content, numbers)
+		return edit.Change(d, c), err
+	})
+}
+
+// amend changes a version of a draft, or any if that is empty, and holds it.
+func (w *World) amend(ctx context.Context, key pr.Key, version pr.Digest, change func(pr.Draft) (pr.Draft, error)) (pr.Draft, error) {
 	return w.changeDraft(ctx, key, func(r pr.Record, d *pr.Draft) error {
 		repo, err := w.Workspace.Repository(r.Account, r.Address)
-		if err := cmp.Or(err, CheckVersion(r, *d, seen)); err != nil {
+		if err := cmp.Or(err, CheckVersion(r, *d, version)); err != nil {
 			return err
 		}
 		before := *d
-		if *d, err = edit.Undo(before); err != nil {
+		if *d, err = change(before); err != nil {
 			return err
 		}
-		d.Text = w.Render(repo, *d)
+		d.Status, d.Text = draft.Next(d.Status, draft.Hold), w.Render(repo, *d)
 		return w.keepsPublic(ctx, repo, r, before, d.Text)
 	})
 }

@@ -96,6 +96,8 @@ func printDraft(ctx context.Context, ui *console, s pr.Subject, d pr.Draft) erro
 			t.Say("This draft is discarded; `mergelens apply -replace=%s` reviews the commit again.", s.Address.Short())
 		case byReview:
 			t.Say("`%s` posts this%s.", app.CommandLine("mergelens", "review", s.URL, "-post"), withVerdict(d.Verdict))
+		case app.VerdictFlag(d) != "":
+			t.Say("`mergelens draft post %s %s` posts this, with your own verdict.", s.Address.Short(), app.VerdictFlag(d))
 		default:
 			t.Say("`mergelens draft post %s` posts this%s.", s.Address.Short(), withVerdict(d.Verdict))
 		}

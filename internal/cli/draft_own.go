@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -41,6 +42,10 @@ func draftAddCommand(ui *console) *cobra.Command {
 			draft, err := s.Add(c.Context(), "", claim)
 			if err == nil {
 				err = printDraft(c.Context(), ui, s.Record.Subject, draft)
+			}
+			if seen, pushed := s.Record.SawOther(draft.Head); err == nil && pushed {
+				ui.stderr().Warning(fmt.Sprintf("the author pushed commit %s after you saw %s, and your comment is on the lines of the new commit; "+
+					"check its place, or take it back with `mergelens draft undo %s`", draft.Head.Short(), seen.Short(), s.Record.Address.Short()))
 			}
 			return s.Close(err)
 		},

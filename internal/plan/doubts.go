@@ -12,6 +12,9 @@ func (c *Case) Doubts(d pr.Draft) []string {
 	var doubts []string
 	if earlier, ok := c.Record.Mistakable(d); ok && !c.Replace {
 		doubts = append(doubts, ReplacedReason(earlier))
+	} else if seen, ok := c.Record.SawOther(d.Head); ok && d.OwnVerdict && d.Verdict != pr.NoVerdict && !d.WasSeen() {
+		doubts = append(doubts, fmt.Sprintf("the head has moved from %s to %s since you saw it, and %s would be about the new commit",
+			seen.Short(), d.Head.Short(), d.Verdict.Phrase()))
 	}
 	if own, ok := c.Contradicted(d); ok {
 		doubts = append(doubts, ContradictedReason(own))

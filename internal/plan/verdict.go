@@ -67,20 +67,7 @@ func (c *Case) HasMessage(body string) bool {
 // last one that they read or acted on, or else that of the last review in their name.
 // It is empty if there is neither.
 func (c *Case) SeenHead() pr.Commit {
-	var seen, reviewed []pr.Commit
-	for _, d := range c.Record.Drafts {
-		if d.WasSeen() {
-			seen = append(seen, d.Head)
-		}
-	}
-	if c.Record.SeenHead != "" {
-		seen = append(seen, c.Record.SeenHead)
-	}
-	for _, p := range c.Record.Posts {
-		if p.Override != nil {
-			seen = append(seen, p.Head)
-		}
-	}
+	var reviewed []pr.Commit
 	for _, p := range c.posts() {
 		reviewed = append(reviewed, p.Head)
 	}
@@ -89,7 +76,7 @@ func (c *Case) SeenHead() pr.Commit {
 	} else if own.Commit != "" {
 		reviewed = append(reviewed, own.Commit)
 	}
-	for _, heads := range [][]pr.Commit{seen, reviewed} {
+	for _, heads := range [][]pr.Commit{c.Record.SeenHeads(), reviewed} {
 		if slices.Contains(heads, c.PullRequest.Head) {
 			return c.PullRequest.Head
 		}

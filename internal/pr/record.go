@@ -234,6 +234,34 @@ func (r Record) Mistakable(d Draft) (Draft, bool) {
 	return Draft{}, false
 }
 
+// SawOther returns the head that the user last read or acted on, if they are not known
+// to have seen this one.
+func (r Record) SawOther(head Commit) (Commit, bool) {
+	seen := r.SeenHeads()
+	if len(seen) == 0 || slices.Contains(seen, head) {
+		return "", false
+	}
+	return seen[len(seen)-1], true
+}
+
+// SeenHeads returns the heads that the user is known to have read or acted on.
+func (r Record) SeenHeads() (seen []Commit) {
+	for _, d := range r.Drafts {
+		if d.WasSeen() {
+			seen = append(seen, d.Head)
+		}
+	}
+	if r.SeenHead != "" {
+		seen = append(seen, r.SeenHead)
+	}
+	for _, p := range r.Posts {
+		if p.Override != nil || p.Status == Given {
+			seen = append(seen, p.Head)
+		}
+	}
+	return seen
+}
+
 // draftsBefore returns all drafts if the record was read before d was made.
 func (r Record) draftsBefore(d Draft) []Draft {
 	if i := slices.IndexFunc(r.Drafts, func(other Draft) bool { return other.ID == d.ID }); i >= 0 {
