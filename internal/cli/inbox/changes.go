@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -90,6 +91,10 @@ func (m *model) reword(number int, f pr.Finding) {
 		title: fmt.Sprintf("Edit finding %d, on %s", number, view.Location(f)),
 		field: rewordField + " " + string(f.ID), initial: app.Wording(f),
 		submit: func(text string, saved func()) {
+			if strings.TrimSpace(text) == "" {
+				m.refuse("A finding needs words. To drop it, press esc and then d.")
+				return
+			}
 			m.change(func(ctx context.Context, s *app.DraftSession, seen pr.Digest) (pr.Draft, error) {
 				return s.Reword(ctx, seen, number, text)
 			}, func() {

@@ -72,8 +72,11 @@ func (m *model) edit(p prompt) {
 		text = kept
 		m.tell("These are the words that you had not saved.")
 	}
-	e.resize(m)
 	e.area.SetValue(toArea(text))
+	e.resize(m)
+	if text == e.initial && strings.Contains(text, "\n") {
+		e.area.MoveToBegin() // the end of a finding is often within its suggestion
+	}
 	e.update(nil) // scrolls to the cursor
 	m.dialog = e
 }
@@ -124,6 +127,7 @@ func (e *editor) finish(m *model) {
 	}
 	if text := e.text(); text == e.initial {
 		saved()
+		m.tell("Nothing was changed.")
 	} else {
 		e.submit(text, saved)
 	}
@@ -144,8 +148,14 @@ func (m *model) keep(unsaved *app.UnsavedText, field, text string) {
 	}
 }
 
+// roomAbove is how many rows an editor that grows leaves for the rest of the screen.
+const roomAbove = 13
+
+// resize gives the editor a quarter of the screen, or up to half if its text needs that.
 func (e *editor) resize(m *model) {
-	if height := max(1, m.height/4); e.area.Width() != m.width || e.area.Height() != height {
+	most, text := min(m.height/2, m.height-roomAbove), e.area.Value()
+	needed := len(prose(styled.Plain, text[:min(len(text), max(0, most*m.width))], m.width)) + 1
+	if height := max(1, m.height/4, min(needed, most)); e.area.Width() != m.width || e.area.Height() != height {
 		e.area.SetWidth(m.width)
 		e.area.SetHeight(height)
 		e.update(nil)

@@ -89,6 +89,20 @@ func TestProseAfterARefusedKeyIsNoCommand(t *testing.T) {
 	}
 }
 
+func TestALongFindingIsEditedWholeAndFromItsStart(t *testing.T) {
+	m := newModel(nil)
+	m.read(someRows(1)[0])
+	m.reword(1, pr.Finding{Claim: pr.Claim{Comment: "First words." + strings.Repeat("\nMore.", 8) + "\nLast words."}})
+	wantShown(t, m, "First words.", "Last words.")
+	e := m.dialog.(*editor)
+	if e.area.Line() != 0 {
+		t.Errorf("the cursor is on line %d", e.area.Line())
+	}
+	e.area.Reset()
+	m.Update(tea.KeyPressMsg{Code: tea.KeyEnter})
+	wantShown(t, m, "press esc and then d")
+}
+
 func TestCtrlCLetsAChangeFinish(t *testing.T) {
 	interrupt := tea.KeyPressMsg{Code: 'c', Mod: tea.ModCtrl}
 	for name, c := range map[string]struct {

@@ -104,6 +104,8 @@ func (m *model) post(p *preview) {
 				m.posted(outcome, text)
 			case errors.Is(err, app.ErrVerdictNotGiven):
 				m.reader = nil
+			default:
+				m.refresh() // the cause may be a push, which the screen then names
 			}
 		}, explain(err)
 	})
