@@ -24,6 +24,7 @@ type earlier struct {
 	ID      pr.Digest
 	thread  *pr.Thread // ours; nil unless it was posted inline
 	dropped bool
+	own     bool // the user wrote it
 	fixed   bool // an earlier review said so
 
 	reproduced bool // it was posted with a failing test
@@ -73,7 +74,8 @@ func (rv *review) recall(ctx context.Context) (err error) {
 	}
 	for _, f := range rv.Remembered {
 		if !f.Own || !f.Dropped { // a comment that the user took back was never public, and judges no finding
-			get(f.ID, f.Claim).dropped = f.Dropped // a later draft may have restored it
+			e := get(f.ID, f.Claim)
+			e.own, e.dropped = f.Own, f.Dropped // a later draft may have restored it
 		}
 	}
 	if rv.Posted {
@@ -168,7 +170,8 @@ func (rv *review) followUps(ctx context.Context) []pr.FollowUp {
 		if e.IsViolation() {
 			f.Category = e.Category
 		}
-		if e.thread != nil {
+		// Only the user resolves a thread in their own words. Without the state, a missing severity shows those.
+		if e.thread != nil && !e.own && e.Severity != "" {
 			f.Thread = e.thread.ID
 		}
 		all = append(all, f)

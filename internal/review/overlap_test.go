@@ -84,3 +84,13 @@ func TestARejectionThatNamesNoFindingClosesNoThread(t *testing.T) {
 	equal(t, fates(content.Findings), []string{"In other words. withheld not confirmed by the verifier"})
 	equal(t, content.Findings[0].ID == first.ID || content.Earlier[0].Fixed, false)
 }
+
+func TestAModelNeverResolvesTheUsersOwnThread(t *testing.T) {
+	t.Parallel()
+	f, first := reviewed(t, 3, 0)
+	first.Own = true
+	f.Remembered = []pr.Finding{first}
+	f.push(files{"b.go": "1\n"})
+	earlier := f.review(reviewertest.Fixes("Panics", "Mended.")).Earlier
+	equal(t, earlier, []pr.FollowUp{{Finding: first.ID, Path: "a.go", Title: "Nil response", Severity: pr.Major, Fixed: true}})
+}
