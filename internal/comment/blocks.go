@@ -1,10 +1,11 @@
 package comment
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // Not every forge speaks CommonMark. Python-Markdown knows only a fence that starts
@@ -12,9 +13,9 @@ import (
 // What it does not take for code it takes for Markdown, with images and mentions.
 
 var (
-	language = regexp.MustCompile(`^[A-Za-z][\w+]*(?:-[A-Za-z]+)*#?$`)
+	language = lazy.Regexp(`^[A-Za-z][\w+]*(?:-[A-Za-z]+)*#?$`)
 	// activeBlock matches the languages that a forge applies, runs or draws.
-	activeBlock = regexp.MustCompile(`(?i)^(?:suggestion|mermaid|math|plantuml|geojson|topojson|stl|glql)`)
+	activeBlock = lazy.Regexp(`(?i)^(?:suggestion|mermaid|math|plantuml|geojson|topojson|stl|glql)`)
 )
 
 // fence leaves a fenced block in the form that every parser knows, with at most
@@ -24,7 +25,7 @@ func (c *cleaner) fence(block *ast.FencedCodeBlock) {
 	if block.Info != nil {
 		name, _, _ = strings.Cut(c.text(block.Info.Segment), " ")
 	}
-	if !language.MatchString(name) || activeBlock.MatchString(name) {
+	if !language().MatchString(name) || activeBlock().MatchString(name) {
 		name = ""
 	}
 	opener := c.opener(block)

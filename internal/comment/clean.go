@@ -2,7 +2,6 @@ package comment
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,6 +11,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
@@ -25,9 +25,9 @@ const (
 )
 
 var (
-	deepNesting  = regexp.MustCompile(`(?m)^[ \t]*(?:>[ \t]*|(?:[-+*]|\d+[.)])[ \t]+){20}`)
-	delimiterRow = regexp.MustCompile(`^[\s|:]*-[\s|:-]*$`)
-	emailEnd     = regexp.MustCompile(`^\S*@[\w-]+\.`)
+	deepNesting  = lazy.Regexp(`(?m)^[ \t]*(?:>[ \t]*|(?:[-+*]|\d+[.)])[ \t]+){20}`)
+	delimiterRow = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)
+	emailEnd     = lazy.Regexp(`^\S*@[\w-]+\.`)
 )
 
 // clean returns untrusted Markdown as blocks that only show text, and that
@@ -36,7 +36,7 @@ func clean(markdown string) string {
 	original := trimEnd(Visible(markdown))
 	s := original
 	for range maxRounds {
-		if deepNesting.MatchString(s) || strings.Count(s, "\\`") > maxEscapedTicks {
+		if deepNesting().MatchString(s) || strings.Count(s, "\\`") > maxEscapedTicks {
 			break
 		}
 		next := trimEnd(disarm(Visible(cleanOnce(s))))
@@ -134,7 +134,7 @@ func (c *cleaner) lines(block ast.Node) (table bool) {
 		at := block.Lines().At(i)
 		line := strings.TrimLeft(c.text(at), " \t")
 		regular = regular && strings.HasPrefix(line, "|")
-		delimiter := i > 0 && delimiterRow.MatchString(line)
+		delimiter := i > 0 && delimiterRow().MatchString(line)
 		if delimiter && regular {
 			table = true
 		} else if delimiter || c.defines && strings.HasPrefix(line, "[") {
@@ -184,7 +184,7 @@ func (c *cleaner) code(node ast.Node, table bool) {
 	if table {
 		written = strings.ReplaceAll(strings.ReplaceAll(written, `\|`, "|"), "|", `\|`)
 	}
-	if emailEnd.MatchString(written) && startsEmail(c.source[:start]) {
+	if emailEnd().MatchString(written) && startsEmail(c.source[:start]) {
 		written = " " + written
 	}
 	c.replace(start, stop, written)

@@ -1,22 +1,22 @@
 package comment
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 	"github.com/mergelens/mergelens/internal/sys/textfile/hidden"
 )
 
 // botLine matches a line that a program reading the raw text would take for a
 // slash command, a marker or the fence of a quote, whether or not it is in a code block.
-var botLine = regexp.MustCompile(`(?m)^([ \t\p{Cf}]*)(/\p{Cf}?\pL|\[mergelens:|>{3,}[ \t]*$)`)
+var botLine = lazy.Regexp(`(?m)^([ \t\p{Cf}]*)(/\p{Cf}?\pL|\[mergelens:|>{3,}[ \t]*$)`)
 
 // disarm puts a backslash before each line that a program would act on.
 func disarm(s string) string {
-	return botLine.ReplaceAllString(s, `$1\$2`)
+	return botLine().ReplaceAllString(s, `$1\$2`)
 }
 
 // Visible returns s as valid UTF-8 without the characters that a reader cannot

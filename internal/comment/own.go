@@ -98,7 +98,7 @@ func hasWordsOf(markdown, original string) bool {
 	}
 	words, kept := strings.Fields(original), strings.Join(strings.Fields(markdown), " ")
 	if slices.ContainsFunc(words, func(w string) bool {
-		return (active.MatchString(w) || strings.Contains(w, "](") || strings.Contains(w, "]:")) && strings.Contains(kept, strings.Trim(w, `*_"'.,:;!?()`+"`"))
+		return (active().MatchString(w) || strings.Contains(w, "](") || strings.Contains(w, "]:")) && strings.Contains(kept, strings.Trim(w, `*_"'.,:;!?()`+"`"))
 	}) {
 		return true
 	}

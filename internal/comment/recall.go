@@ -2,22 +2,22 @@ package comment
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 const maxTitle = 100 // bytes of a comment that stand in for a title
 
 var (
-	headlineFields = regexp.MustCompile(`^\*\*\[(critical|major|minor|nit)\]\*\*(.*)`)
-	placeEnd       = regexp.MustCompile(`^(?: before this change)?(?: \(not inline: |$)`)
-	placeLines     = regexp.MustCompile(`:(\d{1,9})(?:-\d+)?$`)
+	headlineFields = lazy.Regexp(`^\*\*\[(critical|major|minor|nit)\]\*\*(.*)`)
+	placeEnd       = lazy.Regexp(`^(?: before this change)?(?: \(not inline: |$)`)
+	placeLines     = lazy.Regexp(`:(\d{1,9})(?:-\d+)?$`)
 )
 
 // A Recalled is a finding as the forge shows it now. Its words are untrusted,
@@ -135,7 +135,7 @@ func sections(body string, post pr.ID) []section {
 func readFinding(id pr.Digest, text string, inSummary bool) Recalled {
 	r := Recalled{Finding: id}
 	line, rest := cutLine(text)
-	if fields := headlineFields.FindStringSubmatch(line); fields != nil {
+	if fields := headlineFields().FindStringSubmatch(line); fields != nil {
 		r.Severity, r.Title, text = pr.Severity(fields[1]), strings.TrimSpace(fields[2]), rest
 	}
 	if category, title, _ := strings.Cut(strings.TrimPrefix(r.Title, "`"), "`"); (pr.Claim{Category: category}).IsViolation() {
@@ -157,7 +157,7 @@ func readPlace(line string) (path string, number int, ok bool) {
 	rest := strings.TrimLeft(line, "`")
 	ticks := line[:len(line)-len(rest)]
 	path, rest, closed := strings.Cut(rest, ticks)
-	if ticks == "" || !closed || !placeEnd.MatchString(rest) {
+	if ticks == "" || !closed || !placeEnd().MatchString(rest) {
 		return "", 0, strings.HasPrefix(line, notInline)
 	}
 	// This undoes span, literal and place, in that order.
@@ -167,7 +167,7 @@ func readPlace(line string) (path string, number int, ok bool) {
 	if unquoted, err := strconv.Unquote(path); err == nil && path[0] == '"' {
 		path = unquoted
 	}
-	if lines := placeLines.FindStringSubmatch(path); lines != nil {
+	if lines := placeLines().FindStringSubmatch(path); lines != nil {
 		path = strings.TrimSuffix(path, lines[0])
 		number, _ = strconv.Atoi(lines[1]) // the pattern admits only small numbers
 	}

@@ -1,10 +1,10 @@
 package comment
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // A summary has tags: lines that are as invisible as a marker, and that say where
@@ -19,7 +19,7 @@ const (
 	tagRoom = len("[mergelens:0123456789abcdef:listed:0123456789abcdef]: #\n\n")
 )
 
-var tagLine = regexp.MustCompile(`^\[mergelens:([\w-]*):(listed|end|fixed):([\w-]*)\]: #\s*$`)
+var tagLine = lazy.Regexp(`^\[mergelens:([\w-]*):(listed|end|fixed):([\w-]*)\]: #\s*$`)
 
 type tag struct {
 	post    pr.ID
@@ -32,7 +32,7 @@ func (t tag) line() string {
 }
 
 func parseTag(line string) (tag, bool) {
-	fields := tagLine.FindStringSubmatch(line)
+	fields := tagLine().FindStringSubmatch(line)
 	if fields == nil {
 		return tag{}, false
 	}

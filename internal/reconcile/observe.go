@@ -21,9 +21,9 @@ type observer struct {
 	account     plan.Account
 	options     plan.Options
 	forge       providers.Reader
-	pins        map[pr.Address]state.Pin
+	pins        byRepository[state.Pin]
 	queried     map[pr.Address]bool                  // the repositories that the forge is asked about
-	lastChecks  map[pr.Address]state.RepositoryCheck // as of before this run
+	lastChecks  byRepository[state.RepositoryCheck]  // as of before this run
 	newChecks   map[pr.Address]state.RepositoryCheck // by this run
 	covered     map[pr.Key]pr.Digest                 // the shapes at which this run saw that a review still covers the diff
 	members     map[pr.Address]bool                  // those of the account's repositories that a pattern covers
@@ -35,8 +35,18 @@ type observer struct {
 	imported    []pr.Record // under the ids that the forge has now shown
 }
 
+// byRepository holds pointers, since a map takes up to twice the room of its values.
+type byRepository[T any] map[pr.Address]*T
+
+// at returns the zero value for a repository that has none.
+func (m byRepository[T]) at(repository pr.Address) (value T) {
+	if found := m[repository]; found != nil {
+		return *found
+	}
+	return value
+}
+
 func newObserver(world *apply.World, account *spec.Account, options plan.Options, pins []state.Pin) *observer {
-	n := len(world.Workspace.Repositories)
 	o := &observer{
 		World: world, options: options, forge: world.Forge(account),
 		account: plan.Account{
@@ -44,13 +54,13 @@ func newObserver(world *apply.World, account *spec.Account, options plan.Options
 		},
 		covered: map[pr.Key]pr.Digest{}, pauses: recipientPauses{},
 		members: map[pr.Address]bool{}, unconsented: map[pr.Address]*plan.Repository{}, watched: map[pr.Address]bool{},
-		pins: make(map[pr.Address]state.Pin, n), queried: make(map[pr.Address]bool, n),
-		lastChecks: make(map[pr.Address]state.RepositoryCheck, n), newChecks: map[pr.Address]state.RepositoryCheck{},
+		pins: byRepository[state.Pin]{}, queried: map[pr.Address]bool{},
+		lastChecks: byRepository[state.RepositoryCheck]{}, newChecks: map[pr.Address]state.RepositoryCheck{},
 	}
 	name := account.String()
-	for _, pin := range pins {
+	for i, pin := range pins {
 		if pin.Account == name {
-			o.pins[pin.Repository] = pin
+			o.pins[pin.Repository] = &pins[i]
 		}
 	}
 	return o
@@ -142,7 +152,7 @@ func (o *observer) listRepositories(ctx context.Context) (err error) {
 // repository adds what the state knows of a repository.
 func (o *observer) repository(ctx context.Context, declared *spec.Repository) (*plan.Repository, error) {
 	repo := o.Repository(declared)
-	repo.PinnedID = o.pins[declared.Address().Fold()].ID
+	repo.PinnedID = o.pins.at(declared.Address().Fold()).ID
 	return repo, o.pauses.read(ctx, o.Store, repo)
 }
 

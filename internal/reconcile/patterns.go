@@ -125,7 +125,7 @@ func (o *observer) listOwners(ctx context.Context) (gaps []string, err error) {
 	}
 	for _, owner := range o.owners() {
 		all := pr.Address{Host: o.account.Host, Repo: owner.Name + "/*"}
-		due := len(o.options.Targets) > 0 || o.Clock.Now().Sub(o.lastChecks[all].At) >= listEvery
+		due := len(o.options.Targets) > 0 || o.Clock.Now().Sub(o.lastChecks.at(all).At) >= listEvery
 		if _, listed := o.newChecks[all]; listed || !due {
 			continue
 		}
@@ -162,7 +162,7 @@ func (o *observer) inPlaceOfSearch() (line []providers.Repository) {
 	}
 	for _, repo := range repos {
 		if address := repo.Address().Fold(); o.options.Wants(address) {
-			line = append(line, providers.Repository{Name: repo.Name, Scope: scopeOf(repo.Trigger), CheckedAt: o.lastChecks[address].At, ListOnly: true})
+			line = append(line, providers.Repository{Name: repo.Name, Scope: scopeOf(repo.Trigger), CheckedAt: o.lastChecks.at(address).At, ListOnly: true})
 		}
 	}
 	slices.SortFunc(line, func(a, b providers.Repository) int { return strings.Compare(a.Name, b.Name) })
@@ -199,7 +199,7 @@ func (o *observer) recallRequests() {
 			continue
 		}
 		address := pr.Address{Host: o.account.Host, Repo: repo.Name}
-		for _, address.Number = range o.lastChecks[address.Fold()].Unread {
+		for _, address.Number = range o.lastChecks.at(address.Fold()).Unread {
 			seen.Elsewhere = append(seen.Elsewhere, providers.Sighting{Ref: pr.Ref{Address: address}})
 		}
 	}
@@ -236,7 +236,7 @@ func (o *observer) dropFormerMembers() {
 	}
 	former := map[pr.Address]bool{}
 	for address := range o.members {
-		id := o.pins[address].ID
+		id := o.pins.at(address).ID
 		former[address] = id != "" && ids[id] && !inUse[address]
 	}
 	seen.Repositories = slices.DeleteFunc(seen.Repositories, func(status providers.RepositoryStatus) bool {

@@ -57,11 +57,11 @@ func (o *observer) query(ctx context.Context, repos []*plan.Repository, waiting 
 
 func (o *observer) readChecks(ctx context.Context) error {
 	checks, err := o.Store.RepositoryChecks(ctx, o.account.String())
-	for _, v := range checks {
+	for i, v := range checks {
 		if v.At.After(o.Clock.Now()) {
-			v.At = time.Time{} // the clock was wrong, and the repository would stay last in line
+			checks[i].At = time.Time{} // the clock was wrong, and the repository would stay last in line
 		}
-		o.lastChecks[v.Repository] = v
+		o.lastChecks[v.Repository] = &checks[i]
 	}
 	return err
 }
@@ -83,7 +83,7 @@ func (o *observer) inLine(repos []*plan.Repository) []providers.Repository {
 	for _, repo := range repos {
 		address := repo.Address().Fold()
 		o.queried[address] = true
-		last := o.lastChecks[address]
+		last := o.lastChecks.at(address)
 		line = append(line, providers.Repository{Name: repo.Name, Scope: scopeOf(repo.Trigger), CheckedAt: last.At, Overdue: last.Unread})
 	}
 	line = append(line, o.inPlaceOfSearch()...)
@@ -126,7 +126,7 @@ func (o *observer) refs(subjects []pr.Subject, named []pr.Address) []pr.Ref {
 	}
 	for _, s := range subjects {
 		// A record of the repository that used to have the name is not this one's.
-		pinned := o.pins[s.Address.Repository().Fold()].ID
+		pinned := o.pins.at(s.Address.Repository().Fold()).ID
 		switch {
 		case s.Account != o.account.String():
 		case s.Key.IsProvisional():

@@ -45,7 +45,7 @@ func (o *observer) recallFailures() {
 	}
 	for _, repo := range o.wantedRepositories() {
 		address := repo.Address().Fold()
-		last, status := o.lastChecks[address], providers.RepositoryStatus{Declared: repo.Name}
+		last, status := o.lastChecks.at(address), providers.RepositoryStatus{Declared: repo.Name}
 		if _, checked := o.newChecks[address]; checked || last.Failure == "" && last.NewName == "" {
 			continue
 		}

@@ -42,7 +42,7 @@ func (o *observer) savePins(ctx context.Context) error {
 		pins[i].Workspace = o.Workspace.Path
 		if old, known := o.pins[pin.Repository.Fold()]; known {
 			if o.options.SkipUpkeep {
-				pins[i] = old // one pull request was checked, and maybe through no workspace
+				pins[i] = *old // one pull request was checked, and maybe through no workspace
 			}
 			continue
 		}
