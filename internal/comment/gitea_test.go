@@ -51,11 +51,11 @@ func TestRealGiteaShowsOnlyText(t *testing.T) {
 		"@" + owner, `\@` + owner, "&#64;" + owner,
 		"#1", repo + "#1", "!1", "![a](a.png)", "[[a.png]]", "<details>", "$x$",
 	} {
-		if page := render(text); !active().MatchString(page) {
+		if page := render(text); !active.MatchString(page) {
 			t.Errorf("%q proves nothing: uncleaned, it renders as %s", text, page)
 		}
 		body := comment.Mark(comment.Render(draft(finding(text)), github), marker).Comments[0].Body
-		if page := render(body); active().MatchString(page) {
+		if page := render(body); active.MatchString(page) {
 			t.Errorf("%q renders as %s", text, page)
 		}
 	}
