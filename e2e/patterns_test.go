@@ -54,7 +54,7 @@ func TestARenameIntoAnExceptionEndsTheReviews(t *testing.T) {
 }
 
 func TestConsentToASubgroupOfAPattern(t *testing.T) {
-	onForges(t, []string{"gitlab"}, func(t *testing.T, d *desk) {
+	onForges(t, []string{"gitlab"}, func(_ *testing.T, d *desk) {
 		owner := d.declareOwner("")
 		d.must("consent", "-auto-approve", "-owner="+owner+"/another-team")
 		d.wantDeclared("/" + owner + "/another-team/*")
