@@ -107,7 +107,7 @@ func devtools[T any](c *chromium, method, params string) (result T) {
 type visit struct {
 	Text      string
 	ScriptRan bool // a script set window.owned
-	Active    int  // elements that load or run something, or link off the web
+	Active    int  // elements that load or run something, or link to neither the web nor a draft
 	Styled    bool
 	Overflows bool // on a phone's screen
 
@@ -117,10 +117,11 @@ type visit struct {
 
 const inspection = `new Promise(loaded => document.readyState == "complete" ? loaded() : addEventListener("load", loaded)).then(() => {
 	document.querySelectorAll("details").forEach(d => d.open = true)
+	const ownDraft = "a.open[href^='file:///'][href*='/drafts/'][href$='.html']"
 	return {
 		text: document.body.innerText,
 		scriptRan: "owned" in window,
-		active: document.querySelectorAll("script, img, iframe, object, link, form, [onerror], a:not([href^='http'])").length,
+		active: document.querySelectorAll("script, img, iframe, object, link, form, [onerror], a:not([href^='http'], " + ownDraft + ")").length,
 		styled: getComputedStyle(document.body).maxWidth != "none",
 		overflows: document.documentElement.scrollWidth > innerWidth,
 	}

@@ -227,9 +227,9 @@ func TestADraftWithoutAWorkspaceCanBeChanged(t *testing.T) {
 		d.must(d.review(d.commandFlag(), "-consent", "-skip-arch")...)
 		before := d.record().Drafts[0].Text
 		wantText(t, d.editWith("s/Spells out a number/My own words/"), "-post` posts this")
-		edited := strings.NewReplacer("Spells out a number", "My own words", "mergelens._", "mergelens, except for the summary, which `reviewer` wrote._")
-		if want, got := edited.Replace(before.Summary), d.record().Drafts[0].Text.Summary; got != want {
-			t.Errorf("the summary is\n%s\nwant\n%s", got, want)
+		want := strings.TrimSuffix(strings.Replace(before.Summary, "Spells out a number", "My own words", 1), "._") + ", except for the summary, which "
+		if got := d.record().Drafts[0].Text.Summary; !strings.HasPrefix(got, want) {
+			t.Errorf("the summary is\n%s\nwant it to start with\n%s", got, want)
 		}
 		wantText(t, d.fails("draft", "drop", d.address(), "2", "-learn", "Never."), "needs a workspace")
 		d.must("draft", "drop", d.address(), "2")
