@@ -9,6 +9,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/testkit/slow"
 )
 
 func TestMarkNumbersThePartsOfACopy(t *testing.T) {
@@ -71,6 +72,7 @@ func TestParseMarker(t *testing.T) {
 }
 
 func TestTheLargestMarkerFits(t *testing.T) {
+	slow.Test(t)
 	large := marker
 	large.Head = pr.Commit(strings.Repeat("a", 64))
 	large.Requests = slices.Repeat(marker.Requests, 100)

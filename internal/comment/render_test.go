@@ -12,6 +12,7 @@ import (
 	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/sys/secret"
+	"github.com/mergelens/mergelens/internal/testkit/slow"
 )
 
 // Recall shows whether the spans are right.
@@ -151,6 +152,7 @@ func TestNoFindingVanishesSilently(t *testing.T) {
 }
 
 func TestFoldIntoAFullSummary(t *testing.T) {
+	slow.Test(t)
 	d := many(120, pr.InSummary)
 	for i := range 40 {
 		d.Findings[i].Placement = pr.Inline

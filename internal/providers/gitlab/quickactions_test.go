@@ -10,6 +10,7 @@ import (
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/providers/gitlab"
+	"github.com/mergelens/mergelens/internal/testkit/slow"
 )
 
 func TestQuickActionsWorkOnTheStandIn(t *testing.T) {
@@ -54,6 +55,7 @@ func draftOf(text string, head pr.Commit) pr.Draft {
 }
 
 func TestNoRenderedTextRunsAQuickAction(t *testing.T) {
+	slow.Test(t)
 	f := setUp(t)
 	pull, can := f.read(), gitlab.Capabilities()
 	for _, text := range []string{

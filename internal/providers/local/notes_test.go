@@ -13,6 +13,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/testkit/gittest"
+	"github.com/mergelens/mergelens/internal/testkit/slow"
 )
 
 func submit(t *testing.T, path, branch, summary string, comments ...pr.Comment) {
@@ -54,6 +55,7 @@ func TestAnyTextReadsBackExactly(t *testing.T) {
 }
 
 func TestBranchesAtOneCommitKeepTheirOwnReviews(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	repo, topic := newRepo(t)
 	names := []string{"topic", "-x", "fix/#12,naïve", "a@b'$(c)", "heads/main"}

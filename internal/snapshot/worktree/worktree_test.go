@@ -13,6 +13,7 @@ import (
 	"github.com/mergelens/mergelens/internal/snapshot"
 	"github.com/mergelens/mergelens/internal/snapshot/worktree"
 	"github.com/mergelens/mergelens/internal/testkit/gittest"
+	"github.com/mergelens/mergelens/internal/testkit/slow"
 )
 
 func must[T any](v T, err error) T {
@@ -131,6 +132,7 @@ func TestEveryKindOfWork(t *testing.T) {
 }
 
 func TestBases(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	origin := gittest.New(t)
 	origin.Git("checkout", "-q", "-b", "trunk")
@@ -171,6 +173,7 @@ func TestBases(t *testing.T) {
 }
 
 func TestBasesWithoutARemote(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	r := gittest.New(t)
 	r.Commit("Start", gittest.Files{"a": "1\n"})

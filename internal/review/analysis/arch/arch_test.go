@@ -94,6 +94,7 @@ func TestTheBaseBranchSetsTheRules(t *testing.T) {
 }
 
 func TestProse(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	const rules = layers + `naming_conventions:
   - {pattern: "*.service.ts", rule: Classes end in Service.}
