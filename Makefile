@@ -25,7 +25,7 @@ demo: build
 # Many tests wait for the disk or a child process, so two packages at a time would
 # leave two cores partly idle. GOGC trades memory for CPU time, and `make lint` vets.
 test:
-	GOGC=400 go test -short -p=4 -vet=off ./internal/...
+	GOGC=off GOMEMLIMIT=400MiB go test -short -p=3 -vet=off ./internal/...
 
 soak:
 	go test -count=1 -timeout=2h -v ./internal/testkit/simulation -run TestHistories -histories 100000
