@@ -20,6 +20,7 @@ type model struct {
 
 	width, height int
 	colors        []tea.Msg // what the terminal said of its colours, for each new pager
+	palette       styled.Palette
 
 	list   list
 	reader *reader // nil on the list
@@ -61,6 +62,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg, tea.ColorProfileMsg:
 		m.colors = append(m.colors, msg)
+		m.palette = paletteFor(m.colors)
 		if m.reader != nil {
 			m.reader.pager.Update(msg)
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"github.com/mergelens/mergelens/internal/view/styled"
 )
@@ -42,8 +43,33 @@ func (m *model) View() tea.View {
 		v.Cursor = s.cursor
 		v.Cursor.Y += len(s.head) + height
 	}
-	v.SetContent(strings.Join(slices.Concat(rendered(s.head, m.width), body, s.panel, rendered(foot, m.width)), "\n"))
+	rows := slices.Concat(rendered(s.head, m.width), body, s.panel, rendered(foot, m.width))
+	v.SetContent(m.palette.Apply(strings.Join(rows, "\n")))
 	return v
+}
+
+// paletteFor picks readable colours, given all that the terminal has said of its own.
+func paletteFor(said []tea.Msg) styled.Palette {
+	var background tea.BackgroundColorMsg
+	var profile colorprofile.Profile
+	for _, msg := range said {
+		switch msg := msg.(type) {
+		case tea.BackgroundColorMsg:
+			background = msg
+		case tea.ColorProfileMsg:
+			profile = msg.Profile
+		}
+	}
+	switch {
+	case background.Color == nil:
+		return nil
+	case background.IsDark():
+		return styled.OnDark()
+	case profile >= colorprofile.ANSI256:
+		return styled.OnLight()
+	default:
+		return nil
+	}
 }
 
 func (m *model) fits() bool { return m.width >= minWidth && m.height >= minHeight }

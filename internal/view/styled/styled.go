@@ -1,5 +1,6 @@
 // Package styled holds text with its styles for a full-screen program, and fits it
-// to a width. It uses the terminal's own 16 colours, which suit its background.
+// to a width. It uses the terminal's own 16 colours, and a Palette replaces those
+// that are hard to read on its background.
 package styled
 
 import (
