@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -108,6 +109,20 @@ func testListingFollows(t *testing.T, d *desk) {
 	text, err := in.FileText(ctx, p, "a.txt", pr.BaseSide)
 	if err != nil || text != numbered(nil) || len(p.Files) != 3 || row.Count(pr.Major) != 1 || d.proxy.count(anyRequest) != before {
 		t.Fatalf("got %+v, the error %v and %d requests", p, err, d.proxy.count(anyRequest)-before)
+	}
+	// Reading a file computes no diff, so it needs no commit. What the cache has lost is fetched again.
+	noCommits := p
+	noCommits.Head, noCommits.MergeBase = "", ""
+	atHead := numbered(map[int]string{20: fault20})
+	if text, err := in.FileText(ctx, noCommits, "a.txt", pr.HeadSide); err != nil || text != atHead {
+		t.Errorf("without the commits, got %q and the error %v", text, err)
+	}
+	repositories, _ := filepath.Glob(d.path("home/cache/git/*.git"))
+	if len(repositories) != 1 || os.RemoveAll(repositories[0]) != nil {
+		t.Fatalf("cannot remove the cache among %q", repositories)
+	}
+	if text, err := in.FileText(ctx, p, "a.txt", pr.HeadSide); err != nil || text != atHead {
+		t.Errorf("without the cache, got %q and the error %v", text, err)
 	}
 	d.must("draft", "post", d.address())
 	in.want(view.NeedsVerdict)(in.List(ctx))

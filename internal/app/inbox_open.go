@@ -141,6 +141,7 @@ func (in *Inbox) files(ctx context.Context, key pr.Key, changed []*snapshot.File
 		file := view.File{
 			Path: f.Path, OldPath: f.OldPath, Status: string(f.Status), Additions: f.Additions, Deletions: f.Deletions,
 			Note: f.Note, Version: f.Version(),
+			BaseBlob: string(f.Blob(pr.BaseSide)), HeadBlob: string(f.Blob(pr.HeadSide)),
 		}
 		if len(f.Hunks) == 0 && f.Skipped != "" {
 			file.Note = f.Skipped
@@ -161,6 +162,12 @@ func (in *Inbox) MarkSeen(ctx context.Context, p view.PullRequest, f view.File, 
 
 // FileText returns the whole of a file on one side of the diff that Open gave.
 func (in *Inbox) FileText(ctx context.Context, p view.PullRequest, path string, side pr.Side) (text string, err error) {
+	if blob := p.Blob(path, side); blob != "" {
+		if text, err := in.cache.Text(ctx, p.Key, snapshot.Blob(blob)); err == nil {
+			return text, nil
+		}
+	}
+	// A snapshot fetches what the cache has lost since Open, or says why the file has no text.
 	forge := &forgeLink{inbox: in, subject: p.Subject}
 	err = forge.withSnapshot(ctx, p, func(s *snapshot.Snapshot) error {
 		if f := s.File(path); f != nil {

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -12,6 +13,41 @@ import (
 func (c Cache) Cached(ctx context.Context, src Source) (*Snapshot, error) {
 	src.Remote, src.earlier = providers.Remote{}, true
 	return c.Fetch(ctx, src)
+}
+
+// A Blob names one version of a file in the cache.
+type Blob string
+
+// Blob returns one side of a file. It is empty unless the diff shows that side as text.
+func (f *File) Blob(side pr.Side) Blob {
+	v := f.after
+	if side == pr.BaseSide {
+		v = f.before
+	}
+	if !v.isBlob() || len(f.Hunks) == 0 {
+		return ""
+	}
+	return Blob(v.id)
+}
+
+// Text is Snapshot.Read for a snapshot that has been closed. It reads one object, and
+// computes no diff. It fails if the cache has lost the object.
+func (c Cache) Text(ctx context.Context, key pr.Key, blob Blob) (text string, err error) {
+	if objectFormat(pr.Commit(blob)) == "" {
+		return "", fmt.Errorf("%.80q is not the name of an object", blob)
+	}
+	repo, err := c.repository(key)
+	if err != nil {
+		return "", err
+	}
+	err = repo.eachText(ctx, []string{string(blob)}, func(_ int, data []byte) error {
+		if data == nil {
+			return fmt.Errorf("object %s is over %d MiB", blob, maxFileSize>>20)
+		}
+		text = readable(string(data))
+		return nil
+	})
+	return text, err
 }
 
 // Version changes whenever the file's path, or either side of its change, does.

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -93,6 +94,20 @@ type File struct {
 
 	Version pr.Digest // changes whenever the file's change does
 	Seen    bool      // the user has marked this version
+
+	BaseBlob, HeadBlob string // git's names for the two sides; empty for one without text
+}
+
+// Blob returns git's name for the text of a changed file on one side, or "".
+func (p PullRequest) Blob(path string, side pr.Side) string {
+	switch i := slices.IndexFunc(p.Files, func(f File) bool { return f.Path == path }); {
+	case i < 0:
+		return ""
+	case side == pr.BaseSide:
+		return p.Files[i].BaseBlob
+	default:
+		return p.Files[i].HeadBlob
+	}
 }
 
 // A Hunk is a run of changed lines with their context.
