@@ -50,6 +50,9 @@ func (rv *review) decide(c pr.Content) pr.Content {
 // an author can do. A rule's finding needs no such care: it is found again.
 func (rv *review) closedUnfixed() string {
 	for _, e := range rv.memory {
+		if e.own && e.Severity == "" {
+			continue // it may be a question or praise, which no change of the code ever fixes
+		}
 		if e.resolved() && !e.fixed && !e.dropped && !e.seenGone && !e.Severity.Slight() && !e.byRule() {
 			return fmt.Sprintf("the earlier finding %q was resolved, and not seen to be fixed", rv.titleOf(e))
 		}

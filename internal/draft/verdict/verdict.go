@@ -101,7 +101,11 @@ func graveFinding(c pr.Content) string {
 		}
 	}
 	for _, f := range c.Earlier {
-		if !f.Fixed && !f.Dropped && !f.Severity.Slight() {
+		switch {
+		case f.Fixed || f.Dropped || f.Severity.Slight():
+		case f.Severity == "": // the user wrote or edited it, and only they know how much it matters
+			return fmt.Sprintf("your comment %q is still open, so only you can approve", f.Title)
+		default:
 			return fmt.Sprintf("the earlier finding %q is still open", f.Title)
 		}
 	}
