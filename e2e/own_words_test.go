@@ -12,14 +12,16 @@ import (
 	"github.com/mergelens/mergelens/internal/testkit/reviewertest"
 )
 
+const ownRemark = "Ask @author about #7 and [the guide](https://example.com/guide)."
+
 func TestOwnWordsReachTheForgeThroughAPush(t *testing.T) {
-	onForges(t, []string{"gitea", "gitlab"}, func(t *testing.T, d *desk) {
+	onEachForge(t, func(t *testing.T, d *desk) {
 		address, token := d.address(), d.forge.Token().Reveal()
 		claim := finding20()
 		claim.Comment += " Ask @model."
 		d.model.set(reviewertest.Reports("Spells out a number.", claim))
 		d.must("plan", "-review")
-		d.must("draft", "add", address, "a.txt:21", "-m", "Ask @author about #7, not with "+token+".")
+		d.must("draft", "add", address, "a.txt:21", "-m", ownRemark+" Not with "+token+".")
 		d.must("draft", "add", address, "a.txt:18-19", "-m", "Shorter.", "-severity=nit", "-suggestion="+token)
 		d.must("draft", "add", address, "a.txt:21-22", "-m", "The end of this range will change.")
 		d.must("draft", "add", address, "a.txt:22", "-m", "This line will change.")
@@ -48,7 +50,7 @@ func TestOwnWordsReachTheForgeThroughAPush(t *testing.T) {
 			wantText(t, bodies[20], "**[nit]**", "Shorter.")
 		}
 		wantText(t, bodies[21], "Ask `@model`.")
-		wantText(t, bodies[22], "Ask @author about #7, not with ")
+		wantText(t, bodies[22], ownRemark+" Not with ")
 		if len(review.Comments) != 3 {
 			t.Errorf("want three comments, got %+v", review.Comments)
 		}
@@ -60,9 +62,47 @@ func TestOwnWordsReachTheForgeThroughAPush(t *testing.T) {
 		// The next review recalls the comments from the forge, and repeats none.
 		d.loseState()
 		d.pull.Push(gittest.Files{"b.txt": "more\n"})
-		d.requestAgain()
+		d.configure(`trigger = "push"`)
 		d.must("plan", "-review")
 		wantText(t, d.must("draft", "show", address), "Still open", "3 earlier findings")
+	})
+}
+
+func TestAnOwnDraftIsPostedAsTypedAndHoldsBackTheModelsApproval(t *testing.T) {
+	onEachForge(t, func(t *testing.T, d *desk) {
+		address := d.address()
+		d.configure(bothVerdicts + `trigger = "push"`)
+		d.must("draft", "add", address, "a.txt:20-21", "-m", ownRemark, "-suggestion=line 20\nline 21")
+		d.must("draft", "post", address)
+		d.wantRuns(0)
+
+		review := d.wantReviews(1)[0]
+		if len(review.Comments) != 1 {
+			t.Fatalf("want one comment, got %+v", review.Comments)
+		}
+		c := review.Comments[0]
+		line, fence := 21, "```suggestion\n"
+		switch d.forge.Account().Type {
+		case "gitea":
+			line, fence = 20, "```\n"
+		case "bitbucket":
+			fence = "```\n"
+		case "gitlab":
+			fence = "```suggestion:-1+0\n"
+		}
+		wantText(t, c.Body, ownRemark, fence+"line 20\nline 21\n```")
+		if c.Line != line {
+			t.Errorf("the comment is on line %d, want %d", c.Line, line)
+		}
+		if all := review.Body + c.Body; strings.Contains(all, "by mergelens") || strings.Contains(all, "AI") {
+			t.Errorf("the user's own review has an attribution: %s", all)
+		}
+
+		d.pull.Push(gittest.Files{"b.txt": "more\n"})
+		d.propose(pr.Approve)
+		wantText(t, d.must("plan", "-review"), "approve was proposed", `your comment "Ask @author`)
+		d.apply()
+		d.wantVerdict(2, pr.NoVerdict)
 	})
 }
 
