@@ -108,6 +108,7 @@ func (r *run) newWorld(w *spec.Workspace, forges forgeSet, resolved reviewerSet)
 			Cache: r.cache, Audit: r.store, Clock: clock, Slots: slots,
 			BaseResults: baseResults, Dependencies: filepath.Join(r.dirs.Cache, "dependencies"),
 		},
+		Locator: review.GitLocator{Cache: r.cache},
 		Secrets: r.keyring.Values, Store: r.store, Cache: r.cache, Clock: clock, Log: r.log, Machine: machineName(),
 	}
 }

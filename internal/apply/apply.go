@@ -37,6 +37,7 @@ type World struct {
 	Forges    map[*spec.Account]providers.Provider
 	Reviewers map[*spec.Reviewer]reviewers.Resolved
 	Drafter   Drafter
+	Locator   review.Locator
 	Secrets   func() []secret.Value // the forge tokens in use
 	Store     *state.Store
 	Cache     snapshot.Cache

@@ -93,7 +93,7 @@ func (w *World) draftToWrite(ctx context.Context, repo *spec.Repository, r *pr.R
 	}
 	d := w.newOwnDraft(repo, p, mergeBase)
 	if waits {
-		d.Content = review.Carry(ctx, w.Cache, w.diffJob(repo, p, mergeBase), old, d.Content)
+		d.Content = w.carry(ctx, w.diffJob(repo, p, mergeBase), r.Posts, old, d.Content)
 	}
 	// The user may have more to say on a commit whose review is posted.
 	c := plan.Case{Repository: &plan.Repository{Repository: repo}, PullRequest: p, Record: pr.Record{Posts: r.Posts}, Replace: true}
@@ -124,20 +124,15 @@ func (w *World) AddComments(ctx context.Context, r pr.Record, d pr.Draft, commen
 		return pr.Content{}, err
 	}
 	p.Head, p.Base = d.Head, d.Base
-	diff, err := review.OpenDiff(ctx, w.Cache, w.diffJob(repo, p, d.MergeBase))
+	taken := d.FindingIDs()
+	for _, f := range r.Remembered() {
+		taken[f.ID] = true
+	}
+	findings, err := w.Locator.Place(ctx, w.diffJob(repo, p, d.MergeBase), comments, taken)
 	if err != nil {
 		return pr.Content{}, err
 	}
-	defer diff.Close()
-	for _, c := range comments {
-		taken := d.FindingIDs()
-		for _, f := range r.Remembered() {
-			taken[f.ID] = true
-		}
-		f, err := diff.Place(ctx, c, taken)
-		if err != nil {
-			return pr.Content{}, err
-		}
+	for _, f := range findings {
 		d.Content = edit.Add(d.Content, f)
 	}
 	return d.Content, nil
@@ -175,6 +170,16 @@ func CheckVersion(r pr.Record, d pr.Draft, seen pr.Digest) error {
 	return nil
 }
 
+// carry returns c with what the user wrote in an old draft. It leaves out the comments
+// that a post which broke off has made public, since they would be posted again.
+func (w *World) carry(ctx context.Context, job review.Job, posts []pr.Post, old pr.Draft, c pr.Content) pr.Content {
+	unposted := old
+	unposted.Findings = slices.DeleteFunc(slices.Clone(old.Findings), func(f pr.Finding) bool {
+		return plan.ShowsFinding(job.PullRequest, posts, old, f.ID)
+	})
+	return review.Carry(ctx, w.Locator, job, unposted, c)
+}
+
 // carryOver gives a new draft what the user wrote in the one that it replaces, and holds it.
 func (t *task) carryOver(ctx context.Context, job review.Job, d pr.Draft) pr.Draft {
 	old, ok := t.c.Record.Newest()
@@ -182,7 +187,7 @@ func (t *task) carryOver(ctx context.Context, job review.Job, d pr.Draft) pr.Dra
 		return d
 	}
 	// The review is paid for, so an interrupt must not lose it.
-	d.Content = t.withinForge(job.Repository, review.Carry(context.WithoutCancel(ctx), t.Cache, job, old, d.Content))
+	d.Content = t.withinForge(job.Repository, t.carry(context.WithoutCancel(ctx), job, t.c.Record.Posts, old, d.Content))
 	d.Status = draft.Initial(true, false)
 	return d
 }

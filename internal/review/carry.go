@@ -8,16 +8,15 @@ import (
 
 	"github.com/mergelens/mergelens/internal/draft/verdict"
 	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/snapshot"
 )
 
 // Carry returns c, which is about a job's diff, with what the user wrote in the draft
 // that it replaces. It cannot fail: what it cannot place, it keeps as out of date.
-func Carry(ctx context.Context, cache snapshot.Cache, job Job, old pr.Draft, c pr.Content) pr.Content {
+func Carry(ctx context.Context, l Locator, job Job, old pr.Draft, c pr.Content) pr.Content {
 	kept := slices.DeleteFunc(slices.Clone(old.Findings), func(f pr.Finding) bool { return !f.Touched() || f.Dropped })
 	sameDiff := old.Head == job.PullRequest.Head && old.MergeBase == job.MergeBase
 	if !sameDiff && len(kept) > 0 {
-		move(ctx, cache, job, old, kept)
+		move(ctx, l, job, old, kept)
 	}
 	if sameDiff && old.OwnVerdict { // it says nothing about code that the user has not seen
 		c.Verdict, c.OwnVerdict, c.Refused, c.VerdictByFlag = old.Verdict, true, nil, false
@@ -48,27 +47,18 @@ func Carry(ctx context.Context, cache snapshot.Cache, job Job, old pr.Draft, c p
 }
 
 // move puts the findings of an old draft on their lines in the job's diff.
-func move(ctx context.Context, cache snapshot.Cache, job Job, old pr.Draft, findings []pr.Finding) {
-	to, err := OpenDiff(ctx, cache, job)
-	var from *Diff
-	if err == nil {
-		defer to.Close()
-		job.PullRequest.Head, job.PullRequest.Base, job.MergeBase = old.Head, old.Base, old.MergeBase
-		if from, err = OpenDiff(ctx, cache, job); err == nil {
-			defer from.Close()
-		}
+func move(ctx context.Context, l Locator, job Job, old pr.Draft, findings []pr.Finding) {
+	for i := range findings {
+		findings[i].SetProof(nil) // its test ran on the old commit
 	}
+	followed := l.Follow(ctx, job, old, findings)
 	for i, f := range findings {
-		if f.Outdated {
-			continue
-		}
-		f.SetProof(nil) // its test ran on the old commit
-		findings[i] = outdated(f, old.Head)
-		if err != nil {
-			continue
-		}
-		if moved, err := to.Follow(ctx, from, f); err == nil {
+		switch moved, ok := followed[i]; {
+		case f.Outdated: // its lines are those of a still earlier commit
+		case ok:
 			findings[i] = moved
+		default:
+			findings[i] = outdated(f, old.Head)
 		}
 	}
 }
