@@ -15,8 +15,14 @@ func (h *history) startCommand() {
 	target, n := pick(h, h.forge.pulls...), h.rand.IntN(100)
 	named := []string{target.String()}
 	switch {
+	case target.opened.draft != nil && h.chance(30):
+		h.startInboxPost(target)
+	case h.isUnposted(target) && h.chance(h.ownWork):
+		pick(h, h.startAdd, h.startRevision, h.startRevision, h.startInbox, h.startInbox, h.startDraftPost)(target)
 	case h.isUnposted(target) && h.chance(45):
 		pick(h, h.startDraftPost, h.startDraftPost, h.startEdit, h.startEdit, h.startShow, h.startDiscard)(target)
+	case h.chance(h.ownWork / 3):
+		h.startAdd(target)
 	case h.chance(10) || len(target.wishes) > 0 && h.chance(30):
 		h.startVerdict(target)
 	case n < 50:
@@ -92,12 +98,13 @@ func (p *process) confirm(ctx context.Context, _ plan.Entry, shown pr.Draft) boo
 	if p.step(ctx, 100) != nil {
 		return false
 	}
-	d := p.h.draftOf(shown.Summary)
+	d := p.h.byID[shown.ID]
 	if p.h.chance(35) {
 		p.h.note("declined", "%s", d)
 		return false
 	}
 	p.h.note("approved", "%s", d)
+	p.approved = d
 	d.hold, d.asked = free, d.asked || p.request.Intent == plan.ReviewAndPost
 	return true
 }
@@ -105,6 +112,7 @@ func (p *process) confirm(ctx context.Context, _ plan.Entry, shown pr.Draft) boo
 func (p *process) Done(o plan.Outcome) {
 	if !p.dead {
 		p.endAttempt(o)
+		p.noteRefusal(o)
 		p.h.note(string(o.Action)+": "+string(o.Result), "%s, %s: %q", p.name, o.Address, o.Reason)
 	}
 }
@@ -115,23 +123,28 @@ func (h *history) startEdit(target *pull) {
 	p.start("draft edit", target.String(), func(ctx context.Context) error {
 		kind := "summary edited"
 		var content pr.Content
-		_, err := p.world.Revise(ctx, target.ref().Key, func(stored pr.Draft) (pr.Content, error) {
-			d := h.draftOf(stored.Summary)
+		var dropped string
+		stored, err := p.world.Revise(ctx, target.ref().Key, func(stored pr.Draft) (pr.Content, error) {
+			d := h.byID[stored.ID]
+			if d.byUser {
+				return content, apply.ErrCancelled
+			}
 			d.hold, d.shown, content = untilReleased, true, d.content
 			content.Summary, content.Findings = content.Summary+" Edited.", slices.Clone(content.Findings)
 			switch i := h.rand.IntN(3); {
 			case i >= len(content.Findings):
-			case h.chance(50):
+			case !content.Findings[i].Touched() && h.chance(50):
 				kind = "finding edited"
 				content.Findings[i].Comment += " Edited."
 			default:
-				kind = "finding dropped"
+				kind, dropped = "finding dropped", content.Findings[i].Comment
 				content.Findings[i].Dropped, content.Findings[i].Placement = true, pr.Withheld
 			}
 			return content, p.step(ctx, 100)
 		})
 		if err == nil {
-			d := h.draftOf(content.Summary)
+			d := h.byID[stored.ID]
+			d.forget(dropped)
 			d.hold, d.edited, d.noted, d.content = untilReleased, true, true, content
 			h.note(kind, "%s", d)
 		}
@@ -144,7 +157,7 @@ func (h *history) startDiscard(target *pull) {
 	p.start("draft discard", target.String(), func(ctx context.Context) error {
 		stored, err := p.world.Discard(ctx, target.ref().Key)
 		if err == nil {
-			d := h.draftOf(stored.Summary)
+			d := h.byID[stored.ID]
 			d.hold, target.discarded = forGood, append(target.discarded, d.head)
 			h.note("discarded", "%s", d)
 		}

@@ -24,8 +24,10 @@ func (model) Recipient() string { return recipient }
 // A draft is what the model knows of one: its words, and what the user has said of it.
 type draft struct {
 	reading
+	authorship
 
 	id              int
+	storedAs        pr.ID // empty until it is in the state
 	pull            *pull
 	state           *folder
 	head, mergeBase pr.Commit
@@ -91,6 +93,9 @@ func (d drafter) Run(ctx context.Context, job review.Job) (review.Result, error)
 	p := d.h.forge.find(job.PullRequest.Ref)
 	d.seen[p].fresh = false
 	d.judgeConsent(p.repo)
+	if d.modelless {
+		d.h.violate(ownDrafts, "%s runs the reviewer on %s", d.name, p)
+	}
 	if name := d.names[p.repo]; d.state.meant[name] == nil {
 		d.state.meant[name] = p.repo
 	}
@@ -175,7 +180,7 @@ func (p *process) newDraft(target *pull, job review.Job) *draft {
 		d.content.Findings = append(d.content.Findings, pr.Finding{
 			// Two drafts of a head find the same faults, unless those have been posted.
 			ID: pr.Digest(fmt.Sprintf("finding-%d-%d", target.summariesOn(head), i)), Placement: pr.Inline,
-			Claim:  pr.Claim{Path: "a.go", Severity: pr.Major, Title: "Fault", Comment: fmt.Sprintf("Finding %d of draft %d.", i, d.id)},
+			Claim:  pr.Claim{Path: "a.go", Line: line, Severity: pr.Major, Title: "Fault", Comment: fmt.Sprintf("Finding %d of draft %d.", i, d.id)},
 			Anchor: &pr.Anchor{Path: "a.go", Side: pr.HeadSide, Start: at, End: at},
 		})
 	}

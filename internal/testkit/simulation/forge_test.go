@@ -77,6 +77,7 @@ type pull struct {
 	failures  map[pr.Commit]int
 	discarded []pr.Commit
 	wishes    []wish
+	opened    view // in the inbox
 }
 
 // An item is something of the account's on a pull request, with what only the model
@@ -84,6 +85,7 @@ type pull struct {
 type item struct {
 	pr.Review
 
+	words   string    // of its body and its inline comments
 	byHand  bool      // it has words of the user's own
 	given   bool      // it is a verdict by itself, or its message
 	draft   *draft    // that it is a piece of

@@ -24,10 +24,12 @@ type history struct {
 	workspace workspace
 	state     *folder
 	drafts    []*draft
+	byID      map[pr.ID]*draft
 	processes []*process // those that are running
 	started   int
 
 	faults   int // how likely they are, in percent
+	ownWork  int // how likely the user is to write in a draft, in percent
 	diskFull bool
 	stepwise bool // processes pause wherever they can
 
@@ -40,7 +42,7 @@ type history struct {
 
 func newHistory(seed uint64, d *disks) *history {
 	h := &history{
-		rand: rand.New(rand.NewPCG(seed, 0)), disks: d, happened: map[string]int{},
+		rand: rand.New(rand.NewPCG(seed, 0)), disks: d, happened: map[string]int{}, byID: map[pr.ID]*draft{},
 		now: time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC),
 	}
 	h.state, h.forge.targets = h.newFolder(), map[pr.Commit]int{}
@@ -63,6 +65,7 @@ func play(seed uint64, d *disks, sabotage func(*process)) *history {
 
 func (h *history) begin() {
 	h.faults, h.forge.kind = pick(h, 20, 45, 70), pick(h, kinds...)
+	h.ownWork = pick(h, 0, 30, 70)
 	h.note(h.forge.name, "")
 	for range 1 + h.rand.IntN(2) {
 		repo := h.newRepository(h.newName())
@@ -76,7 +79,7 @@ func (h *history) begin() {
 
 // misbehave mixes a few runs with all that can happen to them.
 func (h *history) misbehave() {
-	runs, busy, lagging := 2+h.rand.IntN(5), pick(h, 8, 15, 30), pick(h, 0, 90)
+	runs, busy, lagging := 2+h.rand.IntN(5)+h.ownWork/15, pick(h, 8, 15, 30), pick(h, 0, 90)
 	for h.violations == nil && (h.started < runs || len(h.processes)+len(h.forge.flights) > 0) {
 		idle := len(h.processes) == 0
 		orphaned := idle && len(h.forge.flights) > 0 // the most dangerous time for a run

@@ -48,11 +48,16 @@ func (p *process) judgeConsent(repo *repository) {
 // judgeSubmit judges a write as it is sent, by what its process had last read.
 func (p *process) judgeSubmit(target *pull, shown pr.PullRequest, d *draft, text pr.Text) {
 	h, seen := p.h, p.seen[target]
-	p.judgeConsent(target.repo)
+	if !d.byUser { // no model has a part in it
+		p.judgeConsent(target.repo)
+	}
 	p.judgeUnsent(seen)
 	p.judgeWanted(seen, d)
 	p.judgeWords(seen, d, text)
 	p.judgeRead(d)
+	p.judgeOwnDraft(d)
+	p.judgeVersion(d)
+	p.judgeChoice(d, text)
 
 	moved := seen.head != d.head || seen.mergeBases[seen.base] != d.mergeBase
 	begun := slices.ContainsFunc(d.content.Findings, func(f pr.Finding) bool { return seen.shows(d.head, f.ID) })
@@ -91,18 +96,15 @@ func (p *process) judgeWanted(seen *sight, d *draft) {
 // judgeWords checks that a piece has the draft's present words, and that with the
 // summary, each finding is there once.
 func (p *process) judgeWords(seen *sight, d *draft, text pr.Text) {
-	bodies := []string{text.Summary}
-	for _, c := range text.Comments {
-		bodies = append(bodies, c.Body)
-	}
-	all := strings.Join(bodies, "\n")
+	p.judgeRemarks(seen, d, text)
+	all := wordsOf(text)
 	if text.Summary != "" && !strings.Contains(text.Summary, d.content.Summary+"\n") {
 		p.h.violate(sameWords, "%s writes another summary than that of %s", p.name, d)
 	}
 	known := 0
 	for _, f := range d.content.Findings {
 		copies := strings.Count(all, f.Comment+"\n")
-		if f.Dropped {
+		if f.Placement == pr.Withheld || isRemark(f.Comment) {
 			continue
 		}
 		known += copies
@@ -123,6 +125,16 @@ func (p *process) judgeWords(seen *sight, d *draft, text pr.Text) {
 	}
 }
 
+// repeatsComment tells the user's comments apart by their words, and a model's by their finding.
+func (p *pull) repeatsComment(it item) bool {
+	for _, words := range it.draft.remarks {
+		if strings.Contains(it.words, words+"\n") {
+			return p.hasWords(words)
+		}
+	}
+	return p.shows(it.draft.head, it.finding)
+}
+
 // judgeLanding judges a write by what is on the forge as it arrives.
 func (h *history) judgeLanding(p *pull, it item) {
 	d := it.draft
@@ -130,7 +142,7 @@ func (h *history) judgeLanding(p *pull, it item) {
 	switch unsent := p.unsent(); {
 	case it.isSummary() && (summarized || p.summariesOf(d) > d.replaces):
 		h.violate(postedOnce, "the summary of %s is not the first", d)
-	case !it.isSummary() && p.shows(d.head, it.finding):
+	case !it.isSummary() && p.repeatsComment(it):
 		h.violate(postedOnce, "%s of %s is there already", it.finding, d)
 	case summarized:
 		h.violate(summaryLast, "%s of %s follows its summary", it.finding, d)

@@ -41,6 +41,7 @@ func (p *process) judgeBill(t revision) {
 // Step takes every attempt for a failure until it is seen to end well, as a killed
 // one never is.
 func (p *process) Step(e plan.Entry, step string) {
+	p.action = e.Action
 	if step != "starting" || p.dead {
 		return
 	}

@@ -36,6 +36,12 @@ type process struct {
 	choice  apply.Choice
 	world   *apply.World
 
+	modelless   bool   // its command never needs a reviewer
+	opened      view   // that it is to post from the inbox
+	adding      string // the words of draft add
+	approved    *draft // that the user last said yes to
+	cannotFetch bool   // git failed when it last followed comments
+
 	// These are as they were at its start.
 	workspace workspace
 	state     *folder
@@ -45,7 +51,8 @@ type process struct {
 	seen  map[*pull]*sight
 	plan  plan.Plan
 
-	attempt revision // that it is reviewing
+	action  plan.Action // that it is carrying out
+	attempt revision    // that it is reviewing
 
 	resumed, paused chan struct{}
 	interrupt       context.CancelFunc
@@ -68,7 +75,7 @@ func (h *history) newProcess(request reconcile.Request) *process {
 		Workspace: w,
 		Forges:    map[*spec.Account]providers.Provider{w.Accounts[0]: client{process: p}},
 		Reviewers: map[*spec.Reviewer]reviewers.Resolved{w.Reviewers[0]: {Spec: w.Reviewers[0], Model: model{}}},
-		Drafter:   drafter{p}, Clock: p, Scheduler: unscheduled{}, Log: hclog.NewNullLogger(),
+		Drafter:   drafter{p}, Locator: locator{p}, Clock: p, Scheduler: unscheduled{}, Log: hclog.NewNullLogger(),
 		Cache: snapshot.Cache{Dir: h.disks.cache}, Secrets: func() []secret.Value { return nil },
 	}
 	if h.sabotage != nil {

@@ -46,7 +46,7 @@ func (p *process) replacesEdit(target *pull) bool {
 
 // startDraftPost runs draft post, with or without a terminal.
 func (h *history) startDraftPost(target *pull) {
-	p := h.newProcess(reconcile.Request{Targets: []string{target.String()}, Intent: plan.PostDraft})
+	p := h.newPostProcess(target)
 	p.asks = h.faults == 0 || h.chance(50)
 	if d := p.lastDraft(target, func(d *draft) bool { return d.noted }); d != nil {
 		d.meantBy = append(d.meantBy, p)
@@ -74,7 +74,7 @@ func (p *process) read(ctx context.Context, stored pr.Draft) error {
 	if p.dead {
 		return errKilled
 	}
-	d := p.h.draftOf(stored.Summary)
+	d := p.h.byID[stored.ID]
 	d.shown = true
 	p.h.note("draft read", "%s", d)
 	if err := p.world.Store.MarkSeen(ctx, d.pull.ref().Key, stored.ID); err != nil {

@@ -20,6 +20,9 @@ type flaws struct {
 	blind      bool          // it says yes to a draft without showing it
 	trespasses bool          // neither a lock nor another's signature keeps it out
 	lateness   time.Duration // that its late writes have beyond what is assumed
+
+	garbles        *strings.Replacer // changes the drafts that it stores
+	forgetsVersion bool              // it does not say which one the user has read
 }
 
 func TestABrokenProtocolIsCaught(t *testing.T) {
@@ -73,6 +76,17 @@ func TestABrokenProtocolIsCaught(t *testing.T) {
 		}},
 		{"drafts are approved unseen", readFirst, func(p *process) { p.blind = true }},
 		{"names are not pinned", consented, func(p *process) { p.forgets = "INSERT INTO repositories" }},
+		{"mentions are made inert", ownWords, rewriting(func(text pr.Text, send sender) (pr.Review, error) {
+			text.Summary = strings.ReplaceAll(text.Summary, "@author", "`@author`")
+			return send(text)
+		})},
+		{"rewordings are not carried over", ownWords, func(p *process) { p.garbles = strings.NewReplacer(`"reworded":true`, `"reworded":false`) }},
+		{"own drafts pass for ready ones", ownDrafts, func(p *process) {
+			settings := p.world.Workspace.Repositories[0].Digest()
+			p.garbles = strings.NewReplacer(`"unreviewed":true`, `"unreviewed":false`, `"status":"edited"`, `"status":"ready"`,
+				`"settings":""`, `"settings":"`+string(settings)+`"`)
+		}},
+		{"the inbox forgets what was read", readVersion, func(p *process) { p.forgetsVersion = true }},
 
 		// The assumptions are needed.
 		{"a write lands a second too late", postedOnce, func(p *process) { p.lateness = time.Second }},

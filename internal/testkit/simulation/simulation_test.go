@@ -29,6 +29,9 @@ var expected = []string{
 	"apply -scheduled", "apply -replace", "plan -review", "plan -review -replace", "review", "draft post", "approved", "declined",
 	"summary edited", "finding edited", "finding dropped", "discarded",
 	"draft show", "edit replaced", "replacement shown", "own verdict raised", "verdict", "verdict landed", "verdict repeated",
+	"comment on a model's draft", "own draft", "own draft sent", "reworded", "restored", "own words sent",
+	"carried on its diff", "comment followed", "rewording followed", "out of date",
+	"read version sent", "other draft refused", "other words refused", "approve with a draft", "request_changes with a draft", "comment with a draft",
 	"consent withdrawn", "declared anew", "trigger set", "post set", "prompt set",
 	// Faults.
 	"crash", "crash in a pass", "throttled", "crash in a write", "interrupt", "stall", "all stand still", "overlap", "disk full", "failed commit", "state lost",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"encoding/json"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"modernc.org/sqlite"
 
+	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/state"
 )
 
@@ -26,13 +28,14 @@ type folder struct {
 	// The rest is what the model knows that the product has been told.
 	paid     map[payment]bool
 	bills    bills
+	newest   map[*pull]*draft
 	meant    map[string]*repository // by name
 	released map[*pull]int          // how many summaries it had when an apply saw it unrequested
 }
 
 func (h *history) newFolder() *folder {
 	return &folder{
-		database: h.disks.take(), locks: map[string]*lock{},
+		database: h.disks.take(), locks: map[string]*lock{}, newest: map[*pull]*draft{},
 		paid: map[payment]bool{}, bills: newBills(), meant: map[string]*repository{}, released: map[*pull]int{},
 	}
 }
@@ -77,6 +80,7 @@ type database struct {
 	prepared map[string]driver.Stmt
 	tables   []string
 	writing  bool
+	storing  []pr.Draft // in this transaction
 }
 
 func newDatabase(t *testing.T) *database {
@@ -147,7 +151,7 @@ func (c connection) Begin() (driver.Tx, error) {
 	if err := c.user.step(context.Background(), 30); err != nil {
 		return nil, err
 	}
-	c.writing = true
+	c.writing, c.storing = true, nil
 	return c, c.exec("BEGIN")
 }
 
@@ -157,6 +161,9 @@ func (c connection) Commit() error {
 		return errors.Join(errDiskFull, c.Rollback())
 	}
 	c.writing = false
+	for _, stored := range c.storing {
+		c.user.noteStored(stored)
+	}
 	return c.exec("COMMIT")
 }
 
@@ -179,7 +186,27 @@ func (s statement) ExecContext(_ context.Context, args []driver.NamedValue) (dri
 	if forgets := s.db.user.forgets; forgets != "" && strings.HasPrefix(s.query, forgets) {
 		return driver.ResultNoRows, nil
 	}
+	if strings.HasPrefix(s.query, "INSERT INTO drafts") {
+		s.db.noteDraft(args)
+	}
 	return driver.ResultNoRows, s.db.exec(s.query, args...)
+}
+
+// noteDraft finds the draft among the arguments of a statement that stores one.
+func (db *database) noteDraft(args []driver.NamedValue) {
+	for i, arg := range args {
+		doc, _ := arg.Value.(string)
+		if !strings.HasPrefix(doc, "{") {
+			continue
+		}
+		if garbles := db.user.garbles; garbles != nil {
+			doc = garbles.Replace(doc)
+			args[i].Value = doc
+		}
+		var stored pr.Draft
+		must(json.Unmarshal([]byte(doc), &stored))
+		db.storing = append(db.storing, stored)
+	}
 }
 
 func (s statement) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {

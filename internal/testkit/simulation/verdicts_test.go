@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -47,6 +48,18 @@ func (p *process) chooseVerdict() {
 	p.choice.Verdict = &v
 	for _, target := range p.h.forge.pulls {
 		target.wishes = append(target.wishes, wish{verdict: v})
+	}
+}
+
+// judgeChoice checks that a draft goes out with no other verdict than the one that its flag names.
+func (p *process) judgeChoice(d *draft, text pr.Text) {
+	v := p.choice.Verdict
+	if v == nil {
+		return
+	}
+	p.h.happened[cmp.Or(string(*v), "comment")+" with a draft"]++
+	if text.Verdict != pr.NoVerdict && text.Verdict != *v {
+		p.h.violate(chosen, "%s writes %s with %s, and not with %s", p.name, d, text.Verdict, v.Phrase())
 	}
 }
 

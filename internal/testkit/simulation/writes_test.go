@@ -87,7 +87,11 @@ func (c client) submit(ctx context.Context, shown pr.PullRequest, text pr.Text, 
 		return c.submitVerdict(ctx, shown, text)
 	}
 	h, p := c.h, c.h.forge.find(shown.Ref)
-	if text.Verdict != pr.NoVerdict && (unsent || h.forge.Piecewise || !slices.Contains(p.wishes, wish{verdict: text.Verdict}) || shown.Head != h.draftOf(text.Summary).head) {
+	d := c.state.newest[p] // the words of a comment may come from an earlier draft
+	if strings.Contains(text.Summary, "Summary of draft") {
+		d = h.draftOf(text.Summary)
+	}
+	if text.Verdict != pr.NoVerdict && (unsent || h.forge.Piecewise || !slices.Contains(p.wishes, wish{verdict: text.Verdict}) || shown.Head != d.head) {
 		h.violate(chosen, "%s posts a review with %s", c.name, text.Verdict)
 	}
 	it := item{Review: pr.Review{Verdict: text.Verdict, Body: text.Summary, Commit: shown.Head, Inline: len(text.Comments), Unsent: unsent, Loose: h.forge.Piecewise}}
@@ -96,8 +100,7 @@ func (c client) submit(ctx context.Context, shown pr.PullRequest, text pr.Text, 
 		it.Body, it.finding, it.Inline = text.Comments[0].Body, text.Comments[0].Finding, 0
 		what = string(it.finding)
 	}
-	it.draft = h.draftOf(it.Body)
-	it.Commit = it.draft.head
+	it.draft, it.Commit, it.words = d, d.head, wordsOf(text)
 	c.judgeSubmit(p, shown, it.draft, text)
 
 	if h.forge.clears && (anchoredOn(text, refusedLine) || anchoredOn(text, invalidLine)) && h.chance(h.faults) {
@@ -118,7 +121,7 @@ func (c client) submit(ctx context.Context, shown pr.PullRequest, text pr.Text, 
 
 // refuseYetKeep refuses a review's anchors, and stores its summary all the same.
 func (c client) refuseYetKeep(ctx context.Context, p *pull, it item) error {
-	it.Inline = 0
+	it.Inline, it.words = 0, it.Body
 	c.h.note("refused yet kept", "%s: summary of %s", c.name, it.draft)
 	c.h.fly(c.h.now.Add(c.h.within(landsAfterRefusal)), func() {
 		if p.unsent() == nil {
@@ -181,7 +184,8 @@ func (c client) Amend(ctx context.Context, shown pr.PullRequest, review pr.Revie
 	if c.dead {
 		return errKilled
 	}
-	p, d := c.h.forge.find(shown.Ref), c.h.draftOf(summary)
+	p := c.h.forge.find(shown.Ref)
+	d := c.seen[p].items[slices.IndexFunc(c.seen[p].items, func(it item) bool { return it.ID == review.ID })].draft
 	c.judgeWords(c.seen[p], d, pr.Text{Summary: summary})
 	return c.send(ctx, "amendment of "+d.String(), func() error {
 		i := slices.IndexFunc(p.items, func(it item) bool { return it.ID == review.ID })
@@ -189,7 +193,7 @@ func (c client) Amend(ctx context.Context, shown pr.PullRequest, review pr.Revie
 			return providers.Errorf(providers.NotFound, "no such review")
 		}
 		c.h.note("amended", "%s", d)
-		p.items[i].Body = summary
+		p.items[i].Body, p.items[i].words = summary, summary
 		return nil
 	})
 }
