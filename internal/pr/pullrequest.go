@@ -104,8 +104,10 @@ type Thread struct {
 
 // A Remark is one comment in a Thread.
 type Remark struct {
-	Author string
-	Own    bool // the forge says that the account wrote it
-	Body   string
-	At     time.Time
+	ID     string    `json:"id"`
+	URL    string    `json:"url,omitempty"`
+	Author string    `json:"author"`
+	Own    bool      `json:"own,omitempty"` // the forge says that the account wrote it
+	Body   string    `json:"body"`
+	At     time.Time `json:"at"`
 }

@@ -14,6 +14,9 @@ type Record struct {
 	Attempts []Attempt `json:"attempts"`
 	Drafts   []Draft   `json:"drafts"`
 	Posts    []Post    `json:"posts"`
+	Answers  []Answer  `json:"answers,omitempty"`
+
+	Conversation Conversation `json:"conversation,omitzero"`
 }
 
 // A Subject is the pull request that a record is about, as it was last seen.
@@ -89,6 +92,7 @@ type Post struct {
 	Status   PostStatus `json:"status"`
 	Note     string     `json:"note,omitempty"`
 	URL      string     `json:"url,omitempty"`
+	Reply    *Reply     `json:"reply,omitempty"` // set if the post is a reply, and no review
 
 	// These name findings: those whose comments are known to have landed one by one,
 	// those moved into the summary, and the one that the last write was about.

@@ -1,0 +1,47 @@
+package pr
+
+import "time"
+
+// Replied is the status of a reply that reached the forge. Such a post is no review,
+// so it has not Landed.
+const Replied PostStatus = "replied"
+
+// A Reply is the part of a Post that answers in a finding's thread. Its words are the
+// Summary of the post's Text.
+type Reply struct {
+	Finding  Digest `json:"finding"`
+	Thread   string `json:"thread,omitempty"`  // empty if the finding is in a summary
+	Answers  string `json:"answers,omitempty"` // the ID of the last remark that the user had read
+	Resolve  bool   `json:"resolve,omitempty"`
+	Withdraw bool   `json:"withdraw,omitempty"`
+}
+
+// An Answer is a reply that the reviewer has drafted. Only the user can send it.
+type Answer struct {
+	ID        ID          `json:"id"`
+	CreatedAt time.Time   `json:"created_at"`
+	Finding   Digest      `json:"finding"`
+	Answers   string      `json:"answers"` // the ID of the last remark that the reviewer read
+	Head      Commit      `json:"head"`    // whose code it read
+	Status    DraftStatus `json:"status"`
+	Stance    Stance      `json:"stance"`
+	Text      string      `json:"text"`
+	// Original is the reviewer's Text, once the user has changed that.
+	Original string `json:"original,omitempty"`
+	Origin   Origin `json:"origin"`
+}
+
+// A Stance is what the reviewer makes of a reply.
+type Stance string
+
+// The stances.
+const (
+	Concede Stance = "concede" // the author is right
+	Hold    Stance = "hold"    // the finding stands
+	Settled Stance = "settled" // it was right, and the code no longer has the fault
+)
+
+// AnswerTo returns the newest answer that was drafted for a finding.
+func (r Record) AnswerTo(finding Digest) (Answer, bool) {
+	return last(r.Answers, func(a Answer) bool { return a.Finding == finding })
+}
