@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/mergelens/mergelens/internal/catalog/ci"
 	"github.com/mergelens/mergelens/internal/plan"
@@ -42,7 +41,6 @@ func (a *App) Apply(ctx context.Context, opts ApplyOptions) (view.Run, error) {
 		return view.Run{}, err
 	}
 	reporter.run.Workspace, reporter.desktop = s.world.Workspace.Path, s.world.Workspace.Notify.Desktop
-	debug.FreeOSMemory() // the workspace's syntax tree is the largest thing that an idle run holds
 	result, err := s.applyInTurn(ctx, opts, reporter)
 	ending := err
 	if err == nil && (ctx.Err() != nil || result.Failed()) {
