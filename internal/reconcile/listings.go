@@ -131,7 +131,7 @@ func (o *observer) wouldHaveShown(l pr.Listing) bool {
 		return !o.observedAt.IsZero()
 	case !o.options.Wants(l.Address):
 		return false
-	case !o.queried[repo]: // it may be another workspace's
+	case !o.isQueried(repo): // it may be another workspace's
 		return l.Workspace == o.Workspace.Path && len(o.options.Targets) == 0
 	case l.Address.Number == "":
 		return true

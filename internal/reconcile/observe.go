@@ -22,7 +22,7 @@ type observer struct {
 	options     plan.Options
 	forge       providers.Reader
 	pins        byRepository[state.Pin]
-	queried     map[pr.Address]bool                  // the repositories that the forge is asked about
+	queried     map[string]bool                      // the folded names of the repositories that the forge is asked about
 	lastChecks  byRepository[state.RepositoryCheck]  // as of before this run
 	newChecks   map[pr.Address]state.RepositoryCheck // by this run
 	covered     map[pr.Key]pr.Digest                 // the shapes at which this run saw that a review still covers the diff
@@ -35,12 +35,13 @@ type observer struct {
 	imported    []pr.Record // under the ids that the forge has now shown
 }
 
-// byRepository holds pointers, since a map takes up to twice the room of its values.
-type byRepository[T any] map[pr.Address]*T
+// byRepository is keyed by the folded name alone, as an account has one host. It holds
+// pointers, since a map takes up to twice the room of its keys and values.
+type byRepository[T any] map[string]*T
 
 // at returns the zero value for a repository that has none.
 func (m byRepository[T]) at(repository pr.Address) (value T) {
-	if found := m[repository]; found != nil {
+	if found := m[repository.Repo]; found != nil {
 		return *found
 	}
 	return value
@@ -54,16 +55,21 @@ func newObserver(world *apply.World, account *spec.Account, options plan.Options
 		},
 		covered: map[pr.Key]pr.Digest{}, pauses: recipientPauses{},
 		members: map[pr.Address]bool{}, unconsented: map[pr.Address]*plan.Repository{}, watched: map[pr.Address]bool{},
-		pins: byRepository[state.Pin]{}, queried: map[pr.Address]bool{},
+		pins: byRepository[state.Pin]{}, queried: map[string]bool{},
 		lastChecks: byRepository[state.RepositoryCheck]{}, newChecks: map[pr.Address]state.RepositoryCheck{},
 	}
 	name := account.String()
 	for i, pin := range pins {
 		if pin.Account == name {
-			o.pins[pin.Repository] = &pins[i]
+			o.pins[pin.Repository.Repo] = &pins[i]
 		}
 	}
 	return o
+}
+
+// isQueried reports whether the forge is asked about the repository that an address is in.
+func (o *observer) isQueried(a pr.Address) bool {
+	return a.Host == o.account.Host && o.queried[a.Fold().Repo]
 }
 
 // observe fails only if the state does. A forge's failure goes to the planner.
@@ -98,6 +104,7 @@ func (o *observer) observe(ctx context.Context, waiting []pr.Subject, approved [
 	o.account.Seen.Gaps = slices.Concat(o.account.Seen.Gaps, gaps, o.consentGaps())
 	o.noteChecks()
 	o.recallFailures()
+	o.lastChecks = nil // the observer lives until the run ends, and nothing later reads these
 	o.dropFormerMembers()
 	if err := o.readRecords(ctx); err != nil {
 		return err

@@ -69,7 +69,10 @@ func (o *observer) addKnownMembers(ctx context.Context, waiting []pr.Subject, ap
 	if err != nil {
 		return err
 	}
-	known := slices.Concat(urgent, recorded, slices.Collect(maps.Keys(o.lastChecks)))
+	known := slices.Concat(urgent, recorded)
+	for _, check := range o.lastChecks {
+		known = append(known, check.Repository)
+	}
 	names := slices.Concat(o.Workspace.ConsentedNames(o.account.Account), namesOn(o.account.Host, known))
 	_, err = o.addMembers(ctx, names, func(r *plan.Repository) bool { return o.watched[r.Address().Fold()] })
 	return err
@@ -137,7 +140,7 @@ func (o *observer) listOwners(ctx context.Context) (gaps []string, err error) {
 		o.newChecks[all] = state.RepositoryCheck{Repository: all, At: o.Clock.Now()}
 		for _, name := range names {
 			address := pr.Address{Host: o.account.Host, Repo: name}.Fold()
-			if _, known := o.lastChecks[address]; !known {
+			if _, known := o.lastChecks[address.Repo]; !known {
 				o.newChecks[address] = state.RepositoryCheck{Repository: address}
 			}
 		}

@@ -61,7 +61,7 @@ func (o *observer) readChecks(ctx context.Context) error {
 		if v.At.After(o.Clock.Now()) {
 			checks[i].At = time.Time{} // the clock was wrong, and the repository would stay last in line
 		}
-		o.lastChecks[v.Repository] = &checks[i]
+		o.lastChecks[v.Repository.Repo] = &checks[i]
 	}
 	return err
 }
@@ -82,7 +82,7 @@ func (o *observer) inLine(repos []*plan.Repository) []providers.Repository {
 	line := make([]providers.Repository, 0, len(repos))
 	for _, repo := range repos {
 		address := repo.Address().Fold()
-		o.queried[address] = true
+		o.queried[address.Repo] = true
 		last := o.lastChecks.at(address)
 		line = append(line, providers.Repository{Name: repo.Name, Scope: scopeOf(repo.Trigger), CheckedAt: last.At, Overdue: last.Unread})
 	}
@@ -120,7 +120,7 @@ func (o *observer) refs(subjects []pr.Subject, named []pr.Address) []pr.Ref {
 	var refs []pr.Ref
 	added := map[pr.Address]bool{}
 	add := func(ref pr.Ref) {
-		if a := ref.Address.Fold(); a.Number != "" && o.queried[a.Repository()] && o.options.Wants(a) && !added[a] {
+		if a := ref.Address.Fold(); a.Number != "" && o.isQueried(a) && o.options.Wants(a) && !added[a] {
 			refs, added[a] = append(refs, ref), true
 		}
 	}

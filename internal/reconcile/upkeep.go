@@ -40,7 +40,7 @@ func (o *observer) savePins(ctx context.Context) error {
 	first := map[pr.Address]string{} // the ids of the names that had no pin
 	for i, pin := range pins {
 		pins[i].Workspace = o.Workspace.Path
-		if old, known := o.pins[pin.Repository.Fold()]; known {
+		if old, known := o.pins[pin.Repository.Fold().Repo]; known {
 			if o.options.SkipUpkeep {
 				pins[i] = *old // one pull request was checked, and maybe through no workspace
 			}
@@ -86,7 +86,7 @@ func (o *observer) sightedPins() []state.Pin {
 		}
 	}
 	add := func(ref pr.Ref) {
-		if repo := ref.Address.Repository(); o.queried[repo.Fold()] {
+		if repo := ref.Address.Repository(); o.isQueried(repo) {
 			pins = append(pins, state.Pin{Account: name, Repository: repo, ID: ref.Key.RepoID})
 		}
 	}
@@ -141,8 +141,9 @@ func (o *observer) markChecked(ctx context.Context, entries []plan.Entry) error 
 // tidyCache drops the code of repositories that the workspace no longer allows, and keeps the
 // rest within bounds. The work of the run does not depend on it.
 func (p *Run) tidyCache(ctx context.Context) {
-	allowed := map[pr.Address]bool{}
-	for _, declared := range p.withMembers() {
+	repos := p.withMembers()
+	allowed := make(map[pr.Address]bool, len(repos))
+	for _, declared := range repos {
 		repo := plan.NewRepository(p.world.Workspace, declared, p.world.Reviewers)
 		address := declared.Address().Fold()
 		allowed[address] = allowed[address] || repo.CheckConsent() == nil

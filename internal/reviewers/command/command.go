@@ -38,8 +38,9 @@ func Kind() reviewers.Kind {
 type Reviewer struct {
 	child.Program
 
-	argv  []string
-	model string
+	recipient string
+	argv      []string
+	model     string
 	// introduce writes the MCP config of a pass into its folder, and returns the value
 	// of {{mcp_tool}} and the prompt.
 	introduce func(*child.Folder, reviewers.Request) (tool, prompt string, err error)
@@ -56,11 +57,12 @@ func New(r *spec.Reviewer, env []string) (*Reviewer, error) {
 	}
 	const advice = "install it, or give its full path in the reviewer's command"
 	program := child.Program{Name: r.Command[0], Advice: advice, Env: allowed, Credentials: allowed.Secrets()}
-	return &Reviewer{Program: program, argv: r.Command, model: r.Model, introduce: introduce}, nil
+	recipient := "command@" + string(pr.DigestOf(r.Command...))
+	return &Reviewer{Program: program, recipient: recipient, argv: r.Command, model: r.Model, introduce: introduce}, nil
 }
 
 // Recipient changes with any change to the command, which then needs new consent.
-func (r *Reviewer) Recipient() string { return "command@" + string(pr.DigestOf(r.argv...)) }
+func (r *Reviewer) Recipient() string { return r.recipient }
 
 // Model is what the workspace says that the program uses.
 func (r *Reviewer) Model() string { return r.model }
