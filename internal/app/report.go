@@ -9,10 +9,8 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -20,6 +18,7 @@ import (
 	"github.com/mergelens/mergelens/internal/report/archive"
 	"github.com/mergelens/mergelens/internal/report/runlog"
 	"github.com/mergelens/mergelens/internal/sys/home"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 	"github.com/mergelens/mergelens/internal/view/web"
 )
 
@@ -186,7 +185,7 @@ func sweep(dir string, since time.Time, most int) {
 	var files []fs.FileInfo
 	for _, entry := range entries {
 		// The folder may be shared with other programs, and each of our names has a digest.
-		if info, err := entry.Info(); err == nil && sweptName().MatchString(entry.Name()) {
+		if info, err := entry.Info(); err == nil && sweptName.Get().MatchString(entry.Name()) {
 			files = append(files, info)
 		}
 	}
@@ -198,4 +197,4 @@ func sweep(dir string, since time.Time, most int) {
 	}
 }
 
-var sweptName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9a-f]{16}\.(html|json)`) })
+var sweptName = lazy.Compile(`[0-9a-f]{16}\.(html|json)`)

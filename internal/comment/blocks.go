@@ -13,9 +13,9 @@ import (
 // What it does not take for code it takes for Markdown, with images and mentions.
 
 var (
-	language = lazy.Regexp(`^[A-Za-z][\w+]*(?:-[A-Za-z]+)*#?$`)
+	language = lazy.Compile(`^[A-Za-z][\w+]*(?:-[A-Za-z]+)*#?$`)
 	// activeBlock matches the languages that a forge applies, runs or draws.
-	activeBlock = lazy.Regexp(`(?i)^(?:suggestion|mermaid|math|plantuml|geojson|topojson|stl|glql)`)
+	activeBlock = lazy.Compile(`(?i)^(?:suggestion|mermaid|math|plantuml|geojson|topojson|stl|glql)`)
 )
 
 // fence leaves a fenced block in the form that every parser knows, with at most
@@ -25,7 +25,7 @@ func (c *cleaner) fence(block *ast.FencedCodeBlock) {
 	if block.Info != nil {
 		name, _, _ = strings.Cut(c.text(block.Info.Segment), " ")
 	}
-	if !language().MatchString(name) || activeBlock().MatchString(name) {
+	if !language.Get().MatchString(name) || activeBlock.Get().MatchString(name) {
 		name = ""
 	}
 	opener := c.opener(block)

@@ -25,9 +25,9 @@ const (
 )
 
 var (
-	deepNesting  = lazy.Regexp(`(?m)^[ \t]*(?:>[ \t]*|(?:[-+*]|\d+[.)])[ \t]+){20}`)
-	delimiterRow = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)
-	emailEnd     = lazy.Regexp(`^\S*@[\w-]+\.`)
+	deepNesting  = lazy.Compile(`(?m)^[ \t]*(?:>[ \t]*|(?:[-+*]|\d+[.)])[ \t]+){20}`)
+	delimiterRow = lazy.Compile(`^[\s|:]*-[\s|:-]*$`)
+	emailEnd     = lazy.Compile(`^\S*@[\w-]+\.`)
 )
 
 // clean returns untrusted Markdown as blocks that only show text, and that
@@ -36,7 +36,7 @@ func clean(markdown string) string {
 	original := trimEnd(Visible(markdown))
 	s := original
 	for range maxRounds {
-		if deepNesting().MatchString(s) || strings.Count(s, "\\`") > maxEscapedTicks {
+		if deepNesting.Get().MatchString(s) || strings.Count(s, "\\`") > maxEscapedTicks {
 			break
 		}
 		next := trimEnd(disarm(Visible(cleanOnce(s))))
@@ -134,7 +134,7 @@ func (c *cleaner) lines(block ast.Node) (table bool) {
 		at := block.Lines().At(i)
 		line := strings.TrimLeft(c.text(at), " \t")
 		regular = regular && strings.HasPrefix(line, "|")
-		delimiter := i > 0 && delimiterRow().MatchString(line)
+		delimiter := i > 0 && delimiterRow.Get().MatchString(line)
 		if delimiter && regular {
 			table = true
 		} else if delimiter || c.defines && strings.HasPrefix(line, "[") {
@@ -184,7 +184,7 @@ func (c *cleaner) code(node ast.Node, table bool) {
 	if table {
 		written = strings.ReplaceAll(strings.ReplaceAll(written, `\|`, "|"), "|", `\|`)
 	}
-	if emailEnd().MatchString(written) && startsEmail(c.source[:start]) {
+	if emailEnd.Get().MatchString(written) && startsEmail(c.source[:start]) {
 		written = " " + written
 	}
 	c.replace(start, stop, written)

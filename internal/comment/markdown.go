@@ -12,11 +12,11 @@ import (
 
 // botLine matches a line that a program reading the raw text would take for a
 // slash command, a marker or the fence of a quote, whether or not it is in a code block.
-var botLine = lazy.Regexp(`(?m)^([ \t\p{Cf}]*)(/\p{Cf}?\pL|\[mergelens:|>{3,}[ \t]*$)`)
+var botLine = lazy.Compile(`(?m)^([ \t\p{Cf}]*)(/\p{Cf}?\pL|\[mergelens:|>{3,}[ \t]*$)`)
 
 // disarm puts a backslash before each line that a program would act on.
 func disarm(s string) string {
-	return botLine().ReplaceAllString(s, `$1\$2`)
+	return botLine.Get().ReplaceAllString(s, `$1\$2`)
 }
 
 // Visible returns s as valid UTF-8 without the characters that a reader cannot

@@ -23,9 +23,9 @@ const (
 	markerRoom  = 580 + 2*tagRoom
 )
 
-var markerFields = lazy.Regexp(`^([\w-]*):([\w-]*):([1-9]\d{0,4})/([1-9]\d{0,4}):([\w-]*):([\w-]+(?:,[\w-]+)*)?(?::([\w-]+):([\w-]*))?$`)
+var markerFields = lazy.Compile(`^([\w-]*):([\w-]*):([1-9]\d{0,4})/([1-9]\d{0,4}):([\w-]*):([\w-]+(?:,[\w-]+)*)?(?::([\w-]+):([\w-]*))?$`)
 
-var openingFence = lazy.Regexp("^(?:(`{3,})[^`]*$|(~{3,}))")
+var openingFence = lazy.Compile("^(?:(`{3,})[^`]*$|(~{3,}))")
 
 // A Marker says which post a piece of text belongs to. It is written as an
 // unused link reference definition, which renders as nothing.
@@ -67,7 +67,7 @@ func ParseMarker(body string) (Marker, bool) {
 			if m, ok := parseMarkerLine(line); ok {
 				return m, true
 			}
-			if at := openingFence().FindStringSubmatch(code); at != nil {
+			if at := openingFence.Get().FindStringSubmatch(code); at != nil {
 				fence = at[1] + at[2]
 			}
 		case strings.HasPrefix(code, fence) && strings.Trim(code, fence[:1]) == "":
@@ -83,7 +83,7 @@ func parseMarkerLine(line string) (Marker, bool) {
 	if !starts || !ends {
 		return Marker{}, false
 	}
-	fields := markerFields().FindStringSubmatch(inner)
+	fields := markerFields.Get().FindStringSubmatch(inner)
 	if fields == nil {
 		return Marker{}, false
 	}

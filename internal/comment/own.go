@@ -16,7 +16,7 @@ import (
 
 // reference matches a link, a URL, a mention or the number of an issue. No match can
 // hold a character that opens code or HTML.
-var reference = lazy.Regexp(`\[[^\[\]<\\@#!|$\x60\n]*\]\((` + plainURL + `)\)|` + plainURL + `|@\w[\w./-]*|[#!]\d+`)
+var reference = lazy.Compile(`\[[^\[\]<\\@#!|$\x60\n]*\]\((` + plainURL + `)\)|` + plainURL + `|@\w[\w./-]*|[#!]\d+`)
 
 const plainURL = `https?://[^\s()<>\\|$\x60]+`
 
@@ -59,7 +59,7 @@ func asReworded(original string) func(string) string {
 		// It holds a digest of the text, so the text cannot contain it.
 		var pairs []string
 		digest := pr.DigestOf(markdown)
-		hidden := reference().ReplaceAllStringFunc(markdown, func(match string) string {
+		hidden := reference.Get().ReplaceAllStringFunc(markdown, func(match string) string {
 			if theirs[target(match)] {
 				return match
 			}
@@ -73,7 +73,7 @@ func asReworded(original string) func(string) string {
 
 func references(markdown string) map[string]bool {
 	found := map[string]bool{}
-	for _, match := range reference().FindAllString(markdown, -1) {
+	for _, match := range reference.Get().FindAllString(markdown, -1) {
 		found[target(match)] = true
 	}
 	return found
@@ -81,7 +81,7 @@ func references(markdown string) map[string]bool {
 
 // target returns what a reference points to, without the punctuation of its sentence.
 func target(match string) string {
-	if m := reference().FindStringSubmatch(match); m != nil && m[1] != "" {
+	if m := reference.Get().FindStringSubmatch(match); m != nil && m[1] != "" {
 		match = m[1]
 	}
 	return strings.ToLower(strings.TrimRight(match, `*_~"'.,:;!?/-]`))
@@ -98,7 +98,7 @@ func hasWordsOf(markdown, original string) bool {
 	}
 	words, kept := strings.Fields(original), strings.Join(strings.Fields(markdown), " ")
 	if slices.ContainsFunc(words, func(w string) bool {
-		return (active().MatchString(w) || strings.Contains(w, "](") || strings.Contains(w, "]:")) && strings.Contains(kept, strings.Trim(w, `*_"'.,:;!?()`+"`"))
+		return (active.Get().MatchString(w) || strings.Contains(w, "](") || strings.Contains(w, "]:")) && strings.Contains(kept, strings.Trim(w, `*_"'.,:;!?()`+"`"))
 	}) {
 		return true
 	}

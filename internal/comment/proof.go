@@ -20,12 +20,12 @@ const (
 const proofLabel = "**Reproduced by mergelens.**"
 
 // claimOfProof matches the label, however it is marked up.
-var claimOfProof = lazy.Regexp(`(?i)reproduced[\W_]+by[\W_]+mergelens`)
+var claimOfProof = lazy.Compile(`(?i)reproduced[\W_]+by[\W_]+mergelens`)
 
 // withoutClaimOfProof keeps a model's text from posing as what mergelens saw.
 func withoutClaimOfProof(text string) string {
-	if shown := Visible(text); claimOfProof().MatchString(shown) {
-		return claimOfProof().ReplaceAllString(shown, "Claimed by the reviewer")
+	if shown := Visible(text); claimOfProof.Get().MatchString(shown) {
+		return claimOfProof.Get().ReplaceAllString(shown, "Claimed by the reviewer")
 	}
 	return text
 }

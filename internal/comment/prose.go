@@ -9,11 +9,11 @@ import (
 var (
 	// A word stops at a pipe, which may end a table cell, and at scripts that
 	// are written without spaces.
-	word = lazy.Regexp(`[!-{}~\p{Latin}]+`)
+	word = lazy.Compile(`[!-{}~\p{Latin}]+`)
 
 	// active matches the words that a forge would do more with than show. It
 	// looks through escapes and emphasis, as a forge does.
-	active = lazy.Regexp(`(?i)` + strings.Join([]string{
+	active = lazy.Compile(`(?i)` + strings.Join([]string{
 		`@`,                           // a mention
 		`(?:[#!&]|gh\\?-)[\\*_~]*\d`,  // an issue, a merge request or an epic
 		`<[a-z/!?]`,                   // HTML
@@ -24,8 +24,8 @@ var (
 		`(?:` + urlStart + `).*/\d`,   // a URL with a number, as an issue has
 	}, "|"))
 
-	url     = lazy.Regexp(`(?i)` + urlStart)
-	webLink = lazy.Regexp(`!?\[([^\[\]]*)\]\((https?://[^\s()]+)\)`)
+	url     = lazy.Compile(`(?i)` + urlStart)
+	webLink = lazy.Compile(`!?\[([^\[\]]*)\]\((https?://[^\s()]+)\)`)
 )
 
 const urlStart = `:\\?/\\?/|www\.`
@@ -34,18 +34,18 @@ const urlStart = `:\\?/\\?/|www\.`
 // line. It may come right after a code span, and the byte following follows it.
 func cleanProse(prose string, afterCode bool, following byte) string {
 	// A link or an image becomes its text, and then its target in plain sight.
-	prose = webLink().ReplaceAllString(prose, "$1 ($2)")
+	prose = webLink.Get().ReplaceAllString(prose, "$1 ($2)")
 	prose = strings.ReplaceAll(prose, "](", "] (")
 
 	var edits []edit
-	for _, at := range word().FindAllStringIndex(prose, -1) {
+	for _, at := range word.Get().FindAllStringIndex(prose, -1) {
 		w, next := prose[at[0]:at[1]], following
 		if at[1] < len(prose) {
 			next = prose[at[1]]
 		}
 		// A URL runs on to the next space, and would swallow the start of a code span.
-		runsOn := url().MatchString(w) && next != ' ' && next != '\t' && next != '\n'
-		if !runsOn && !active().MatchString(w) {
+		runsOn := url.Get().MatchString(w) && next != ' ' && next != '\t' && next != '\n'
+		if !runsOn && !active.Get().MatchString(w) {
 			continue
 		}
 		quoted := quote(w)

@@ -15,9 +15,9 @@ import (
 const maxTitle = 100 // bytes of a comment that stand in for a title
 
 var (
-	headlineFields = lazy.Regexp(`^\*\*\[(critical|major|minor|nit)\]\*\*(.*)`)
-	placeEnd       = lazy.Regexp(`^(?: before this change)?(?: \(not inline: |$)`)
-	placeLines     = lazy.Regexp(`:(\d{1,9})(?:-\d+)?$`)
+	headlineFields = lazy.Compile(`^\*\*\[(critical|major|minor|nit)\]\*\*(.*)`)
+	placeEnd       = lazy.Compile(`^(?: before this change)?(?: \(not inline: |$)`)
+	placeLines     = lazy.Compile(`:(\d{1,9})(?:-\d+)?$`)
 )
 
 // A Recalled is a finding as the forge shows it now. Its words are untrusted,
@@ -135,7 +135,7 @@ func sections(body string, post pr.ID) []section {
 func readFinding(id pr.Digest, text string, inSummary bool) Recalled {
 	r := Recalled{Finding: id}
 	line, rest := cutLine(text)
-	if fields := headlineFields().FindStringSubmatch(line); fields != nil {
+	if fields := headlineFields.Get().FindStringSubmatch(line); fields != nil {
 		r.Severity, r.Title, text = pr.Severity(fields[1]), strings.TrimSpace(fields[2]), rest
 	}
 	if category, title, _ := strings.Cut(strings.TrimPrefix(r.Title, "`"), "`"); (pr.Claim{Category: category}).IsViolation() {
@@ -157,7 +157,7 @@ func readPlace(line string) (path string, number int, ok bool) {
 	rest := strings.TrimLeft(line, "`")
 	ticks := line[:len(line)-len(rest)]
 	path, rest, closed := strings.Cut(rest, ticks)
-	if ticks == "" || !closed || !placeEnd().MatchString(rest) {
+	if ticks == "" || !closed || !placeEnd.Get().MatchString(rest) {
 		return "", 0, strings.HasPrefix(line, notInline)
 	}
 	// This undoes span, literal and place, in that order.
@@ -167,7 +167,7 @@ func readPlace(line string) (path string, number int, ok bool) {
 	if unquoted, err := strconv.Unquote(path); err == nil && path[0] == '"' {
 		path = unquoted
 	}
-	if lines := placeLines().FindStringSubmatch(path); lines != nil {
+	if lines := placeLines.Get().FindStringSubmatch(path); lines != nil {
 		path = strings.TrimSuffix(path, lines[0])
 		number, _ = strconv.Atoi(lines[1]) // the pattern admits only small numbers
 	}

@@ -86,7 +86,7 @@ func Fold(text pr.Text, why string, maxBody int) pr.Text {
 	var entries []entry
 	for _, c := range text.Comments {
 		heading, body, _ := strings.Cut(c.Body, "\n\n")
-		if !headlineFields().MatchString(heading) { // a comment of the user's need have none
+		if !headlineFields.Get().MatchString(heading) { // a comment of the user's need have none
 			heading, body = "", c.Body
 		}
 		body, proof := cutProof(body)

@@ -19,7 +19,7 @@ const (
 	tagRoom = len("[mergelens:0123456789abcdef:listed:0123456789abcdef]: #\n\n")
 )
 
-var tagLine = lazy.Regexp(`^\[mergelens:([\w-]*):(listed|end|fixed):([\w-]*)\]: #\s*$`)
+var tagLine = lazy.Compile(`^\[mergelens:([\w-]*):(listed|end|fixed):([\w-]*)\]: #\s*$`)
 
 type tag struct {
 	post    pr.ID
@@ -32,7 +32,7 @@ func (t tag) line() string {
 }
 
 func parseTag(line string) (tag, bool) {
-	fields := tagLine().FindStringSubmatch(line)
+	fields := tagLine.Get().FindStringSubmatch(line)
 	if fields == nil {
 		return tag{}, false
 	}

@@ -3,12 +3,12 @@ package review
 import (
 	"fmt"
 	"hash/crc32"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // A fingerprint is enough to find a finding's code in a later version of its
@@ -142,7 +142,7 @@ type scope struct {
 	name   uint8 // of the outermost function that is open here
 }
 
-var functionName = regexp.MustCompile(`\w+\(`)
+var functionName = lazy.Compile(`\w+\(`)
 
 // enter takes the next line that is not blank, and returns its scope.
 func (s *scopes) enter(line string) (name uint8) {
@@ -158,7 +158,7 @@ func (s *scopes) enter(line string) (name uint8) {
 	}
 	opened := scope{indent, name}
 	if name == 0 && !strings.Contains(code, "class ") {
-		if function := functionName.FindString(code); function != "" {
+		if function := functionName.Get().FindString(code); function != "" {
 			opened.name = uint8(hashCode(function)%255) + 1
 		}
 	}

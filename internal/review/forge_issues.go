@@ -19,28 +19,28 @@ const (
 )
 
 var (
-	issueReference = lazy.Regexp(issuePattern)
-	wholeRepo      = lazy.Regexp(`^` + repoPattern + `$`)
-	closingPhrase  = lazy.Regexp(`(?i)\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)[*_:]*\s+(?:issues? +)?` +
+	issueReference = lazy.Compile(issuePattern)
+	wholeRepo      = lazy.Compile(`^` + repoPattern + `$`)
+	closingPhrase  = lazy.Compile(`(?i)\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)[*_:]*\s+(?:issues? +)?` +
 		`(?:` + issuePattern + `(?:[ ,]+(?:and +)?)?)+`)
 	// notProse matches code, and the comments in which templates give examples.
-	notProse = lazy.Regexp("(?s)<!--.*?-->|```.*?```|`[^`\n]*`")
+	notProse = lazy.Compile("(?s)<!--.*?-->|```.*?```|`[^`\n]*`")
 )
 
 // closedIssues returns the issues on its own forge that a pull request says it closes. A
 // forge's own list will not do: it shows issues of any repository, without consent.
 func closedIssues(p pr.PullRequest) (issues []pr.Address) {
 	root, _, _ := strings.Cut(p.URL, "/"+p.Address.Repo+"/")
-	text := notProse().ReplaceAllString(p.Title+".\n"+p.Body, ".")
-	for _, phrase := range closingPhrase().FindAllString(text, -1) {
-		for _, match := range issueReference().FindAllStringSubmatch(phrase, -1) {
+	text := notProse.Get().ReplaceAllString(p.Title+".\n"+p.Body, ".")
+	for _, phrase := range closingPhrase.Get().FindAllString(text, -1) {
+		for _, match := range issueReference.Get().FindAllStringSubmatch(phrase, -1) {
 			a := pr.Address{Host: p.Address.Host, Repo: p.Address.Repo, Number: pr.Number(match[3])}
 			if match[1] != "" {
 				a.Repo = match[1]
 			}
 			if link := match[2]; link != "" {
 				var here bool
-				if a.Repo, here = strings.CutPrefix(link, root+"/"); !here || !wholeRepo().MatchString(a.Repo) {
+				if a.Repo, here = strings.CutPrefix(link, root+"/"); !here || !wholeRepo.Get().MatchString(a.Repo) {
 					continue
 				}
 			}

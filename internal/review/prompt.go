@@ -3,7 +3,6 @@ package review
 import (
 	"embed"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 var (
@@ -65,7 +65,7 @@ func (b brief) render(file string) (string, error) {
 	return prompt.String(), err
 }
 
-var placeholder = regexp.MustCompile(`(?i)\{\{\s*(pr_url|pr_number|pr_title|pr_body|diff|learnings_section)\s*\}\}`)
+var placeholder = lazy.Compile(`(?i)\{\{\s*(pr_url|pr_number|pr_title|pr_body|diff|learnings_section)\s*\}\}`)
 
 // guidance returns the user's prompt and learnings, with placeholders filled in.
 // What the author wrote is only pointed to: it reaches a model through the tools.
@@ -86,8 +86,8 @@ func guidance(settings spec.Settings, p pr.PullRequest) string {
 		"pr_body":   "(read the description with your tools)",
 		"diff":      "(read the diff with your tools)",
 	}
-	text := placeholder.ReplaceAllStringFunc(settings.Prompt, func(match string) string {
-		value, ok := values[strings.ToLower(placeholder.FindStringSubmatch(match)[1])]
+	text := placeholder.Get().ReplaceAllStringFunc(settings.Prompt, func(match string) string {
+		value, ok := values[strings.ToLower(placeholder.Get().FindStringSubmatch(match)[1])]
 		if !ok { // the learnings, which go in once
 			value, learnings = learnings, ""
 		}

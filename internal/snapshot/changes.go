@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -216,19 +215,19 @@ func kind(mode string) string {
 // opaqueForms are the files that only stand in for their content. A pattern for text
 // covers the whole file, so that no code can hide behind a first line.
 var opaqueForms = []struct {
-	form func() *regexp.Regexp
+	form *lazy.Pattern
 	why  string
 }{
-	{lazy.Regexp(`\A\s*version https?://(?:git-lfs\.github\.com|hawser\.github\.com|git-media\.io)/\S+(?:\s+(?:oid \w+:\w+|size \d+|ext-[\w.-]+ \w+:\w+))+\s*\z`), "stored in Git LFS"},
-	{lazy.Regexp(`\A(?:(?:\.\./)*\.git)?/annex/objects/\S+\s*\z`), "stored in git-annex"},
-	{lazy.Regexp(`\A\x00GITCRYPT\x00`), "encrypted with git-crypt"},
-	{lazy.Regexp(`\A\$ANSIBLE_VAULT;[\w.;-]+\r?\n[0-9a-f\r\n]+\z`), "encrypted with Ansible Vault"},
+	{lazy.Compile(`\A\s*version https?://(?:git-lfs\.github\.com|hawser\.github\.com|git-media\.io)/\S+(?:\s+(?:oid \w+:\w+|size \d+|ext-[\w.-]+ \w+:\w+))+\s*\z`), "stored in Git LFS"},
+	{lazy.Compile(`\A(?:(?:\.\./)*\.git)?/annex/objects/\S+\s*\z`), "stored in git-annex"},
+	{lazy.Compile(`\A\x00GITCRYPT\x00`), "encrypted with git-crypt"},
+	{lazy.Compile(`\A\$ANSIBLE_VAULT;[\w.;-]+\r?\n[0-9a-f\r\n]+\z`), "encrypted with Ansible Vault"},
 }
 
 // whyOpaque says why data does not show the file's content, or returns "".
 func whyOpaque(data []byte) string {
 	for _, o := range opaqueForms {
-		if o.form().Match(data) {
+		if o.form.Get().Match(data) {
 			return o.why
 		}
 	}

@@ -61,7 +61,7 @@ func (s *Snapshot) target(p Placement, quote mend.Quote) mend.Target {
 	return t
 }
 
-var pathWithLines = lazy.Regexp(`^(.+?)(?::|#)L?(\d+)(?:-L?(\d+)|:\d+)?$`)
+var pathWithLines = lazy.Compile(`^(.+?)(?::|#)L?(\d+)(?:-L?(\d+)|:\d+)?$`)
 
 // WithPath returns a claim with the name that its file has in the diff, if the model
 // wrapped that name, added a line to it, or gave only a quote that one file has.
@@ -75,7 +75,7 @@ func (s *Snapshot) WithPath(c pr.Claim) pr.Claim {
 	}
 	meant := c
 	meant.Path = strings.Trim(c.Path, "`'\"* ")
-	if m := pathWithLines().FindStringSubmatch(meant.Path); m != nil {
+	if m := pathWithLines.Get().FindStringSubmatch(meant.Path); m != nil {
 		if meant.Path = m[1]; c.Line == 0 {
 			meant.Line, _ = strconv.Atoi(m[2])
 			meant.EndLine, _ = strconv.Atoi(m[3])

@@ -33,16 +33,16 @@ type quotedLine struct {
 const anyCredential = `(?:\S+: )?\S{4,}`
 
 // gapMark matches what shorten puts in place of a part of a line.
-var gapMark = lazy.Regexp(`…?⟦\d+ [^⟧]*⟧…?`)
+var gapMark = lazy.Compile(`…?⟦\d+ [^⟧]*⟧…?`)
 
 // hasStandIn reports whether a model has copied something that the file does not have:
 // the placeholder of a credential, or the mark of a gap.
-func hasStandIn(text string) bool { return secret.IsMasked(text) || gapMark().MatchString(text) }
+func hasStandIn(text string) bool { return secret.IsMasked(text) || gapMark.Get().MatchString(text) }
 
 func newQuotedLine(line string, changed bool) quotedLine {
 	l := quotedLine{text: bare(line), changed: changed}
 	if hasStandIn(l.text) {
-		pattern := gapMark().ReplaceAllLiteralString(regexp.QuoteMeta(secret.PlaceholdersToMask(l.text)), ".+")
+		pattern := gapMark.Get().ReplaceAllLiteralString(regexp.QuoteMeta(secret.PlaceholdersToMask(l.text)), ".+")
 		// A line that is too long for a pattern is compared as it is.
 		l.pattern, _ = regexp.Compile(strings.ReplaceAll(pattern, regexp.QuoteMeta(secret.Mask), anyCredential))
 	}

@@ -13,13 +13,13 @@ import (
 )
 
 // mention matches @path at the start of a word. A backslash keeps a space in the path.
-var mention = lazy.Regexp(`(?:^|[\s(*_])@((?:\\ |\S)+)`)
+var mention = lazy.Compile(`(?:^|[\s(*_])@((?:\\ |\S)+)`)
 
 // imports returns the files of the base branch's tip that a rule names as @path. A path
 // starts at the rule's file, or else at the folder that it is about. It is only ever
 // looked up in the commit, so it cannot lead out of the repository.
 func (s *Snapshot) imports(rule Rule) (found tree) {
-	for _, m := range mention().FindAllSubmatch(withoutCode([]byte(rule.Text)), -1) {
+	for _, m := range mention.Get().FindAllSubmatch(withoutCode([]byte(rule.Text)), -1) {
 		name, _, _ := strings.Cut(strings.ReplaceAll(string(m[1]), `\ `, " "), "#")
 		if path.IsAbs(name) {
 			continue

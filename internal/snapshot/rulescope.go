@@ -3,7 +3,6 @@ package snapshot
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -66,13 +65,13 @@ func matchesGlob(glob, file string) bool {
 
 // A ruleFormat is one tool's kind of rule file.
 type ruleFormat struct {
-	name func() *regexp.Regexp // its first group is the folder that the rule is about
+	name *lazy.Pattern // its first group is the folder that the rule is about
 	// narrow applies the file's front matter. ok is false if the rule is not for a review.
 	narrow func(s Scope, keys frontMatter) (_ Scope, ok bool)
 }
 
-func ruleName(pattern string) func() *regexp.Regexp {
-	return lazy.Regexp(`(?is)^(|.*?/)(?:` + pattern + `)$`)
+func ruleName(pattern string) *lazy.Pattern {
+	return lazy.Compile(`(?is)^(|.*?/)(?:` + pattern + `)$`)
 }
 
 // ruleFormats has the plain names last, since a folder of rules may hold a review.md.
@@ -89,7 +88,7 @@ func ruleFormatOf(file string) (format *ruleFormat, folder string) {
 		return nil, ""
 	}
 	for i := range ruleFormats {
-		if m := ruleFormats[i].name().FindStringSubmatch(file); m != nil {
+		if m := ruleFormats[i].name.Get().FindStringSubmatch(file); m != nil {
 			return &ruleFormats[i], path.Clean(m[1])
 		}
 	}

@@ -97,7 +97,7 @@ func (b *body) secretSource(prefix string) secret.Source {
 }
 
 func (l *loader) secretFile(s string) (string, error) {
-	if tokenPattern().FindString(s) == s {
+	if tokenPattern.Get().FindString(s) == s {
 		return "", secretError("expected the path of a file that holds the secret, not the secret. If this file was shared, revoke it")
 	}
 	return l.path(s)

@@ -10,6 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // A forecast returns about how large a function's result would be, without making
@@ -111,7 +113,7 @@ func matchesSize(args []cty.Value, n int) (size int) {
 }
 
 // formatVerb captures the width, the precision, the number of the argument and the letter.
-var formatVerb = regexp.MustCompile(`%[-+# 0]*(\d*)(?:\.(\d*))?(?:\[(\d+)\])?([a-zA-Z%])`)
+var formatVerb = lazy.Compile(`%[-+# 0]*(\d*)(?:\.(\d*))?(?:\[(\d+)\])?([a-zA-Z%])`)
 
 func formatSize(format string, args []cty.Value) int {
 	number := func(digits string) int {
@@ -120,11 +122,11 @@ func formatSize(format string, args []cty.Value) int {
 	}
 	size, next := len(format), 0
 	for size <= maxValueSize {
-		at := formatVerb.FindStringIndex(format)
+		at := formatVerb.Get().FindStringIndex(format)
 		if at == nil {
 			break
 		}
-		verb := formatVerb.FindStringSubmatch(format[at[0]:at[1]])
+		verb := formatVerb.Get().FindStringSubmatch(format[at[0]:at[1]])
 		width, precision, index, letter := verb[1], verb[2], verb[3], verb[4]
 		format = format[at[1]:]
 		if index != "" {

@@ -5,9 +5,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // HoldsSecret reports whether text has a credential of a known form, or a URL with
@@ -31,19 +32,15 @@ func CommandHoldsSecret(argv []string) bool {
 // tokenShape matches the credentials of forges and model APIs.
 const tokenShape = `\b(?:gh[pousr]_\w{16,}|github_pat_\w{16,}|(?:glpat|sk)-[\w-]{16,}|(?:ATATT|AIza|gsk_)[\w=-]{16,}|[0-9a-f]{40}\b)`
 
-var tokenPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(tokenShape) })
+var tokenPattern = lazy.Compile(tokenShape)
 
 // unfitPattern matches what no message may show, each in a group of its own: a
 // token, the login in a URL, and control characters.
-var unfitPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(` + tokenShape + `)|://([^\s/"]+)@|([^\P{Cc}\n\t]+)`)
-})
+var unfitPattern = lazy.Compile(`(` + tokenShape + `)|://([^\s/"]+)@|([^\P{Cc}\n\t]+)`)
 
 // secretSettingPattern goes by the text alone, so that it works on a file that
 // does not parse.
-var secretSettingPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:token|password|secret|api_?key)[ \t]*[=:][ \t]*(.+)`)
-})
+var secretSettingPattern = lazy.Compile(`(?i)(?:token|password|secret|api_?key)[ \t]*[=:][ \t]*(.+)`)
 
 // A secretError is a fault in a value that may be a credential. It does not
 // quote the value, and the value's source is not shown.
@@ -57,8 +54,8 @@ func (r *report) maskedSources() map[string]*hcl.File {
 	masked := make(map[string]*hcl.File, len(r.sources))
 	for name, file := range r.sources {
 		src := []byte(string(file.Bytes))
-		maskGroups(src, secretSettingPattern())
-		maskGroups(src, unfitPattern())
+		maskGroups(src, secretSettingPattern.Get())
+		maskGroups(src, unfitPattern.Get())
 		masked[name] = &hcl.File{Bytes: src, Nav: file.Nav}
 	}
 	for _, at := range r.hidden {
@@ -69,7 +66,7 @@ func (r *report) maskedSources() map[string]*hcl.File {
 
 func maskText(text string) string {
 	b := []byte(text)
-	maskGroups(b, unfitPattern())
+	maskGroups(b, unfitPattern.Get())
 	return string(b)
 }
 

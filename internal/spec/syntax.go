@@ -2,11 +2,12 @@ package spec
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // The parser recurses without a bound, and no program survives a stack overflow.
@@ -16,7 +17,7 @@ const (
 )
 
 // spacedHeredoc matches what HCL forbids, but neither its error nor an editor shows.
-var spacedHeredoc = regexp.MustCompile(`^<<-?[\w-]+[ \t]+\n`)
+var spacedHeredoc = lazy.Compile(`^<<-?[\w-]+[ \t]+\n`)
 
 // parse returns a file's body, unless a syntax error leaves some of it unread.
 func (r *report) parse(name, text string) (*hclsyntax.Body, bool) {
@@ -29,7 +30,7 @@ func (r *report) parse(name, text string) (*hclsyntax.Body, bool) {
 	r.addSource(name, file)
 	slices.SortStableFunc(diags, byPosition)
 	for _, diag := range diags {
-		if diag.Subject != nil && spacedHeredoc.Match(src[min(diag.Subject.Start.Byte, len(src)):]) {
+		if diag.Subject != nil && spacedHeredoc.Get().Match(src[min(diag.Subject.Start.Byte, len(src)):]) {
 			diag.Summary, diag.Detail = "Space after a heredoc marker", "Delete the spaces at the end of this line."
 		}
 		r.diags = r.diags.Append(diag)

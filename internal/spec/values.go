@@ -176,7 +176,7 @@ func (l *loader) argv(v cty.Value) ([]string, error) {
 		return nil, errors.New("the list must start with the program to run")
 	}
 	argv[0] = strings.TrimSpace(argv[0])
-	if tokenPattern().FindString(argv[0]) == argv[0] {
+	if tokenPattern.Get().FindString(argv[0]) == argv[0] {
 		return nil, secretError("this looks like a credential, not a program. A workspace says only where to get one; if this file was shared, revoke it")
 	}
 	if strings.Contains(filepath.ToSlash(argv[0]), "/") {
@@ -202,7 +202,7 @@ func variableName(s string) (string, error) {
 	invalid := strings.ContainsFunc(s, func(r rune) bool {
 		return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
-	if invalid || unicode.IsDigit(rune(s[0])) || tokenPattern().MatchString(s) {
+	if invalid || unicode.IsDigit(rune(s[0])) || tokenPattern.Get().MatchString(s) {
 		return "", secretError(`expected the name of an environment variable, such as "MY_VARIABLE", without $ and ` +
 			"not its value. A workspace never holds a secret: if this is one and the file was shared, revoke it")
 	}

@@ -17,9 +17,9 @@ const (
 )
 
 var (
-	afterKeyStart = lazy.Regexp(`BEGIN[ A-Z0-9]*PRIVATE KEY[ A-Z]*-----$`)
-	beforeKeyEnd  = lazy.Regexp(`^-----END[ A-Z0-9]*PRIVATE KEY`)
-	plainWord     = lazy.Regexp(`^(?:[A-Z]?[a-z]*|\d*)$`)
+	afterKeyStart = lazy.Compile(`BEGIN[ A-Z0-9]*PRIVATE KEY[ A-Z]*-----$`)
+	beforeKeyEnd  = lazy.Compile(`^-----END[ A-Z0-9]*PRIVATE KEY`)
+	plainWord     = lazy.Compile(`^(?:[A-Z]?[a-z]*|\d*)$`)
 
 	// lineEscapes blanks the line breaks of a key in a string literal.
 	lineEscapes = strings.NewReplacer(`\n`, "  ", `\r`, "  ")
@@ -59,9 +59,9 @@ func keyParts(text string) (parts []string) {
 		}
 		rest, _, _ := strings.Cut(after, dashes)
 		switch {
-		case beforeKeyEnd().MatchString(after[len(rest):]):
+		case beforeKeyEnd.Get().MatchString(after[len(rest):]):
 			parts = append(append(parts, b.lines...), lastKeyLines(rest)...)
-		case afterKeyStart().MatchString(before):
+		case afterKeyStart.Get().MatchString(before):
 			parts = append(parts, b.lines...)
 		}
 	}
@@ -73,7 +73,7 @@ func lastKeyLines(text string) (lines []string) {
 	for start, end := range base64Runs(text) {
 		lines = append(lines, text[start:end])
 	}
-	return slices.DeleteFunc(lines, plainWord().MatchString)
+	return slices.DeleteFunc(lines, plainWord.Get().MatchString)
 }
 
 // A block is a series of lines of base64.

@@ -70,14 +70,14 @@ func (m *Masker) Learn(path, text string) {
 
 // fileName matches a value such as that in `key = "certs/client2.pem"`. Masking it would
 // hide the name of that file from the model, which could then neither read nor cite it.
-var fileName = lazy.Regexp(`^[a-z0-9_./-]+\.[a-z][a-z0-9]{1,3}$`)
+var fileName = lazy.Compile(`^[a-z0-9_./-]+\.[a-z][a-z0-9]{1,3}$`)
 
 // partsOf returns what to replace of a credential. No part has a line break, so that
 // lines keep their numbers.
 func partsOf(leak secrets.Leak) (parts []string) {
 	const minPart = 10 // a shorter word is rather the name of a setting
 	value := leak.Value.Reveal()
-	if leak.IsGuess() && fileName().MatchString(value) {
+	if leak.IsGuess() && fileName.Get().MatchString(value) {
 		return nil
 	}
 	if leak.Rule != keyKind && !strings.Contains(value, "\n") {

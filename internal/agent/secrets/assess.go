@@ -139,7 +139,7 @@ func decoded(value string) string {
 	return text
 }
 
-var keyLine = lazy.Regexp(`[A-Za-z0-9+/]{40,}`)
+var keyLine = lazy.Compile(`[A-Za-z0-9+/]{40,}`)
 
 // holdsKey reports whether a private key's block has enough in it to be a key. The
 // shortest, of Ed25519, takes 64 characters.
@@ -149,14 +149,14 @@ func holdsKey(block string) bool {
 		return false // a certificate, into which the match of an empty block has run
 	}
 	size := 0
-	for _, line := range keyLine().FindAllString(block, -1) {
+	for _, line := range keyLine.Get().FindAllString(block, -1) {
 		if !isPatterned(line) && !isWords(line) {
 			size += len(line)
 		}
 	}
 	// An example that is cut short keeps a line or two, which for most kinds is only a
 	// header. MII starts every long key, and may follow the n of a \n.
-	if containsAny(block, "...", "…") || strings.HasPrefix(strings.TrimPrefix(keyLine().FindString(block), "n"), "MII") {
+	if containsAny(block, "...", "…") || strings.HasPrefix(strings.TrimPrefix(keyLine.Get().FindString(block), "n"), "MII") {
 		return size > 160
 	}
 	return size >= 64

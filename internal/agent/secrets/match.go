@@ -33,7 +33,7 @@ func find(path, text string, line int) []Leak {
 }
 
 func (r rule) concerns(path, lowerText string) bool {
-	if r.Path != "" && !r.path().MatchString(path) {
+	if r.Path != "" && !r.path.Get().MatchString(path) {
 		return false
 	}
 	return len(r.Keywords) == 0 || slices.ContainsFunc(r.Keywords, func(word string) bool { return strings.Contains(lowerText, word) })
@@ -64,11 +64,11 @@ func (r rule) find(path, text string, line int) []Leak {
 // the first line of the next block, so that line is searched again.
 func (r rule) places(text string) [][]int {
 	if r.ID != privateKeyRule {
-		return r.regex().FindAllStringIndex(text, -1)
+		return r.regex.Get().FindAllStringIndex(text, -1)
 	}
 	var all [][]int
 	for from := 0; ; {
-		at := r.regex().FindStringIndex(text[from:])
+		at := r.regex.Get().FindStringIndex(text[from:])
 		if at == nil {
 			return all
 		}
@@ -86,7 +86,7 @@ func (r rule) goesByName() bool { return strings.Contains(r.Regex, `=]{0,5}([`) 
 
 // valueIn returns the group that the rule names, or else the first that is not empty.
 func (r rule) valueIn(text string) string {
-	switch groups := r.regex().FindStringSubmatch(text); {
+	switch groups := r.regex.Get().FindStringSubmatch(text); {
 	case len(groups) < 2:
 		return text
 	case r.SecretGroup > 0:
@@ -104,8 +104,8 @@ func (m match) allowedBy(list allowlist) bool {
 	case "line":
 		target = strings.TrimSuffix(m.line, "\n")
 	}
-	path := list.path != nil && m.path != "" && list.path().MatchString(m.path)
-	pattern := list.regex != nil && list.regex().MatchString(target)
+	path := list.path != nil && m.path != "" && list.path.Get().MatchString(m.path)
+	pattern := list.regex != nil && list.regex.Get().MatchString(target)
 	lower := strings.ToLower(m.value)
 	word := slices.ContainsFunc(list.StopWords, func(word string) bool { return strings.Contains(lower, word) })
 	if list.Condition == "AND" {

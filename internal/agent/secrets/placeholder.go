@@ -8,29 +8,33 @@ import (
 )
 
 // markers show that a value is made up. Each is too long to turn up in a key by chance.
-var markers = strings.Fields("example placeholder redacted changeme change_me change-me replaceme replace_me replace-me " +
-	"notareal not_a_real not-a-real xxxxxxxx ******** ...")
+var markers = []string{
+	"example", "placeholder", "redacted", "changeme", "change_me", "change-me", "replaceme", "replace_me",
+	"replace-me", "notareal", "not_a_real", "not-a-real", "xxxxxxxx", "********", "...",
+}
 
 // documented are short parts of the sample keys in the manuals of GitHub, Stripe, Slack,
 // Google and Telegram, and of the keys that the Azure emulators have in every installation.
-var documented = strings.Fields("16C7e42F292c 1B4a2e778383 4eC39HqLyjWD BQokikJOvBiI pdFZKVeTuE8s DaGmWKa4JsXZ AAHdqTcvCH1v " +
-	"Eby8vdM02xNO C2y6yDjf5/R+")
+var documented = []string{
+	"16C7e42F292c", "1B4a2e778383", "4eC39HqLyjWD", "BQokikJOvBiI", "pdFZKVeTuE8s", "DaGmWKa4JsXZ", "AAHdqTcvCH1v",
+	"Eby8vdM02xNO", "C2y6yDjf5/R+",
+}
 
 var (
 	// fillerWord matches what people write in the place of a credential.
-	fillerWord = lazy.Regexp(`your|here|token|secret|password|passwd|pass|access|personal|private|insert|enter|value|` +
+	fillerWord = lazy.Compile(`your|here|token|secret|password|passwd|pass|access|personal|private|insert|enter|value|` +
 		`dummy|fake|mock|test|sample|invalid|valid|random|some|this|user|admin|key|api|foo|bar|baz|deadbeef|qwerty`)
-	segment = lazy.Regexp(`[A-Za-z0-9]+`)
+	segment = lazy.Compile(`[A-Za-z0-9]+`)
 	// plainWord matches a whole segment that is one word.
-	plainWord = lazy.Regexp(`^(?:[A-Za-z][a-z]{1,9}|[A-Z]{2,10})$`)
+	plainWord = lazy.Compile(`^(?:[A-Za-z][a-z]{1,9}|[A-Z]{2,10})$`)
 	// joinedWords matches a segment such as "maxRetries2" or "oauth2Client".
-	joinedWords = lazy.Regexp(`^(?:[a-z]+|[A-Z]+)?\d{0,4}(?:[A-Z]{1,5}[a-z]{2,}\d{0,3}|To|Id|Of|By|In|Is|[vV]\d)*[A-Z]{0,5}$`)
-	consonants  = lazy.Regexp(`[b-df-hj-np-tv-xz]{6}`)
-	reference   = lazy.Regexp("^$|^[$<\\[{%`]|\\$[{(]|\\{\\{|^[A-Z]+(?:_[A-Z0-9]+)+$")
+	joinedWords = lazy.Compile(`^(?:[a-z]+|[A-Z]+)?\d{0,4}(?:[A-Z]{1,5}[a-z]{2,}\d{0,3}|To|Id|Of|By|In|Is|[vV]\d)*[A-Z]{0,5}$`)
+	consonants  = lazy.Compile(`[b-df-hj-np-tv-xz]{6}`)
+	reference   = lazy.Compile("^$|^[$<\\[{%`]|\\$[{(]|\\{\\{|^[A-Z]+(?:_[A-Z0-9]+)+$")
 )
 
 // isReference reports whether a value stands for one that is given elsewhere, as in $TOKEN or <password>.
-func isReference(value string) bool { return reference().MatchString(value) }
+func isReference(value string) bool { return reference.Get().MatchString(value) }
 
 // isPlaceholder reports whether a person made a value up, or copied it from a manual.
 func isPlaceholder(value string) bool {
@@ -56,14 +60,14 @@ func isTooShort(token string) bool {
 func countUnexpected(value string) (unexpected, all int) {
 	var letters []byte
 	var expected []bool
-	for _, part := range segment().FindAllString(value, -1) {
-		word := plainWord().MatchString(part)
+	for _, part := range segment.Get().FindAllString(value, -1) {
+		word := plainWord.Get().MatchString(part)
 		for _, c := range []byte(strings.ToLower(part)) {
 			letters, expected = append(letters, c), append(expected, word)
 		}
 	}
 	text := string(letters)
-	for _, at := range fillerWord().FindAllStringIndex(text, -1) {
+	for _, at := range fillerWord.Get().FindAllStringIndex(text, -1) {
 		for i := at[0]; i < at[1]; i++ {
 			expected[i] = true
 		}
@@ -91,9 +95,9 @@ func continuesRun(text string) bool {
 func isWords(value string) bool {
 	const short = 4 // an abbreviation or a number, which may be anything
 	words, other := 0, 0
-	for _, part := range segment().FindAllString(value, -1) {
+	for _, part := range segment.Get().FindAllString(value, -1) {
 		switch {
-		case joinedWords().MatchString(part) && isPronounceable(part):
+		case joinedWords.Get().MatchString(part) && isPronounceable(part):
 			words += len(part)
 		case len(part) > short:
 			return false
@@ -111,5 +115,5 @@ func isPronounceable(text string) bool {
 			vowels++
 		}
 	}
-	return vowels*5 >= len(text) && !consonants().MatchString(text)
+	return vowels*5 >= len(text) && !consonants.Get().MatchString(text)
 }

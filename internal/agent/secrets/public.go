@@ -40,34 +40,42 @@ func (l Leak) isPublic(site Site) bool {
 
 // The words by which a name says what its value is.
 var (
-	secretWords = strings.Fields("secret password passwd private credential creds")
-	accessWords = strings.Fields("key keys apikey token tokens auth authorization access pat")
+	secretWords = []string{"secret", "password", "passwd", "private", "credential", "creds"}
+	accessWords = []string{"key", "keys", "apikey", "token", "tokens", "auth", "authorization", "access", "pat"}
 	// These end the name of something that describes a credential, as in key_id.
-	aboutWords = strings.Fields(`id ids sid uuid guid arn name names label type kind prefix header field version
-		hash sha sha1 sha256 sha512 md5 checksum digest fingerprint thumbprint etag commit rev revision ref
-		address addr contract mint path file url uri endpoint algorithm alg`)
+	aboutWords = []string{
+		"id", "ids", "sid", "uuid", "guid", "arn", "name", "names", "label", "type", "kind", "prefix", "header", "field",
+		"version", "hash", "sha", "sha1", "sha256", "sha512", "md5", "checksum", "digest", "fingerprint", "thumbprint",
+		"etag", "commit", "rev", "revision", "ref", "address", "addr", "contract", "mint", "path", "file", "url", "uri",
+		"endpoint", "algorithm", "alg",
+	}
 	// These stand before "key" or "token" where it unlocks nothing, as in cache_key.
-	otherUseWords = strings.Fields(`site cache idempotency page next pagination continuation cursor sync partition
-		sort primary foreign row object storage translation message project issue routing dedup host gpg pgp
-		websocket verify verification instrumentation`)
-	openWords = strings.Fields("public pub pubkey publickey publishable anon sitekey example sample dummy fake mock placeholder")
+	otherUseWords = []string{
+		"site", "cache", "idempotency", "page", "next", "pagination", "continuation", "cursor", "sync", "partition",
+		"sort", "primary", "foreign", "row", "object", "storage", "translation", "message", "project", "issue", "routing",
+		"dedup", "host", "gpg", "pgp", "websocket", "verify", "verification", "instrumentation",
+	}
+	openWords = []string{
+		"public", "pub", "pubkey", "publickey", "publishable", "anon", "sitekey", "example", "sample", "dummy", "fake",
+		"mock", "placeholder",
+	}
 )
 
 var (
-	assignedName = lazy.Regexp(`([\w.-]+)(?::[ \t]*&?\w+[ \t]*=| (?:string|String)\b)?\W*$`)
-	nameWord     = lazy.Regexp(`[A-Z]?[a-z]+\d*|[A-Z]+\d*`)
+	assignedName = lazy.Compile(`([\w.-]+)(?::[ \t]*&?\w+[ \t]*=| (?:string|String)\b)?\W*$`)
+	nameWord     = lazy.Compile(`[A-Z]?[a-z]+\d*|[A-Z]+\d*`)
 	// notSecret matches an account on a blockchain, a file's name, and a date or a version.
-	notSecret = lazy.Regexp(`^0x[0-9a-fA-F]{40}$|\.(?:json|ya?ml|pem|txt|html|js|png|jpg|svg|com|org)$|^v?\d+[.-]\d+[.-]\d+\b`)
+	notSecret = lazy.Compile(`^0x[0-9a-fA-F]{40}$|\.(?:json|ya?ml|pem|txt|html|js|png|jpg|svg|com|org)$|^v?\d+[.-]\d+[.-]\d+\b`)
 )
 
 // nameBefore returns the words, in lower case, of the name to which a value is given.
 func nameBefore(before string) []string {
 	const maxName = 200
-	match := assignedName().FindStringSubmatch(before[max(len(before)-maxName, 0):])
+	match := assignedName.Get().FindStringSubmatch(before[max(len(before)-maxName, 0):])
 	if match == nil {
 		return nil
 	}
-	words := nameWord().FindAllString(match[1], -1)
+	words := nameWord.Get().FindAllString(match[1], -1)
 	for i, word := range words {
 		words[i] = strings.ToLower(word)
 	}
@@ -81,7 +89,7 @@ func (l Leak) isNamedAsCredential(site Site) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
 	}
 	switch last := len(words) - 1; {
-	case notSecret().MatchString(value):
+	case notSecret.Get().MatchString(value):
 		return false
 	case last < 0: // the name is on the line above, if the rule asks for one
 		return l.byName

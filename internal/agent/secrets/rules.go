@@ -3,7 +3,6 @@ package secrets
 import (
 	_ "embed"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -35,7 +34,7 @@ type rule struct {
 	Entropy     float64
 	Allowlists  []allowlist
 
-	path, regex func() *regexp.Regexp
+	path, regex *lazy.Pattern
 }
 
 // An allowlist describes matches that are not credentials.
@@ -46,7 +45,7 @@ type allowlist struct {
 	Regexes     []string
 	StopWords   []string
 
-	path, regex func() *regexp.Regexp // nil for an empty list
+	path, regex *lazy.Pattern // nil for an empty list
 }
 
 // loadRules reads the rules on first use. A pattern is compiled only once a text has its
@@ -75,7 +74,7 @@ var loadRules = sync.OnceValue(func() []rule {
 			shared = file.Allowlist
 		}
 		if r.Regex != "" {
-			r.path, r.regex = lazy.Regexp(r.Path), lazy.Regexp(r.Regex)
+			r.path, r.regex = lazy.Compile(r.Path), lazy.Compile(r.Regex)
 			r.Allowlists = append(r.Allowlists, shared)
 			rules = append(rules, r)
 		}
@@ -91,9 +90,9 @@ func (a *allowlist) prepare() {
 }
 
 // anyOf joins patterns as gitleaks does, so a flag such as (?i) holds for the later ones too.
-func anyOf(patterns []string) func() *regexp.Regexp {
+func anyOf(patterns []string) *lazy.Pattern {
 	if len(patterns) == 0 {
 		return nil
 	}
-	return lazy.Regexp(strings.Join(patterns, "|"))
+	return lazy.Compile(strings.Join(patterns, "|"))
 }

@@ -19,12 +19,12 @@ func TestTheRulesAreThoseOfGitleaks(t *testing.T) {
 	for _, r := range loadRules() {
 		want := detector.Config.Rules[r.ID]
 		// A pattern that does not compile panics here, and not at a user's first match.
-		r.path()
+		r.path.Get()
 		for _, list := range r.Allowlists {
 			anything := match{path: "a", value: "a"}
 			anything.allowedBy(list)
 		}
-		if r.regex().String() != want.Regex.String() || !slices.Equal(r.Keywords, want.Keywords) || r.Entropy != want.Entropy || r.SecretGroup != want.SecretGroup ||
+		if r.regex.Get().String() != want.Regex.String() || !slices.Equal(r.Keywords, want.Keywords) || r.Entropy != want.Entropy || r.SecretGroup != want.SecretGroup ||
 			len(r.Allowlists) != len(want.Allowlists)+len(detector.Config.Allowlists) {
 			t.Errorf("rule %s is not read as gitleaks reads it", r.ID)
 		}

@@ -3,10 +3,10 @@ package forgehttp
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/providers"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // MaxPages is the length of the longest list that is read.
@@ -33,7 +33,7 @@ func List[T any](ctx context.Context, c *Client, path string) ([]T, error) {
 	resource, query, _ := strings.Cut(path, "?")
 	return Pages(c, resource, func(int) (items []T, more bool, err error) {
 		header, err := c.Do(ctx, http.MethodGet, resource+"?"+query, nil, &items)
-		link := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ","))
+		link := nextLink.Get().FindStringSubmatch(strings.Join(header.Values("Link"), ","))
 		if link != nil {
 			// Only the query is taken: behind a proxy, a forge links to a host other
 			// than the one that the user reaches it by.
@@ -43,4 +43,4 @@ func List[T any](ctx context.Context, c *Client, path string) ([]T, error) {
 	})
 }
 
-var nextLink = regexp.MustCompile(`<([^>]*)>[^<]*;\s*rel="?next\b`)
+var nextLink = lazy.Compile(`<([^>]*)>[^<]*;\s*rel="?next\b`)

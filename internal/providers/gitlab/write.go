@@ -5,17 +5,17 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // quickAction matches every line that GitLab could run as a command. Which of
 // them it skips as code depends on its version.
-var quickAction = regexp.MustCompile(`(?m)^/\pL`)
+var quickAction = lazy.Compile(`(?m)^/\pL`)
 
 type newNote struct {
 	Body     string       `json:"body"`
@@ -72,7 +72,7 @@ func (p *Provider) startThread(ctx context.Context, pull pr.PullRequest, c pr.Co
 
 func (p *Provider) post(ctx context.Context, pull pr.PullRequest, resource string, in newNote, out any) error {
 	// GitLab drops carriage returns before it looks for commands.
-	if quickAction.MatchString(strings.ReplaceAll(in.Body, "\r", "")) {
+	if quickAction.Get().MatchString(strings.ReplaceAll(in.Body, "\r", "")) {
 		return providers.Errorf(providers.Refused, "a line of the review starts with a slash, and GitLab could run it as a quick action; reword it with `mergelens draft edit %s`", pull.Address)
 	}
 	return p.write(ctx, http.MethodPost, mergeRequestPath(pull.Ref)+resource, in, out)

@@ -2,12 +2,12 @@ package local
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // An entry is one review in a note:
@@ -76,12 +76,12 @@ func (s section) lines() string {
 }
 
 // block matches a heading and the body below it.
-var block = regexp.MustCompile(`(?m)^(?:Review (\d+) of (\S+) at ([0-9a-f]+), (\S+)|Comment on (".*"), (head|base) lines? (?:\d+-)?(\d+))\n((?:\|.*\n)+)`)
+var block = lazy.Compile(`(?m)^(?:Review (\d+) of (\S+) at ([0-9a-f]+), (\S+)|Comment on (".*"), (head|base) lines? (?:\d+-)?(\d+))\n((?:\|.*\n)+)`)
 
 // parseEntries reads a note, and passes over whatever else people wrote in it.
 func parseEntries(note string) []entry {
 	var entries []entry
-	for _, m := range block.FindAllStringSubmatch(note, -1) {
+	for _, m := range block.Get().FindAllStringSubmatch(note, -1) {
 		s := section{body: unquoteBody(m[8])}
 		// The pattern has checked the form of the values.
 		if m[1] != "" {

@@ -10,16 +10,16 @@ import (
 )
 
 var (
-	dataPath = lazy.Regexp(`(?i)(?:^|/)_*(?:test[-_]?(?:data|files|cases|resources)|(?:\w+[-_])?fixtures?|snapshots|golden|(?:\w+_)?cassettes|recordings)_*/` +
+	dataPath = lazy.Compile(`(?i)(?:^|/)_*(?:test[-_]?(?:data|files|cases|resources)|(?:\w+[-_])?fixtures?|snapshots|golden|(?:\w+_)?cassettes|recordings)_*/` +
 		`|\.(?:snap|golden|txtar|patch|diff|rej)$`)
-	testPath = lazy.Regexp(`(?i:(?:^|[/._-])(?:tests?|testing|testutils?|testkit|conftest|specs?|e2e|mocks?|fixtures?|stories|bench(?:marks?|es)?)(?:[/._-]|$))` +
+	testPath = lazy.Compile(`(?i:(?:^|[/._-])(?:tests?|testing|testutils?|testkit|conftest|specs?|e2e|mocks?|fixtures?|stories|bench(?:marks?|es)?)(?:[/._-]|$))` +
 		`|[a-z](?:Tests?|Spec)[/.]|(?:^|/)t/`)
 	// A folder such as com/example is a Java package, and holds no sample.
-	samplePath  = lazy.Regexp(`(?i)(?:^|/)_?(?:examples|samples|demos?)/|^_?(?:example|sample)/`)
-	docsPath    = lazy.Regexp(`(?i)(?:^|/)(?:docs?|documentation|man)/|openapi|swagger|(?:^|/)(?:readme|changelog|changes|news)$|\.(?:example|sample|template|dist)(?:\.\w+)?$`)
-	environment = lazy.Regexp(`(?:^|/)\.env(?:\.local|\.prod\w*)?$`)
+	samplePath  = lazy.Compile(`(?i)(?:^|/)_?(?:examples|samples|demos?)/|^_?(?:example|sample)/`)
+	docsPath    = lazy.Compile(`(?i)(?:^|/)(?:docs?|documentation|man)/|openapi|swagger|(?:^|/)(?:readme|changelog|changes|news)$|\.(?:example|sample|template|dist)(?:\.\w+)?$`)
+	environment = lazy.Compile(`(?:^|/)\.env(?:\.local|\.prod\w*)?$`)
 	// exampleLine matches a line of a documentation comment, and one that says that it gives an example.
-	exampleLine = lazy.Regexp(`^\s*(?:\* |/\*\*|///|//!|//\t|>>> )|(?i:\be\.g\.|\b(?:examples?|placeholder)["']?\s*[:=(])`)
+	exampleLine = lazy.Compile(`^\s*(?:\* |/\*\*|///|//!|//\t|>>> )|(?i:\be\.g\.|\b(?:examples?|placeholder)["']?\s*[:=(])`)
 )
 
 func extension(file string) string { return strings.ToLower(path.Ext(file)) }
@@ -30,22 +30,22 @@ func isProse(file string) bool {
 
 // isTestData reports whether a file is input for a test, or a patch. The code of a test is not.
 func isTestData(file string) bool {
-	if dataPath().MatchString(file) {
+	if dataPath.Get().MatchString(file) {
 		return true
 	}
 	dir := path.Dir(file) + "/"
-	return (testPath().MatchString(dir) || samplePath().MatchString(dir)) && syntaxOf(file) == nil && !isProse(file)
+	return (testPath.Get().MatchString(dir) || samplePath.Get().MatchString(dir)) && syntaxOf(file) == nil && !isProse(file)
 }
 
 func purposeOf(file string) secrets.Purpose {
 	switch {
-	case dataPath().MatchString(file) && !slices.Contains([]string{".patch", ".diff", ".rej"}, extension(file)):
+	case dataPath.Get().MatchString(file) && !slices.Contains([]string{".patch", ".diff", ".rej"}, extension(file)):
 		return secrets.Testing
-	case environment().MatchString(file): // a person's own settings, in whatever folder
+	case environment.Get().MatchString(file): // a person's own settings, in whatever folder
 		return secrets.Production
-	case testPath().MatchString(file), samplePath().MatchString(file):
+	case testPath.Get().MatchString(file), samplePath.Get().MatchString(file):
 		return secrets.Testing
-	case isProse(file) && extension(file) != ".asc", docsPath().MatchString(file):
+	case isProse(file) && extension(file) != ".asc", docsPath.Get().MatchString(file):
 		return secrets.Documentation
 	}
 	return secrets.Production
@@ -61,7 +61,7 @@ func purposesOf(file string, lines []string) []secrets.Purpose {
 		switch {
 		case inTests:
 			purposes[i], inTests = secrets.Testing, line != "}"
-		case whole == secrets.Production && len(line) < maxLine && exampleLine().MatchString(line):
+		case whole == secrets.Production && len(line) < maxLine && exampleLine.Get().MatchString(line):
 			purposes[i] = secrets.Documentation
 		default:
 			purposes[i] = whole

@@ -19,35 +19,35 @@ const (
 )
 
 var (
-	goSyntax     = lazy.Regexp(slashComments + "|`[^`]*`?|" + lineStrings)
-	scriptSyntax = lazy.Regexp(slashComments + "|`(?s:\\\\.|[^`\\\\])*`?|" + `[(=,]\s?/(?:\\.|[^/*\\\n])(?:\\.|[^/\\\n])*/|` + lineStrings)
-	cSyntax      = lazy.Regexp(slashComments + `|` + tripleQuotes + `|R"\w*\((?s:.*?)(?:\)\w*"|\z)|@"(?:""|[^"])*"?|` + lineStrings)
-	rustSyntax   = lazy.Regexp(slashComments + `|r##+"(?s:.*?)(?:"##|\z)|r#"(?s:.*?)(?:"#|\z)|\br"[^"]*"?|'\\?.'|` + longString)
-	pythonSyntax = lazy.Regexp(`#.*|` + tripleQuotes + `|` + lineStrings)
-	shellSyntax  = lazy.Regexp(hashComment + `|(?m:^|\s)// .*|` + hereDocument + `|\\.|` + longString + `|'[^']*'?`)
-	luaSyntax    = lazy.Regexp(`(?:--)?\[=*\[(?s:.*?)(?:\]=*\]|\z)|--.*|` + lineStrings)
-	lispSyntax   = lazy.Regexp(`;.*|\\.|` + longString)
+	goSyntax     = lazy.Compile(slashComments + "|`[^`]*`?|" + lineStrings)
+	scriptSyntax = lazy.Compile(slashComments + "|`(?s:\\\\.|[^`\\\\])*`?|" + `[(=,]\s?/(?:\\.|[^/*\\\n])(?:\\.|[^/\\\n])*/|` + lineStrings)
+	cSyntax      = lazy.Compile(slashComments + `|` + tripleQuotes + `|R"\w*\((?s:.*?)(?:\)\w*"|\z)|@"(?:""|[^"])*"?|` + lineStrings)
+	rustSyntax   = lazy.Compile(slashComments + `|r##+"(?s:.*?)(?:"##|\z)|r#"(?s:.*?)(?:"#|\z)|\br"[^"]*"?|'\\?.'|` + longString)
+	pythonSyntax = lazy.Compile(`#.*|` + tripleQuotes + `|` + lineStrings)
+	shellSyntax  = lazy.Compile(hashComment + `|(?m:^|\s)// .*|` + hereDocument + `|\\.|` + longString + `|'[^']*'?`)
+	luaSyntax    = lazy.Compile(`(?:--)?\[=*\[(?s:.*?)(?:\]=*\]|\z)|--.*|` + lineStrings)
+	lispSyntax   = lazy.Compile(`;.*|\\.|` + longString)
 )
 
 // syntaxOf returns what matches the strings and comments of a source file, or nil for any other file.
 func syntaxOf(file string) *regexp.Regexp {
 	switch strings.TrimPrefix(extension(file), ".") {
 	case "go":
-		return goSyntax()
+		return goSyntax.Get()
 	case "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte":
-		return scriptSyntax()
+		return scriptSyntax.Get()
 	case "c", "h", "cc", "cpp", "cxx", "hpp", "m", "cs", "fs", "java", "kt", "kts", "scala", "groovy", "gradle", "swift", "dart", "zig":
-		return cSyntax()
+		return cSyntax.Get()
 	case "rs":
-		return rustSyntax()
+		return rustSyntax.Get()
 	case "py", "pyi", "toml", "ex", "exs", "jl", "feature":
-		return pythonSyntax()
+		return pythonSyntax.Get()
 	case "sh", "bash", "zsh", "bats", "rb", "pl", "pm", "t", "php", "tf", "r", "ps1":
-		return shellSyntax()
+		return shellSyntax.Get()
 	case "lua":
-		return luaSyntax()
+		return luaSyntax.Get()
 	case "el", "clj", "lisp", "scm":
-		return lispSyntax()
+		return lispSyntax.Get()
 	}
 	return nil
 }
@@ -76,10 +76,10 @@ func quotedLines(file string, lines []string) []bool {
 }
 
 var (
-	fence         = lazy.Regexp("^(?:[-*+] +|\\d+[.)] +)?(?:(```+)[^`]*$|(~~~+))")
-	asciidocBlock = lazy.Regexp(`^(?:-{4,}|\.{4,}|\+{4,})$`)
-	namedBlock    = lazy.Regexp(`(?i)^(?:#\+begin_(?:src|example)|\\begin\{(?:verbatim|lstlisting|minted)|\{%-? *highlight)|<pre[ >]`)
-	namedBlockEnd = lazy.Regexp(`(?i)^(?:#\+end_|\\end\{|\{%-? *endhighlight)|</pre>`)
+	fence         = lazy.Compile("^(?:[-*+] +|\\d+[.)] +)?(?:(```+)[^`]*$|(~~~+))")
+	asciidocBlock = lazy.Compile(`^(?:-{4,}|\.{4,}|\+{4,})$`)
+	namedBlock    = lazy.Compile(`(?i)^(?:#\+begin_(?:src|example)|\\begin\{(?:verbatim|lstlisting|minted)|\{%-? *highlight)|<pre[ >]`)
+	namedBlockEnd = lazy.Compile(`(?i)^(?:#\+end_|\\end\{|\{%-? *endhighlight)|</pre>`)
 )
 
 // blockEnd returns the test for the last line of the code block that starts at
@@ -88,16 +88,16 @@ func blockEnd(file string, lines []string, i int) func(line string) bool {
 	line := strings.TrimSpace(strings.TrimPrefix(lines[i], "\uFEFF"))
 	switch ext := extension(file); {
 	case ext == ".rst":
-	case (ext == ".adoc" || ext == ".asciidoc" || ext == ".asc") && asciidocBlock().MatchString(line):
+	case (ext == ".adoc" || ext == ".asciidoc" || ext == ".asc") && asciidocBlock.Get().MatchString(line):
 		if underline := i > 0 && len(lines[i-1]) == len(line) && !strings.ContainsAny(lines[i-1][:1], "[."); !underline {
 			return func(end string) bool { return end == line }
 		}
-	case fence().MatchString(line):
-		match := fence().FindStringSubmatch(line)
+	case fence.Get().MatchString(line):
+		match := fence.Get().FindStringSubmatch(line)
 		opening := match[1] + match[2]
 		return func(end string) bool { return strings.HasPrefix(end, opening) && strings.Trim(end, opening[:1]) == "" }
-	case namedBlock().MatchString(line) && !namedBlockEnd().MatchString(line):
-		return namedBlockEnd().MatchString
+	case namedBlock.Get().MatchString(line) && !namedBlockEnd.Get().MatchString(line):
+		return namedBlockEnd.Get().MatchString
 	}
 	return nil
 }

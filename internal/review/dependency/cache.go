@@ -96,7 +96,7 @@ func (c Cache) store(ctx context.Context, registries []registry, p Pin, file str
 	return os.Rename(out.Name(), file)
 }
 
-var cachedName = lazy.Regexp(`^[0-9a-f]{64}\.zip(\.\d+)?$`)
+var cachedName = lazy.Compile(`^[0-9a-f]{64}\.zip(\.\d+)?$`)
 
 // trim removes what was used longest ago, including what a killed run left. What cannot be
 // removed is left for the next download to try.
@@ -104,7 +104,7 @@ func (c Cache) trim(room int64) {
 	entries, _ := os.ReadDir(c.Dir)
 	var cached []fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && cachedName().MatchString(entry.Name()) {
+		if info, err := entry.Info(); err == nil && cachedName.Get().MatchString(entry.Name()) {
 			cached = append(cached, info)
 		}
 	}

@@ -18,11 +18,11 @@ import (
 type Environment []string
 
 var (
-	settingName = lazy.Regexp(`(?i)^(GO(ENV|PROXY|PRIVATE|NOPROXY|NOSUMDB)|NPM_CONFIG_((@.+:)?REGISTRY|USERCONFIG|GLOBALCONFIG)|` +
+	settingName = lazy.Compile(`(?i)^(GO(ENV|PROXY|PRIVATE|NOPROXY|NOSUMDB)|NPM_CONFIG_((@.+:)?REGISTRY|USERCONFIG|GLOBALCONFIG)|` +
 		`YARN_(REGISTRY|NPM_REGISTRY_SERVER)|(PIP|UV)_(INDEX_URL|EXTRA_INDEX_URL|CONFIG_FILE)|PIP_NO_INDEX|UV_(DEFAULT_)?INDEX|` +
 		`CARGO_(HOME|REGISTRIES_\w+_INDEX)|NETRC|XDG_CONFIG_HOME)=.`)
 	// registryURL matches a URL after its scheme. Its groups are the user, the host with the path, and the query.
-	registryURL = lazy.Regexp(`://([^/\s]*@)?([^\s,|?]*)(\?[^\s,|]*)?`)
+	registryURL = lazy.Compile(`://([^/\s]*@)?([^\s,|?]*)(\?[^\s,|]*)?`)
 )
 
 // withheld is the user name that stands in a URL for credentials that were taken out. Such
@@ -34,15 +34,15 @@ const withheld = "credentials-withheld"
 func Variables(env []string) []string {
 	var kept []string
 	for _, variable := range env {
-		if settingName().MatchString(variable) {
-			kept = append(kept, registryURL().ReplaceAllStringFunc(variable, withoutCredentials))
+		if settingName.Get().MatchString(variable) {
+			kept = append(kept, registryURL.Get().ReplaceAllStringFunc(variable, withoutCredentials))
 		}
 	}
 	return kept
 }
 
 func withoutCredentials(address string) string {
-	if m := registryURL().FindStringSubmatch(address); m[1]+m[3] != "" {
+	if m := registryURL.Get().FindStringSubmatch(address); m[1]+m[3] != "" {
 		return "://" + withheld + "@" + m[2]
 	}
 	return address

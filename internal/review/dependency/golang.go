@@ -29,7 +29,7 @@ func (e Environment) goEnv(name string) string {
 }
 
 // goProxy matches an entry of GOPROXY with the separator after it.
-var goProxy = lazy.Regexp(`([^,|\s]+)\s*([,|]?)`)
+var goProxy = lazy.Compile(`([^,|\s]+)\s*([,|]?)`)
 
 func (e Environment) goRegistries(p Pin) ([]registry, error) {
 	matches := func(patterns string) bool { return module.MatchPrefixPatterns(patterns, p.Name) }
@@ -39,7 +39,7 @@ func (e Environment) goRegistries(p Pin) ([]registry, error) {
 	// A scheduled run or a CI job may lack the GOPRIVATE of the user's shell.
 	private := matches(e.goEnv("GOPRIVATE")) || matches(e.goEnv("GONOSUMDB")) || p.sameOwner && e.goEnv("GOPRIVATE") == ""
 	var found []registry
-	for _, m := range goProxy().FindAllStringSubmatch(cmp.Or(e.goEnv("GOPROXY"), "https://proxy.golang.org"), -1) {
+	for _, m := range goProxy.Get().FindAllStringSubmatch(cmp.Or(e.goEnv("GOPROXY"), "https://proxy.golang.org"), -1) {
 		address := m[1]
 		if address == "off" || address == "direct" {
 			break

@@ -48,12 +48,12 @@ func npmKey(address string) string {
 	return "//" + rest
 }
 
-var npmVariable = lazy.Regexp(`\$\{\w+\??\}`)
+var npmVariable = lazy.Compile(`\$\{\w+\??\}`)
 
 func (e Environment) npmRegistries(p Pin) ([]registry, error) {
 	expand := func(text string) string {
 		// A variable that is not set stays, or a scope's packages would go to the default registry.
-		return npmVariable().ReplaceAllStringFunc(text, func(v string) string { return cmp.Or(e.get(strings.Trim(v, "${?}")), v) })
+		return npmVariable.Get().ReplaceAllStringFunc(text, func(v string) string { return cmp.Or(e.get(strings.Trim(v, "${?}")), v) })
 	}
 	user := cmp.Or(e.get("npm_config_userconfig"), filepath.Join(e.home(), ".npmrc"))
 	settings := readNpmrc(expand(e.read(e.get("npm_config_globalconfig"))+"\n"+e.read(user)), expand(e.read(filepath.Join(e.home(), ".yarnrc.yml"))))

@@ -26,7 +26,7 @@ func npmPin(name, version, resolved, integrity string) Pin {
 	}
 	// Registries keep archives under /-/, or under /download/ as GitHub's does.
 	fromRegistry := strings.HasPrefix(resolved, "http") && (strings.Contains(resolved, "/-/") || strings.Contains(resolved, "/download/"))
-	if p.unregistered = !plainVersion().MatchString(p.Version) || resolved != "" && !fromRegistry; p.unregistered {
+	if p.unregistered = !plainVersion.Get().MatchString(p.Version) || resolved != "" && !fromRegistry; p.unregistered {
 		p.Version = ""
 	}
 	return p

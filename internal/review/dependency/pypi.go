@@ -80,7 +80,7 @@ func (e Environment) pythonIndex(index string) registry {
 	return r
 }
 
-var link = lazy.Regexp(`(?i)<a\s[^>]*?href\s*=\s*["']([^"']+)`)
+var link = lazy.Compile(`(?i)<a\s[^>]*?href\s*=\s*["']([^"']+)`)
 
 func downloadDistribution(ctx context.Context, r registry, p Pin, to *download) error {
 	page, base, err := r.page(ctx, r.url+"/"+normalize(p.Name)+"/", "text/html")
@@ -88,7 +88,7 @@ func downloadDistribution(ctx context.Context, r registry, p Pin, to *download) 
 		return err
 	}
 	var offered []*url.URL
-	for _, m := range link().FindAllSubmatch(page, -1) {
+	for _, m := range link.Get().FindAllSubmatch(page, -1) {
 		if u, err := base.Parse(html.UnescapeString(string(m[1]))); err == nil && isRelease(path.Base(u.Path), p) {
 			offered = append(offered, u)
 		}

@@ -100,10 +100,10 @@ func isRequirements(file string) bool {
 }
 
 var (
-	pinnedRequirement = lazy.Regexp(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*===?\s*([\w.!+-]+)(?:[\s;]|$)`)
-	hashOption        = lazy.Regexp(`--hash[=\s]+(\S+)`)
-	indexOption       = lazy.Regexp(`(?m)^\s*(?:-i|-f|--index-url|--extra-index-url|--find-links)[=\s]*(\S+)`)
-	includeOption     = lazy.Regexp(`(?m)^\s*(?:-r|-c|--requirement|--constraint)[=\s]*(\S+)`)
+	pinnedRequirement = lazy.Compile(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*===?\s*([\w.!+-]+)(?:[\s;]|$)`)
+	hashOption        = lazy.Compile(`--hash[=\s]+(\S+)`)
+	indexOption       = lazy.Compile(`(?m)^\s*(?:-i|-f|--index-url|--extra-index-url|--find-links)[=\s]*(\S+)`)
+	includeOption     = lazy.Compile(`(?m)^\s*(?:-r|-c|--requirement|--constraint)[=\s]*(\S+)`)
 )
 
 func parseRequirements(all files, file string) ([]Pin, error) {
@@ -111,12 +111,12 @@ func parseRequirements(all files, file string) ([]Pin, error) {
 	var pins []Pin
 	for line := range strings.Lines(strings.ReplaceAll(all[file], "\\\n", " ")) {
 		line, _, _ = strings.Cut(line, "#")
-		m := pinnedRequirement().FindStringSubmatch(line)
+		m := pinnedRequirement.Get().FindStringSubmatch(line)
 		if m == nil {
 			continue
 		}
 		p := Pin{Ecosystem: PyPI, Name: m[1], Version: m[2], origin: origin}
-		for _, option := range hashOption().FindAllStringSubmatch(line, -1) {
+		for _, option := range hashOption.Get().FindAllStringSubmatch(line, -1) {
 			p.hashes = append(p.hashes, option[1])
 		}
 		pins = append(pins, p)
@@ -131,7 +131,7 @@ func privateIndex(all files, file string) string {
 		if !isRequirements(other) || path.Dir(other) != path.Dir(file) && !includes(all, file, other) && !includes(all, other, file) {
 			continue
 		}
-		for _, option := range indexOption().FindAllStringSubmatch(all[other], -1) {
+		for _, option := range indexOption.Get().FindAllStringSubmatch(all[other], -1) {
 			if !isPublic(option[1]) {
 				return option[1]
 			}
@@ -142,7 +142,7 @@ func privateIndex(all files, file string) string {
 
 func includes(all files, file, other string) bool {
 	return strings.Contains(all[file], path.Base(other)) &&
-		slices.ContainsFunc(includeOption().FindAllStringSubmatch(all[file], -1), func(option []string) bool {
+		slices.ContainsFunc(includeOption.Get().FindAllStringSubmatch(all[file], -1), func(option []string) bool {
 			return path.Join(path.Dir(file), option[1]) == other
 		})
 }

@@ -63,8 +63,8 @@ func hostOf(address string) string {
 
 // These keep a lock file from steering a request to another path of the registry.
 var (
-	plainName    = lazy.Regexp(`^(@\w[\w.-]*/)?\w[\w.-]*$`)
-	plainVersion = lazy.Regexp(`^v?\d[\w.!+-]*$`)
+	plainName    = lazy.Compile(`^(@\w[\w.-]*/)?\w[\w.-]*$`)
+	plainVersion = lazy.Compile(`^v?\d[\w.!+-]*$`)
 )
 
 // registries returns where a package may be asked for, in order.
@@ -73,7 +73,7 @@ func (e Environment) registries(p Pin) (found []registry, err error) {
 	case p.unregistered:
 		return nil, errors.New("the lock file takes it from git, a URL or a folder, and not from a registry; " +
 			"if it is part of this repository, use `search` and `read_file`")
-	case !plainVersion().MatchString(p.Version) || p.Ecosystem != Go && !plainName().MatchString(p.Name):
+	case !plainVersion.Get().MatchString(p.Version) || p.Ecosystem != Go && !plainName.Get().MatchString(p.Name):
 		return nil, errBadName
 	}
 	switch p.Ecosystem {

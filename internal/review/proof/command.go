@@ -16,37 +16,37 @@ var errNoRunner = errors.New("`command` must be one call of a test runner: go te
 	"Pipes, redirections, substitutions and other programs are refused")
 
 var (
-	enterFolder = lazy.Regexp(`^cd +([\w./@-]+) *&& *`)
+	enterFolder = lazy.Compile(`^cd +([\w./@-]+) *&& *`)
 	// The shell does no more with such a line than split it into words. A dollar sign
 	// that ends a word, as in -run "^TestAdd$", is only text.
-	plainWords = lazy.Regexp(`^(?:[\w ./:=,@+%^-]|\$ |'[^'\n]*'|"[^"\n$\\` + "`" + `]*\$?")+\$?$`)
-	setting    = lazy.Regexp(`^(?:PYTHONPATH|DJANGO_SETTINGS_MODULE|NODE_ENV|CGO_ENABLED|CI|TZ|LANG|LC_ALL)=`)
-	runner     = lazy.Regexp(`^(?:(?:go|cargo) test` +
+	plainWords = lazy.Compile(`^(?:[\w ./:=,@+%^-]|\$ |'[^'\n]*'|"[^"\n$\\` + "`" + `]*\$?")+\$?$`)
+	setting    = lazy.Compile(`^(?:PYTHONPATH|DJANGO_SETTINGS_MODULE|NODE_ENV|CGO_ENABLED|CI|TZ|LANG|LC_ALL)=`)
+	runner     = lazy.Compile(`^(?:(?:go|cargo) test` +
 		`|(?:(?:uv|poetry|pdm|pipenv) run )?(?:pytest|python[\d.]* (?:-m (?:pytest|unittest)|manage\.py test))` +
 		`|(?:node|(?:npx )?tsx)(?: --[\w-]+(?:=\S+)?| tsx)* --test` +
 		`|(?:npx |pnpm (?:exec )?|yarn |(?:\./)?node_modules/\.bin/)?(?:jest|vitest|mocha)` +
 		`|(?:npm|pnpm|yarn) (?:run )?test(?::[\w-]+)?)(?: |$)`)
-	interpreter = lazy.Regexp(`^(?:python[\d.]*|node)$`)
+	interpreter = lazy.Compile(`^(?:python[\d.]*|node)$`)
 	// These options run other code than the file that the comment shows.
-	otherCode = lazy.Regexp(`^--?(?:exec|toolexec|overlay|ldflags|eval|print|e|script-shell|node-options)(?:=|$)|data:`)
+	otherCode = lazy.Compile(`^--?(?:exec|toolexec|overlay|ldflags|eval|print|e|script-shell|node-options)(?:=|$)|data:`)
 )
 
 // commandLine returns what to run for the test's command, or refuses it. Anything but a
 // test runner could print a failure on one side only, and so fake a proof.
 func (t Test) commandLine() (string, error) {
 	folder, call := "", t.Command
-	if m := enterFolder().FindStringSubmatch(call); m != nil {
+	if m := enterFolder.Get().FindStringSubmatch(call); m != nil {
 		folder, call = m[1], call[len(m[0]):]
 	}
 	words, err := shlex.Split(call)
-	for len(words) > 0 && setting().MatchString(words[0]) {
+	for len(words) > 0 && setting.Get().MatchString(words[0]) {
 		words = words[1:]
 	}
-	if err != nil || !plainWords().MatchString(call) || slices.ContainsFunc(words, otherCode().MatchString) {
+	if err != nil || !plainWords.Get().MatchString(call) || slices.ContainsFunc(words, otherCode.Get().MatchString) {
 		return "", errNoRunner
 	}
-	runsItself := len(words) > 1 && interpreter().MatchString(words[0]) && path.Join(folder, words[1]) == t.Path
-	if !runsItself && !runner().MatchString(strings.Join(words, " ")) {
+	runsItself := len(words) > 1 && interpreter.Get().MatchString(words[0]) && path.Join(folder, words[1]) == t.Path
+	if !runsItself && !runner.Get().MatchString(strings.Join(words, " ")) {
 		return "", errNoRunner
 	}
 	if words[0] == "go" { // without -v, a test that is skipped looks like one that passed

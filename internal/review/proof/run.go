@@ -84,7 +84,7 @@ func (s *Session) run(ctx context.Context, r *Run) (report Report, err error) {
 	switch report.Base = base.Output; {
 	case r.passes(base):
 		report.Result = Regression
-	case r.failsAlike(base), len(r.failuresIn(base)) > 0 && !missingName().MatchString(base.Output):
+	case r.failsAlike(base), len(r.failuresIn(base)) > 0 && !missingName.Get().MatchString(base.Output):
 		report.Why = "the test fails on the base too; if it tests what the change promises and lacks, keep the finding with no `proof`"
 	default:
 		report.Result = NewCode
@@ -142,16 +142,16 @@ func (r *Run) passes(o checks.Outcome) bool {
 }
 
 // missingName matches how Python and JavaScript fail within a test that calls code which is not there yet.
-var missingName = lazy.Regexp(`AttributeError|NameError|unexpected keyword argument|positional arguments? but` +
+var missingName = lazy.Compile(`AttributeError|NameError|unexpected keyword argument|positional arguments? but` +
 	`|is not a (?:function|constructor)|is not defined|Cannot read properties of undefined`)
 
 // varying matches what differs between two runs with the same failure: lines, times and addresses.
-var varying = lazy.Regexp(`(?::|line )\d+|[\d.]+m?s\b|duration_ms: [\d.]+|0x[[:xdigit:]]+|goroutine \d+`)
+var varying = lazy.Compile(`(?::|line )\d+|[\d.]+m?s\b|duration_ms: [\d.]+|0x[[:xdigit:]]+|goroutine \d+`)
 
 // failsAlike reports whether the tests fail just as they did at the head.
 func (r *Run) failsAlike(o checks.Outcome) bool {
 	there := r.failuresIn(o)
-	return len(there) > 0 && varying().ReplaceAllString(outputOf(there), "") == varying().ReplaceAllString(outputOf(r.failures), "")
+	return len(there) > 0 && varying.Get().ReplaceAllString(outputOf(there), "") == varying.Get().ReplaceAllString(outputOf(r.failures), "")
 }
 
 func outputOf(failures []checks.TestFailure) string {

@@ -29,13 +29,13 @@ type Test struct {
 }
 
 var (
-	sourceFile = lazy.Regexp(`\.(?:go|py|rs|[cm]?[jt]sx?)$`)
-	testFile   = lazy.Regexp(`(?:^|/)test[_-][^/]+$|[._-](?:test|spec)\.\w+$|(?:^|/)(?:tests?|__tests__|spec)/.*\.(?:rs|[cm]?[jt]sx?)$`)
-	foreignDir = lazy.Regexp(`(?i)(?:^|/)(?:\.[^/]*|node_modules|vendor|site-packages|__mocks__)/`)
-	readsFile  = lazy.Regexp(`\b(?:ReadFile|ParseFile|[oO]pen|read_text|read_bytes|readFile|readFileSync|read_to_string|include_str!|Command|execSync)\(|go:embed`)
-	importLine = lazy.Regexp(`^\s*(?:// |# |import |from |\} from )|\b(?:require|import|mock)\(`)
-	goPackage  = lazy.Regexp(`(?m)^package \S+`)
-	ownSource  = lazy.Regexp(`\bgetsource(?:lines)?\(`)
+	sourceFile = lazy.Compile(`\.(?:go|py|rs|[cm]?[jt]sx?)$`)
+	testFile   = lazy.Compile(`(?:^|/)test[_-][^/]+$|[._-](?:test|spec)\.\w+$|(?:^|/)(?:tests?|__tests__|spec)/.*\.(?:rs|[cm]?[jt]sx?)$`)
+	foreignDir = lazy.Compile(`(?i)(?:^|/)(?:\.[^/]*|node_modules|vendor|site-packages|__mocks__)/`)
+	readsFile  = lazy.Compile(`\b(?:ReadFile|ParseFile|[oO]pen|read_text|read_bytes|readFile|readFileSync|read_to_string|include_str!|Command|execSync)\(|go:embed`)
+	importLine = lazy.Compile(`^\s*(?:// |# |import |from |\} from )|\b(?:require|import|mock)\(`)
+	goPackage  = lazy.Compile(`(?m)^package \S+`)
+	ownSource  = lazy.Compile(`\bgetsource(?:lines)?\(`)
 )
 
 // check refuses a test that could not prove anything. The error is for the model.
@@ -47,9 +47,9 @@ func (t Test) check(ctx context.Context, snap *snapshot.Snapshot) error {
 		return fmt.Errorf("`content` may have at most %d bytes; write the smallest test that shows the fault", maxContent)
 	case max(len(t.Path), len(t.Command)) > maxName:
 		return fmt.Errorf("`path` and `command` may have at most %d bytes each", maxName)
-	case !fs.ValidPath(t.Path) || foreignDir().MatchString(t.Path):
+	case !fs.ValidPath(t.Path) || foreignDir.Get().MatchString(t.Path):
 		return errors.New("`path` must be a plain path from the top of the repository, outside hidden folders and dependencies")
-	case !sourceFile().MatchString(t.Path) || !testFile().MatchString(t.Path):
+	case !sourceFile.Get().MatchString(t.Path) || !testFile.Get().MatchString(t.Path):
 		return errors.New("`path` must be named as a test, like cart_test.go, test_cart.py, cart.test.js or tests/cart.rs")
 	}
 	for _, side := range []pr.Side{pr.HeadSide, pr.BaseSide} {
@@ -70,17 +70,17 @@ func (t Test) check(ctx context.Context, snap *snapshot.Snapshot) error {
 
 // readsSource reports whether the test seems to look at the text of changed code.
 func (t Test) readsSource(changed []*snapshot.File) bool {
-	if ownSource().MatchString(t.Content) {
+	if ownSource.Get().MatchString(t.Content) {
 		return true
 	}
-	if !readsFile().MatchString(t.Content) {
+	if !readsFile.Get().MatchString(t.Content) {
 		return false
 	}
 	lines := slices.DeleteFunc(strings.Split(t.Content, "\n"), func(line string) bool {
-		return importLine().MatchString(line) && !readsFile().MatchString(line)
+		return importLine.Get().MatchString(line) && !readsFile.Get().MatchString(line)
 	})
 	return slices.ContainsFunc(changed, func(f *snapshot.File) bool {
-		return sourceFile().MatchString(f.Path) &&
+		return sourceFile.Get().MatchString(f.Path) &&
 			slices.ContainsFunc(lines, regexp.MustCompile(`\b`+regexp.QuoteMeta(strings.ToValidUTF8(path.Base(f.Path), ""))+`\b`).MatchString)
 	})
 }
@@ -95,7 +95,7 @@ func (t Test) defines(title string) bool {
 // emptied returns the least text that a runner accepts in place of the file's content.
 func (t Test) emptied() string {
 	if path.Ext(t.Path) == ".go" {
-		return goPackage().FindString(t.Content) + "\n"
+		return goPackage.Get().FindString(t.Content) + "\n"
 	}
 	return ""
 }

@@ -18,8 +18,8 @@ const (
 )
 
 var (
-	objectStart = lazy.Regexp(`\{\s*(?:"|'\w+'\s*:|(?:summary|findings)\s*:|//)`)
-	reviewKey   = lazy.Regexp(`(?i)["'](summary|findings)["']\s*:`)
+	objectStart = lazy.Compile(`\{\s*(?:"|'\w+'\s*:|(?:summary|findings)\s*:|//)`)
+	reviewKey   = lazy.Compile(`(?i)["'](summary|findings)["']\s*:`)
 )
 
 // parseAnswer finds a submission in printed output, amid prose or in a fence.
@@ -61,7 +61,7 @@ func reviewsIn(text string) ([]string, error) {
 	}
 	var attempts []string
 	rescanned := 0
-	for at := objectStart().FindStringIndex(text); at != nil; at = objectStart().FindStringIndex(text) {
+	for at := objectStart.Get().FindStringIndex(text); at != nil; at = objectStart.Get().FindStringIndex(text) {
 		text = text[at[0]:]
 		object, err := leadingObject(text)
 		size := len(object)
@@ -120,7 +120,7 @@ func leadingObject(text string) (string, error) {
 // isReview judges what leadingObject returned.
 func isReview(object string, err error) bool {
 	if err != nil {
-		return errors.Is(err, io.ErrUnexpectedEOF) || reviewKey().MatchString(object)
+		return errors.Is(err, io.ErrUnexpectedEOF) || reviewKey.Get().MatchString(object)
 	}
 	_, ok := reviewObject([]byte(object))
 	return ok

@@ -74,14 +74,14 @@ type globs []string
 const maxGlobs = 20
 
 // globInList matches up to the next comma that is outside braces.
-var globInList = lazy.Regexp(`(\{[^}]*\}|[^,])+`)
+var globInList = lazy.Compile(`(\{[^}]*\}|[^,])+`)
 
 func (g *globs) UnmarshalJSON(data []byte) error {
 	list := make([]string, 1)
 	if json.Unmarshal(data, &list[0]) != nil && json.Unmarshal(data, &list) != nil {
 		return errors.New("`exclude` must be a string, such as \"vendor, *_test.go\"")
 	}
-	for _, glob := range globInList().FindAllString(strings.Join(list, ","), -1) {
+	for _, glob := range globInList.Get().FindAllString(strings.Join(list, ","), -1) {
 		if glob = cleanPath(strings.TrimSpace(glob)); glob != "" {
 			*g = append(*g, glob)
 		}

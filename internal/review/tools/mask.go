@@ -37,10 +37,10 @@ func (s *session) learnAround(ctx context.Context, f *snapshot.File) {
 }
 
 // encodedSetting matches a line such as those of a Kubernetes Secret.
-var encodedSetting = lazy.Regexp(`^ +[\w.-]+: +["']?[A-Za-z0-9+/]{10,}=*["']?$`)
+var encodedSetting = lazy.Compile(`^ +[\w.-]+: +["']?[A-Za-z0-9+/]{10,}=*["']?$`)
 
 func needsContext(h snapshot.Hunk) bool {
 	return mask.MayBePartOfKey(h.Section) || slices.ContainsFunc(h.Lines, func(l pr.Line) bool {
-		return mask.MayBePartOfKey(l.Text) || encodedSetting().MatchString(l.Text)
+		return mask.MayBePartOfKey(l.Text) || encodedSetting.Get().MatchString(l.Text)
 	})
 }

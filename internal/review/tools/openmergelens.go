@@ -156,7 +156,7 @@ func (s *session) metadata(ctx context.Context) (*agent.Page, error) {
 	}, pages...), nil
 }
 
-var fencedBlock = lazy.Regexp("(?ms)^[ \t]*```[^\n]*\n(.*?)^[ \t]*```")
+var fencedBlock = lazy.Compile("(?ms)^[ \t]*```[^\n]*\n(.*?)^[ \t]*```")
 
 // oldOutcome judges a pass by OpenMergeLens's rules: all must be read, and the
 // first valid review wins, a fenced one before any other.
@@ -169,7 +169,7 @@ func (s *session) oldOutcome(answer string) (Outcome, error) {
 		return Outcome{}, fmt.Errorf("%w: it did not read the metadata and every page of the diff", ErrNoReview)
 	}
 	var attempts []string
-	for _, block := range fencedBlock().FindAllStringSubmatch(answer, -1) {
+	for _, block := range fencedBlock.Get().FindAllStringSubmatch(answer, -1) {
 		fenced, _ := reviewsIn(block[1]) // most blocks hold none
 		attempts = append(attempts, fenced...)
 	}

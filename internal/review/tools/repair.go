@@ -9,13 +9,13 @@ import (
 )
 
 var (
-	jsonEscape = lazy.Regexp(`^\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})`)
-	bareKey    = lazy.Regexp(`^[A-Za-z_]\w*\s*:`)
-	bareValue  = lazy.Regexp(`^(?:-?\d[\d.eE+-]*|(?i:true|false|null|none)\b)`)
+	jsonEscape = lazy.Compile(`^\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})`)
+	bareKey    = lazy.Compile(`^[A-Za-z_]\w*\s*:`)
+	bareValue  = lazy.Compile(`^(?:-?\d[\d.eE+-]*|(?i:true|false|null|none)\b)`)
 	// filler matches white space and comments.
-	filler = lazy.Regexp(`^(?:\s+|//[^\n]*|/\*[^*]*\*/)+`)
+	filler = lazy.Compile(`^(?:\s+|//[^\n]*|/\*[^*]*\*/)+`)
 	// afterString matches what can follow a value. Any other quote is part of the value.
-	afterString = lazy.Regexp(`^\s*(?:[,:}\]]|//|/\*|$)|^\s+["']`)
+	afterString = lazy.Compile(`^\s*(?:[,:}\]]|//|/\*|$)|^\s+["']`)
 )
 
 // repairJSON reads the object or list that text starts with, forgiving what models carry
@@ -53,32 +53,32 @@ func nextToken(text string, isValue bool) (token string, size int) {
 	case '{', '}', '[', ']', ':':
 		return text[:1], 1
 	case ',':
-		if rest := text[1+len(filler().FindString(text[1:])):]; strings.HasPrefix(rest, "}") || strings.HasPrefix(rest, "]") {
+		if rest := text[1+len(filler.Get().FindString(text[1:])):]; strings.HasPrefix(rest, "}") || strings.HasPrefix(rest, "]") {
 			return "", 1
 		}
 		return ",", 1
 	case '"', '\'':
 		return stringToken(text, isValue)
 	}
-	if key := bareKey().FindString(text); key != "" {
+	if key := bareKey.Get().FindString(text); key != "" {
 		return `"` + strings.TrimRight(key, ": \t\r\n") + `":`, len(key)
 	}
-	if value := bareValue().FindString(text); value != "" {
+	if value := bareValue.Get().FindString(text); value != "" {
 		return strings.Replace(strings.ToLower(value), "none", "null", 1), len(value)
 	}
-	return " ", len(filler().FindString(text))
+	return " ", len(filler.Get().FindString(text))
 }
 
 func stringToken(text string, isValue bool) (token string, size int) {
 	var out strings.Builder
 	for i := 1; i < len(text); i++ {
 		switch c := text[i]; {
-		case c == text[0] && (!isValue || afterString().MatchString(text[i+1:])):
+		case c == text[0] && (!isValue || afterString.Get().MatchString(text[i+1:])):
 			return `"` + out.String() + `"`, i + 1
 		case strings.HasPrefix(text[i:], `\'`):
 			out.WriteByte('\'')
 			i++
-		case c == '\\' && jsonEscape().MatchString(text[i:]):
+		case c == '\\' && jsonEscape.Get().MatchString(text[i:]):
 			out.WriteString(text[i : i+2])
 			i++
 		case c < ' ', c == '"', c == '\\':

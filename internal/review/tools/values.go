@@ -104,7 +104,7 @@ func wholeJSON(text string) (string, bool) {
 	return value, ok && read == len(text)
 }
 
-var lineRange = lazy.Regexp(`(?i)^\[?\s*(?:lines?\s*|L)?(\d{1,9})(?:\.0|:\d+|[ +-]?\|?)\s*(?:(?:[-–—,]|\.\.|to)\s*L?(\d{1,9}))?\s*\]?$`)
+var lineRange = lazy.Compile(`(?i)^\[?\s*(?:lines?\s*|L)?(\d{1,9})(?:\.0|:\d+|[ +-]?\|?)\s*(?:(?:[-–—,]|\.\.|to)\s*L?(\d{1,9}))?\s*\]?$`)
 
 // decodeLines reads a line or a range, as in 23, "L23", "23-25" and [23, 25].
 func decodeLines(data []byte) (first, last int, ok bool) {
@@ -115,7 +115,7 @@ func decodeLines(data []byte) (first, last int, ok bool) {
 	if o, ok := decodeObject(data); ok {
 		text = strings.TrimSuffix(o.text("start", "from")+"-"+o.text("end", "to"), "-")
 	}
-	m := lineRange().FindStringSubmatch(strings.TrimSpace(strings.ReplaceAll(text, `"`, "")))
+	m := lineRange.Get().FindStringSubmatch(strings.TrimSpace(strings.ReplaceAll(text, `"`, "")))
 	if m == nil {
 		return 0, 0, false
 	}
@@ -125,11 +125,11 @@ func decodeLines(data []byte) (first, last int, ok bool) {
 	return first, last, true
 }
 
-var digits = lazy.Regexp(`\d{1,9}`)
+var digits = lazy.Compile(`\d{1,9}`)
 
 // decodeNumbers reads 1, [1, "2"] and "#1, #2".
 func decodeNumbers(data []byte) (numbers []int) {
-	for _, text := range digits().FindAll(data, maxFindings) {
+	for _, text := range digits.Get().FindAll(data, maxFindings) {
 		n, _ := strconv.Atoi(string(text)) // the pattern admits only small numbers
 		numbers = append(numbers, n)
 	}

@@ -17,21 +17,21 @@ const (
 )
 
 var (
-	literal = lazy.Regexp(literals)
+	literal = lazy.Compile(literals)
 	// codeToken passes over an escape that starts a pattern or a class, as in /\n/.
-	codeToken  = lazy.Regexp(literals + `|[/\[^?|](?:\\[nrt])+|` + escapes)
-	proseToken = lazy.Regexp("```.*?```|`[^`]*`|\"[^\"]*\"|" + `'(?:\\[nrt])+'| (?:\\[nrt])+[ .,)]|\b[A-Za-z]:(?:\\[\w.-]+)+|` + escapes)
+	codeToken  = lazy.Compile(literals + `|[/\[^?|](?:\\[nrt])+|` + escapes)
+	proseToken = lazy.Compile("```.*?```|`[^`]*`|\"[^\"]*\"|" + `'(?:\\[nrt])+'| (?:\\[nrt])+[ .,)]|\b[A-Za-z]:(?:\\[\w.-]+)+|` + escapes)
 	// lineBreak matches a break where only a new line, and no mention of one, makes sense.
-	lineBreak = lazy.Regexp(`[.:!?。](?:\n+[^a-z\n]|\n\n|\n$)|\S\n\n\S|\S\n(?:[-*] |\d+\. |` + "```)|```\\w*\n")
+	lineBreak = lazy.Compile(`[.:!?。](?:\n+[^a-z\n]|\n\n|\n$)|\S\n\n\S|\S\n(?:[-*] |\d+\. |` + "```)|```\\w*\n")
 
-	openingFence = lazy.Regexp("^\\s*(`{3,}|~{3,})\\s*([^`\\s]*)[^`]*$")
+	openingFence = lazy.Compile("^\\s*(`{3,}|~{3,})\\s*([^`\\s]*)[^`]*$")
 )
 
 // Prose returns Markdown without a fence around all of it, and with real line breaks if
 // they were escaped twice. A `\n` that the text speaks of, or that is in its code, stays.
 func Prose(text string) string {
 	if !strings.Contains(strings.TrimSpace(text), "\n") && strings.Contains(text, `\n`) {
-		if undone := unescapeProse(text); lineBreak().MatchString(undone) {
+		if undone := unescapeProse(text); lineBreak.Get().MatchString(undone) {
 			text = undone
 		}
 	}
@@ -45,7 +45,7 @@ func unescapeProse(text string) string {
 	if decoded, ok := decodeWhole(text); ok {
 		return decoded
 	}
-	return proseToken().ReplaceAllStringFunc(text, func(token string) string {
+	return proseToken.Get().ReplaceAllStringFunc(text, func(token string) string {
 		if code, isBlock := strings.CutPrefix(token, "```"); isBlock {
 			return "```" + unescapeCode(strings.TrimSuffix(code, "```")) + "```"
 		}
@@ -58,7 +58,7 @@ func unescapeCode(code string) string {
 	if decoded, ok := decodeWhole(code); ok {
 		return decoded
 	}
-	return codeToken().ReplaceAllStringFunc(code, unescapeToken)
+	return codeToken.Get().ReplaceAllStringFunc(code, unescapeToken)
 }
 
 func unescapeToken(token string) string {
@@ -85,7 +85,7 @@ func Unfence(text string) (inner, info string, ok bool) {
 	if len(lines) < 2 {
 		return "", "", false
 	}
-	opening := openingFence().FindStringSubmatch(lines[0])
+	opening := openingFence.Get().FindStringSubmatch(lines[0])
 	if opening == nil {
 		return "", "", false
 	}

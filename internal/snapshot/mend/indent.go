@@ -10,13 +10,13 @@ import (
 
 var (
 	// longString matches what may open a string of several lines, in which indentation is content.
-	longString = lazy.Regexp(`"""|'''|<<[-~]?['"]?[A-Z]|^[^` + "`]*`[^`]*$")
-	opensBlock = lazy.Regexp(`[:{(\[]\s*$`)
-	closer     = lazy.Regexp(`^(?:[})\]]|end\b|fi\b|done\b|</)`)
-	caseLabel  = lazy.Regexp(`^\s*(?:case|default)\b`)
+	longString = lazy.Compile(`"""|'''|<<[-~]?['"]?[A-Z]|^[^` + "`]*`[^`]*$")
+	opensBlock = lazy.Compile(`[:{(\[]\s*$`)
+	closer     = lazy.Compile(`^(?:[})\]]|end\b|fi\b|done\b|</)`)
+	caseLabel  = lazy.Compile(`^\s*(?:case|default)\b`)
 	// spaceIndent leaves out the one space that lines up a block comment.
-	spaceIndent = lazy.Regexp(`^  +\S`)
-	tabIndent   = lazy.Regexp(`^ *\t\s*\S`)
+	spaceIndent = lazy.Compile(`^  +\S`)
+	tabIndent   = lazy.Compile(`^ *\t\s*\S`)
 )
 
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
@@ -35,7 +35,7 @@ func (s *suggestion) indent() bool {
 	lines, ok := s.lines, true
 	switch misquoted := quote != "" && indentOf(quote) == got; {
 	case got == want:
-	case len(lines) > 1 && slices.ContainsFunc(lines, longString().MatchString):
+	case len(lines) > 1 && slices.ContainsFunc(lines, longString.Get().MatchString):
 		return false
 	case misquoted && len(lines) == 1 && len(s.Old) == 1:
 		lines = []string{want + lines[0][len(got):]}
@@ -53,7 +53,7 @@ func (s *suggestion) indent() bool {
 // isInBlock reports whether the neighbours rule out that the code is meant to start its line.
 func (s *suggestion) isInBlock(margin string) bool {
 	above, below := lastCode(s.Above), firstCode(s.Below)
-	return indentOf(below) != "" || closer().MatchString(below) || opensBlock().MatchString(above) && len(indentOf(above)) < len(margin)
+	return indentOf(below) != "" || closer.Get().MatchString(below) || opensBlock.Get().MatchString(above) && len(indentOf(above)) < len(margin)
 }
 
 // withMargin restores a margin that all lines have lost, or only the first.
@@ -83,13 +83,13 @@ func (s *suggestion) whichLost(margin, first string, rest []string) (all, onlyFi
 			all, onlyFirst = all || slices.Contains(s.Old, margin+line), onlyFirst || slices.Contains(s.Old, line)
 		}
 	}
-	if all || onlyFirst || !opensBlock().MatchString(first) || closer().MatchString(first) {
+	if all || onlyFirst || !opensBlock.Get().MatchString(first) || closer.Get().MatchString(first) {
 		return all, onlyFirst
 	}
 	// The body of a block is deeper than its first line, and its end is not.
 	second := firstCode(rest)
-	onlyFirst = closer().MatchString(strings.TrimPrefix(lastCode(rest), margin)) && indentOf(second) != margin
-	return indentOf(second) == margin && !caseLabel().MatchString(second), onlyFirst
+	onlyFirst = closer.Get().MatchString(strings.TrimPrefix(lastCode(rest), margin)) && indentOf(second) != margin
+	return indentOf(second) == margin && !caseLabel.Get().MatchString(second), onlyFirst
 }
 
 func lacks(margin string) func(line string) bool {
@@ -99,7 +99,7 @@ func lacks(margin string) func(line string) bool {
 // withTabs turns spaces into the tabs that the file has, if one width explains every line.
 func (s *suggestion) withTabs(got, want string) ([]string, bool) {
 	if want == "" || strings.Trim(want, "\t") != "" || len(got)%len(want) != 0 ||
-		spaceIndent().MatchString(lastCode(s.Above)) || spaceIndent().MatchString(firstCode(s.Below)) {
+		spaceIndent.Get().MatchString(lastCode(s.Above)) || spaceIndent.Get().MatchString(firstCode(s.Below)) {
 		return nil, false
 	}
 	width, depth := len(got)/len(want), len(want)
@@ -126,14 +126,14 @@ func (s *suggestion) withTabs(got, want string) ([]string, bool) {
 func (s *suggestion) fits(lines []string) bool {
 	around := slices.Concat(s.Above, s.Old, s.Below)
 	uses := func(lines []string, kind *regexp.Regexp) bool { return slices.ContainsFunc(lines, kind.MatchString) }
-	tabs, spaces := uses(around, tabIndent()), uses(around, spaceIndent())
+	tabs, spaces := uses(around, tabIndent.Get()), uses(around, spaceIndent.Get())
 	mixed := func(line string) bool { return strings.Contains(indentOf(line), "\t ") }
 	switch {
-	case tabs && !spaces && (uses(lines, spaceIndent()) || slices.ContainsFunc(lines, mixed) && !slices.ContainsFunc(around, mixed)):
+	case tabs && !spaces && (uses(lines, spaceIndent.Get()) || slices.ContainsFunc(lines, mixed) && !slices.ContainsFunc(around, mixed)):
 		return false
-	case spaces && !tabs && uses(lines, tabIndent()):
+	case spaces && !tabs && uses(lines, tabIndent.Get()):
 		return false
-	case uses(s.Old, tabIndent()) && !uses(s.Old, spaceIndent()) && uses(lines, spaceIndent()):
+	case uses(s.Old, tabIndent.Get()) && !uses(s.Old, spaceIndent.Get()) && uses(lines, spaceIndent.Get()):
 		return false
 	default:
 		return leastIndent(lines) >= leastIndent(s.Old)

@@ -11,11 +11,11 @@ import (
 
 var (
 	// gutter matches what the tools write before a line of code.
-	gutter = lazy.Regexp(`^\s*\d+([ +-])\|`)
+	gutter = lazy.Compile(`^\s*\d+([ +-])\|`)
 	// lineNumber matches the numbers of editors, grep and cat -n.
-	lineNumber = lazy.Regexp(`^\s*L?(\d+)(?: ?[:|→\t]| |$)`)
+	lineNumber = lazy.Compile(`^\s*L?(\d+)(?: ?[:|→\t]| |$)`)
 	// quoteMark matches what the tools write before a line of a candidate.
-	quoteMark = lazy.Regexp(`^>(?: |$)`)
+	quoteMark = lazy.Compile(`^>(?: |$)`)
 )
 
 // A Quote is one reading of the code that a model cites. The slips that it took to get
@@ -44,10 +44,10 @@ func Quotes(text string) []Quote {
 	try(text, ok, new(bool))
 	text, ok = unspan(q.Text)
 	try(text, ok, &q.spanned)
-	text, ok = withoutPrefix(q.Text, quoteMark())
+	text, ok = withoutPrefix(q.Text, quoteMark.Get())
 	try(text, ok, &q.marked)
 	try(withSigns(q.Text), true, new(bool))
-	text, ok = withoutPrefix(q.Text, lineNumber())
+	text, ok = withoutPrefix(q.Text, lineNumber.Get())
 	try(text, ok, new(bool))
 	try(html.UnescapeString(q.Text), true, &q.entities)
 	text = strings.TrimSpace(q.Text)
@@ -68,13 +68,13 @@ func unescapeFenced(text string) string {
 func withSigns(text string) string {
 	lines := splitLines(text)
 	for i, line := range lines {
-		if !gutter().MatchString(line) {
+		if !gutter.Get().MatchString(line) {
 			return text
 		}
-		lines[i] = gutter().ReplaceAllString(line, "$1")
+		lines[i] = gutter.Get().ReplaceAllString(line, "$1")
 	}
 	if !slices.ContainsFunc(lines, func(line string) bool { return line[0] == '-' }) {
-		text, _ = withoutPrefix(text, gutter())
+		text, _ = withoutPrefix(text, gutter.Get())
 		return text
 	}
 	return strings.Join(lines, "\n")

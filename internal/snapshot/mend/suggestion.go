@@ -83,10 +83,10 @@ func (s *suggestion) unescape() bool {
 	return !addsEscape || len(s.Old) == 1 && !s.isProse()
 }
 
-var fenceLine = lazy.Regexp("^\\s*(?:```|~~~)|```\\s*$")
+var fenceLine = lazy.Compile("^\\s*(?:```|~~~)|```\\s*$")
 
 func (s *suggestion) unwrap() bool {
-	if inner, info, ok := Unfence(s.text()); ok && (info == "suggestion" || s.adds(fenceLine())) {
+	if inner, info, ok := Unfence(s.text()); ok && (info == "suggestion" || s.adds(fenceLine.Get())) {
 		if s.isProse() && info != "suggestion" {
 			return false // the fence may be the change
 		}
@@ -98,44 +98,44 @@ func (s *suggestion) unwrap() bool {
 		}
 		s.lines = splitLines(inner)
 	}
-	added := countMatches(s.lines, fenceLine()) - countMatches(s.Old, fenceLine())
+	added := countMatches(s.lines, fenceLine.Get()) - countMatches(s.Old, fenceLine.Get())
 	return added == 0 || s.isProse() && added%2 == 0
 }
 
-var continuedRow = lazy.Regexp(`^\.\.\.\||^next cursor: \d+$`)
+var continuedRow = lazy.Compile(`^\.\.\.\||^next cursor: \d+$`)
 
 func (s *suggestion) dropGutters() bool {
-	if s.adds(quoteMark()) {
-		text, all := withoutPrefix(s.text(), quoteMark())
+	if s.adds(quoteMark.Get()) {
+		text, all := withoutPrefix(s.text(), quoteMark.Get())
 		if !all || !s.Quote.marked {
 			return false
 		}
 		s.lines = splitLines(text)
 	}
-	if s.adds(gutter()) {
-		if countMatches(s.lines, gutter()) < len(s.lines) {
+	if s.adds(gutter.Get()) {
+		if countMatches(s.lines, gutter.Get()) < len(s.lines) {
 			return false
 		}
 		s.lines = splitLines(withSigns(s.text()))
 	}
-	return !s.adds(continuedRow())
+	return !s.adds(continuedRow.Get())
 }
 
 var (
-	startsWithNumber = lazy.Regexp(`^\s*L?\d`)
+	startsWithNumber = lazy.Compile(`^\s*L?\d`)
 	// likeNumbered leaves out a number that starts an expression or a sentence.
-	likeNumbered = lazy.Regexp(`^\s*L?\d+(?: ?[:|→\t]|  )|^\d+\.? `)
+	likeNumbered = lazy.Compile(`^\s*L?\d+(?: ?[:|→\t]|  )|^\d+\.? `)
 )
 
 func (s *suggestion) dropNumbers() bool {
-	if !s.adds(startsWithNumber()) {
+	if !s.adds(startsWithNumber.Get()) {
 		return true
 	}
 	var code []string
 	for i, line := range s.lines {
-		m := lineNumber().FindStringSubmatch(line)
+		m := lineNumber.Get().FindStringSubmatch(line)
 		if m == nil || m[1] != strconv.Itoa(s.Line+i) {
-			return !s.adds(likeNumbered())
+			return !s.adds(likeNumbered.Get())
 		}
 		code = append(code, line[len(m[0]):])
 	}
@@ -158,9 +158,9 @@ func (s *suggestion) withoutPadding(lines []string) []string {
 }
 
 var (
-	diffHeader = lazy.Regexp(`^(?:@@ .*|--- \S+|\+\+\+ \S+|diff --git .*|<{7}.*|>{7}.*)$`)
-	plusSign   = lazy.Regexp(`^\+`)
-	minusSign  = lazy.Regexp(`^-(?:[^-]|$)`)
+	diffHeader = lazy.Compile(`^(?:@@ .*|--- \S+|\+\+\+ \S+|diff --git .*|<{7}.*|>{7}.*)$`)
+	plusSign   = lazy.Compile(`^\+`)
+	minusSign  = lazy.Compile(`^-(?:[^-]|$)`)
 )
 
 func (s *suggestion) dropSigns() bool {
@@ -168,7 +168,7 @@ func (s *suggestion) dropSigns() bool {
 	if isDiff {
 		margin := indentOf(firstCode(s.Old))
 		after = s.withoutPadding(after)
-		onlyAdds := len(before) == 0 && s.adds(plusSign()) &&
+		onlyAdds := len(before) == 0 && s.adds(plusSign.Get()) &&
 			(strings.HasPrefix(s.Quote.Text, "+") || margin != "" && indentOf(firstCode(after)) == margin)
 		if onlyAdds || slices.EqualFunc(before, s.Old, sameCode) {
 			s.lines = after
@@ -179,14 +179,14 @@ func (s *suggestion) dropSigns() bool {
 		rest, signed := strings.CutPrefix(strings.TrimSpace(line), "-")
 		return signed && !isBlank(rest) && sameCode(rest, firstCode(s.Old))
 	})
-	inList := !isDiff && (s.isProse() || minusSign().MatchString(firstCode(s.Below)))
-	signsBoth := isDiff && slices.ContainsFunc(s.lines, minusSign().MatchString)
-	return !removesOld && !signsBoth && !s.adds(plusSign()) && !s.adds(diffHeader()) && (inList || !s.adds(minusSign()))
+	inList := !isDiff && (s.isProse() || minusSign.Get().MatchString(firstCode(s.Below)))
+	signsBoth := isDiff && slices.ContainsFunc(s.lines, minusSign.Get().MatchString)
+	return !removesOld && !signsBoth && !s.adds(plusSign.Get()) && !s.adds(diffHeader.Get()) && (inList || !s.adds(minusSign.Get()))
 }
 
 // readDiff returns the two sides of lines that all have the signs of a diff, and add something.
 func readDiff(lines []string) (before, after []string, ok bool) {
-	for len(lines) > 0 && diffHeader().MatchString(lines[0]) {
+	for len(lines) > 0 && diffHeader.Get().MatchString(lines[0]) {
 		lines = lines[1:]
 	}
 	for _, line := range lines {
@@ -225,11 +225,11 @@ func (s *suggestion) restoreHidden() bool {
 func distinct(text string) []rune { return slices.Compact(slices.Sorted(slices.Values([]rune(text)))) }
 
 var (
-	elision = lazy.Regexp(`(?i)^\s*(?:(?://|#|--|/\*|<!--)\s*(?:\.\.\.|…|(?:the )?rest of|existing code|unchanged|same as)|(?:\.\.\.|…)\s*$)`)
+	elision = lazy.Compile(`(?i)^\s*(?:(?://|#|--|/\*|<!--)\s*(?:\.\.\.|…|(?:the )?rest of|existing code|unchanged|same as)|(?:\.\.\.|…)\s*$)`)
 	// placeholder matches what a model writes when it has no suggestion.
-	placeholder = lazy.Regexp(`(?i)^\s*[(<]?(?:n/a|none|null|no changes?|no suggestion)[)>.]?\s*$`)
+	placeholder = lazy.Compile(`(?i)^\s*[(<]?(?:n/a|none|null|no changes?|no suggestion)[)>.]?\s*$`)
 	// sentence matches advice in place of code, with or without its full stop.
-	sentence = lazy.Regexp(`^\s*(?:[A-Z][a-z]+(?: [^ =]+)+ (?:[^ =]+[.:]|[a-z]+)$|` +
+	sentence = lazy.Compile(`^\s*(?:[A-Z][a-z]+(?: [^ =]+)+ (?:[^ =]+[.:]|[a-z]+)$|` +
 		`(?i:add|change|consider|delete|move|remove|rename|replace) [^ =:(]|Use )`)
 )
 
@@ -237,23 +237,23 @@ var (
 // closes what the old code does.
 func (s *suggestion) isWhole() bool {
 	switch {
-	case len(s.lines) > 0 && isBlank(s.text()), s.adds(elision()), placeholder().MatchString(s.text()):
+	case len(s.lines) > 0 && isBlank(s.text()), s.adds(elision.Get()), placeholder.Get().MatchString(s.text()):
 		return false
 	case s.isProse():
 		return true
 	default:
-		return !s.adds(sentence()) && balanceOf(s.lines) == balanceOf(s.Old)
+		return !s.adds(sentence.Get()) && balanceOf(s.lines) == balanceOf(s.Old)
 	}
 }
 
 // A balance counts what some lines leave open.
 type balance struct{ round, square, curly, quotes int }
 
-var lineComment = lazy.Regexp(`(?:^|\s)(?://|# ).*`)
+var lineComment = lazy.Compile(`(?:^|\s)(?://|# ).*`)
 
 func balanceOf(lines []string) (b balance) {
 	for _, line := range lines {
-		code := lineComment().ReplaceAllString(literal().ReplaceAllString(line, ""), "")
+		code := lineComment.Get().ReplaceAllString(literal.Get().ReplaceAllString(line, ""), "")
 		b.round += strings.Count(code, "(") - strings.Count(code, ")")
 		b.square += strings.Count(code, "[") - strings.Count(code, "]")
 		b.curly += strings.Count(code, "{") - strings.Count(code, "}")

@@ -7,11 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 const (
@@ -93,9 +94,9 @@ func RemoveLeftovers() {
 }
 
 var (
-	lockName = regexp.MustCompile(`^mergelens-[a-z]+-t[a-z2-7]{12}\.lock$`)
+	lockName = lazy.Compile(`^mergelens-[a-z]+-t[a-z2-7]{12}\.lock$`)
 	// unlockedName matches the folders of the first release, which took no locks.
-	unlockedName = regexp.MustCompile(`^mergelens-(checks|diff|fix|import|merge|pass|probe|reach|snapshot|work)-\d+$`)
+	unlockedName = lazy.Compile(`^mergelens-(checks|diff|fix|import|merge|pass|probe|reach|snapshot|work)-\d+$`)
 )
 
 func removeLeftover(path string) {
@@ -105,14 +106,14 @@ func removeLeftover(path string) {
 	}
 	old := time.Since(info.ModTime()) > abandonedAfter
 	switch {
-	case info.Mode().IsRegular() && lockName.MatchString(info.Name()):
+	case info.Mode().IsRegular() && lockName.Get().MatchString(info.Name()):
 		t := Temp{strings.TrimSuffix(path, lockSuffix), flock.New(path, flock.SetFlag(os.O_RDWR))}
 		// A new lock file without a folder may be one that its owner is about to lock.
 		if dir, err := os.Lstat(t.Dir); err == nil && owned(dir) || err != nil && old {
 			_, _ = t.lock.TryLock() // without the lock, Remove does nothing
 			_ = t.Remove()
 		}
-	case info.IsDir() && old && unlockedName.MatchString(info.Name()) && !keptExport(path):
+	case info.IsDir() && old && unlockedName.Get().MatchString(info.Name()) && !keptExport(path):
 		_ = RemoveAll(path)
 	}
 }

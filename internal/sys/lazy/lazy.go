@@ -6,7 +6,24 @@ import (
 	"sync"
 )
 
+// A Pattern is a regular expression that is compiled on first use.
+//
+// With a constant expression it is plain data, which the compiler lays out. A function from
+// [sync.OnceValue] is made at start-up instead, and that loads its package's code into memory.
+type Pattern struct {
+	expr     string
+	once     sync.Once
+	compiled *regexp.Regexp
+}
+
+// Compile returns the pattern for a valid expression.
+func Compile(expr string) *Pattern { return &Pattern{expr: expr} }
+
 // Regexp returns a function that compiles a valid expression on its first call.
-func Regexp(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+func Regexp(expr string) func() *regexp.Regexp { return Compile(expr).Get }
+
+// Get returns the compiled expression.
+func (p *Pattern) Get() *regexp.Regexp {
+	p.once.Do(func() { p.compiled = regexp.MustCompile(p.expr) })
+	return p.compiled
 }

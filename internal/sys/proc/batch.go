@@ -2,9 +2,10 @@ package proc
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // maxBatchLine is the longest command line that cmd.exe takes, in UTF-16 units.
@@ -27,17 +28,17 @@ func batchCommandLine(argv []string) (string, error) {
 }
 
 var (
-	plainArgument = regexp.MustCompile(`^[\w./:@+\\-]+$`)
-	beforeQuote   = regexp.MustCompile(`(\\+)("|$)`)
+	plainArgument = lazy.Compile(`^[\w./:@+\\-]+$`)
+	beforeQuote   = lazy.Compile(`(\\+)("|$)`)
 )
 
 // quoteForBatch leaves a plain word bare, since a batch file sees the quotes in %1.
 // No character escapes a percent sign, so an expansion to nothing follows it, which
 // keeps it from starting a variable's name.
 func quoteForBatch(arg string) string {
-	if plainArgument.MatchString(arg) {
+	if plainArgument.Get().MatchString(arg) {
 		return arg
 	}
-	arg = beforeQuote.ReplaceAllString(arg, "$1$1$2")
+	arg = beforeQuote.Get().ReplaceAllString(arg, "$1$1$2")
 	return `"` + strings.NewReplacer(`"`, `""`, `%`, `%%cd:~,%`).Replace(arg) + `"`
 }

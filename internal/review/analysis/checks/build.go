@@ -11,13 +11,13 @@ import (
 
 var (
 	// notAnError matches the other things that compilers say about a line.
-	notAnError = lazy.Regexp(`^(?:warning|note|help|information)\b`)
+	notAnError = lazy.Compile(`^(?:warning|note|help|information)\b`)
 	// unresolved matches what tsc, mypy and pyright say of right code if a dependency or
 	// a generated file is missing, or if the project is compiled with other options.
-	unresolved = lazy.Regexp(`\bTS(?:2307|2503|2580|2582|2591|2593|2688|2792|2875|6142|6305|7016|7026|17004)\b` +
+	unresolved = lazy.Compile(`\bTS(?:2307|2503|2580|2582|2591|2593|2688|2792|2875|6142|6305|7016|7026|17004)\b` +
 		`|\[import(?:-not-found|-untyped)?\]$|reportMissing(?:Imports|TypeStubs|ModuleSource)`)
 	// untyped matches the errors that follow where an import has no types.
-	untyped = lazy.Regexp(`\bTS(?:7006|7031|18046)\b|\[(?:no-any-return|no-any-unimported|untyped-decorator)\]$|has type "Any"`)
+	untyped = lazy.Compile(`\bTS(?:7006|7031|18046)\b|\[(?:no-any-return|no-any-unimported|untyped-decorator)\]$|has type "Any"`)
 )
 
 // excuseUnresolved puts down to the sandbox the errors that a missing module explains,
@@ -28,22 +28,22 @@ func (j *judgement) excuseUnresolved(base baseResult, incomplete bool) {
 		return
 	}
 	for i, f := range j.failures {
-		if f.cause == pr.CauseChange && (f.Unresolved || untyped().MatchString(f.name)) {
+		if f.cause == pr.CauseChange && (f.Unresolved || untyped.Get().MatchString(f.name)) {
 			j.failures[i].cause, j.lacking = pr.CauseSandbox, "it needs a module or a generated file that the sandbox does not have"
 		}
 	}
 }
 
 var (
-	errorCode   = lazy.Regexp(`\bTS\d+|\[[a-z-]+\]$|\breport[A-Z]\w+`)
-	syntaxError = lazy.Regexp(`\bTS1[01]\d\d\b|\[syntax\]$`)
+	errorCode   = lazy.Compile(`\bTS\d+|\[[a-z-]+\]$|\breport[A-Z]\w+`)
+	syntaxError = lazy.Compile(`\bTS1[01]\d\d\b|\[syntax\]$`)
 )
 
 // asBuildError adds to a diagnostic's mark what is known of a compiler's errors. A type checker
 // reports all of them unless the syntax is wrong. Other compilers leave out the code that depends on an error.
 func (m mark) asBuildError(d diagnostic) mark {
-	m.Message, m.Unresolved = pr.DigestOf(errorCode().FindString(d.message)), unresolved().MatchString(d.message)
-	if kind := language(d.printed); kind != ".ts" && kind != ".py" || syntaxError().MatchString(d.message) {
+	m.Message, m.Unresolved = pr.DigestOf(errorCode.Get().FindString(d.message)), unresolved.Get().MatchString(d.message)
+	if kind := language(d.printed); kind != ".ts" && kind != ".py" || syntaxError.Get().MatchString(d.message) {
 		m.Reach = allTests
 	}
 	return m
@@ -69,7 +69,7 @@ func (r reported) withoutEchoes(s step, j judgement) judgement {
 	broken := r.unbuilt[s.folder] || s.folder == folder{} && len(r.unbuilt) > 0
 	j.failures = slices.DeleteFunc(slices.Clone(j.failures), func(f failure) bool {
 		// The compiler may name more errors here than it did in the build.
-		uncompiled := f.Test && f.title == "" || !f.Test && compileError().MatchString(f.diagnostics[0].message)
+		uncompiled := f.Test && f.title == "" || !f.Test && compileError.Get().MatchString(f.diagnostics[0].message)
 		return slices.ContainsFunc(f.diagnostics, repeats) || broken && s.name != pr.Build && uncompiled
 	})
 	if s.name != pr.Build {
@@ -89,7 +89,7 @@ func (r reported) withoutEchoes(s step, j judgement) judgement {
 	return j
 }
 
-var compileError = lazy.Regexp(`\(typecheck\)$|^error\[E\d+\]|^error TS\d+`)
+var compileError = lazy.Compile(`\(typecheck\)$|^error\[E\d+\]|^error TS\d+`)
 
 // buildFindings returns a finding for each changed line that has errors or causes them elsewhere.
 // The errors that no line explains share one without a path.

@@ -26,14 +26,14 @@ type causes struct {
 }
 
 var (
-	identifier = lazy.Regexp(`[\pL_$][\pL\d_$]*`)
+	identifier = lazy.Compile(`[\pL_$][\pL\d_$]*`)
 	// declaration matches a line that declares a name with a keyword.
-	declaration = lazy.Regexp(`^\s*(?:(?:export|default|declare|abstract|async|unsafe|pub(?:\(\w+\))?|const) +)*` +
+	declaration = lazy.Compile(`^\s*(?:(?:export|default|declare|abstract|async|unsafe|pub(?:\(\w+\))?|const) +)*` +
 		`(?:func(?: \([^)]*\))?|function\*?|def|fn|class|type|interface|struct|enum|trait|mod|const|static|let|var) +([\pL_$][\pL\d_$]*)`)
 	// member matches a line that may declare a field, a method or one constant of a group.
-	member = lazy.Regexp(`^\s*(?:(?:public|private|protected|readonly|static|async|pub(?:\(\w+\))?) +)*([\pL_$][\pL\d_$]*)` +
+	member = lazy.Compile(`^\s*(?:(?:public|private|protected|readonly|static|async|pub(?:\(\w+\))?) +)*([\pL_$][\pL\d_$]*)` +
 		`(?:\??: | += |,?$|\(.*(?:\{|\) .+|\): .+)$| +[\w.*\[\]]+(?: +\x60.*| +//.*| += .*)?$)`)
-	keyword = lazy.Regexp(`^(?:return|if|else|for|while|switch|case|default|break|continue|try|catch|import|package|go|defer|await|pass|raise|throw|self|err|error)$`)
+	keyword = lazy.Compile(`^(?:return|if|else|for|while|switch|case|default|break|continue|try|catch|import|package|go|defer|await|pass|raise|throw|self|err|error)$`)
 )
 
 func newCauses(files []*snapshot.File) causes {
@@ -62,27 +62,27 @@ func (c causes) readHunk(file string, hunk snapshot.Hunk) {
 				}
 			}
 		}
-		if text := strings.TrimSpace(l.Text); declaration().MatchString(text) && openedBy(text) != "" || strings.HasPrefix(text, ")") || strings.HasPrefix(text, "}") {
+		if text := strings.TrimSpace(l.Text); declaration.Get().MatchString(text) && openedBy(text) != "" || strings.HasPrefix(text, ")") || strings.HasPrefix(text, "}") {
 			open = openedBy(text)
 		}
 	}
 }
 
 func declaredBy(code string) string {
-	m := declaration().FindStringSubmatch(code)
+	m := declaration.Get().FindStringSubmatch(code)
 	if m == nil {
-		m = member().FindStringSubmatch(code)
+		m = member.Get().FindStringSubmatch(code)
 	}
-	if m == nil || keyword().MatchString(m[1]) {
+	if m == nil || keyword.Get().MatchString(m[1]) {
 		return ""
 	}
 	return m[1]
 }
 
-var opensList = lazy.Regexp(`[(,]$|\b(?:type|struct|interface|enum|trait)\b[^(]*\{$`)
+var opensList = lazy.Compile(`[(,]$|\b(?:type|struct|interface|enum|trait)\b[^(]*\{$`)
 
 func openedBy(code string) string {
-	if m := declaration().FindStringSubmatch(code); m != nil && opensList().MatchString(code) {
+	if m := declaration.Get().FindStringSubmatch(code); m != nil && opensList.Get().MatchString(code) {
 		return m[1]
 	}
 	return ""
@@ -120,7 +120,7 @@ func (c causes) find(ctx context.Context, t *tree, d diagnostic) site {
 	if lines := strings.Split(t.read(ctx, d.path), "\n"); 0 < d.line && d.line <= len(lines) {
 		code = shorten(lines[d.line-1], maxMessage)
 	}
-	inMessage, inCode := identifier().FindAllString(d.message, -1), identifier().FindAllString(code, -1)
+	inMessage, inCode := identifier.Get().FindAllString(d.message, -1), identifier.Get().FindAllString(code, -1)
 	// A message has ordinary words too, so those that the code also has come first.
 	inBoth := slices.DeleteFunc(slices.Clone(inMessage), func(name string) bool { return !slices.Contains(inCode, name) })
 	named := slices.DeleteFunc(slices.Clone(inMessage), func(name string) bool {

@@ -63,7 +63,7 @@ func newDiff(snap *snapshot.Snapshot) diff {
 func (d diff) onAddedLine(f failure) (_ diagnostic, ok bool) {
 	i := slices.IndexFunc(f.diagnostics, func(said diagnostic) bool {
 		code, added := d.added[said.place]
-		return added && (!f.Test || !goLog().MatchString(code.text))
+		return added && (!f.Test || !goLog.Get().MatchString(code.text))
 	})
 	if i < 0 {
 		return diagnostic{}, false

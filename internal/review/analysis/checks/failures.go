@@ -56,7 +56,7 @@ type identity struct{ suite, name pr.Digest }
 func (m mark) identity() identity { return identity{m.Suite, m.Name} }
 
 // numbers match what differs between runs of the same code: lines, times, ports and addresses.
-var numbers = lazy.Regexp(`\b(?:0x[[:xdigit:]]+|\d+)`)
+var numbers = lazy.Compile(`\b(?:0x[[:xdigit:]]+|\d+)`)
 
 // readFailures finds the failures in a step's output, and the files that they mean.
 func readFailures(t *tree, s step, sc script, output string) []failure {
@@ -75,7 +75,7 @@ func readFailures(t *tree, s step, sc script, output string) []failure {
 		return failures
 	}
 	for _, d := range t.locate(parseDiagnostics(lines), "", sc) {
-		if s.name == pr.Build && notAnError().MatchString(d.message) {
+		if s.name == pr.Build && notAnError.Get().MatchString(d.message) {
 			continue
 		}
 		file := cmp.Or(d.path, d.printed)
@@ -83,7 +83,7 @@ func readFailures(t *tree, s step, sc script, output string) []failure {
 		if changed := t.snap.File(file); changed != nil && t.side == pr.HeadSide {
 			file = cmp.Or(changed.OldPath, file)
 		}
-		message := numbers().ReplaceAllString(strings.Join(strings.Fields(d.message), " "), "0")
+		message := numbers.Get().ReplaceAllString(strings.Join(strings.Fields(d.message), " "), "0")
 		m := mark{Suite: pr.DigestOf(path.Base(file)), Name: pr.DigestOf(message), Line: d.line}
 		if s.name == pr.Build {
 			m = m.asBuildError(d)

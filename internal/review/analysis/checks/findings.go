@@ -17,7 +17,7 @@ const (
 )
 
 // goLog matches a line that go test prints just as it does an error.
-var goLog = lazy.Regexp(`^\w+\.Logf?\(`)
+var goLog = lazy.Compile(`^\w+\.Logf?\(`)
 
 // wording is how the findings of a step read.
 type wording struct {

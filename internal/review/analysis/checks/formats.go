@@ -20,14 +20,14 @@ type diagnostic struct {
 
 var (
 	// One line holds the place and the message: Go, ruff, pylint, clippy, pytest, tsc, mypy, pyright, javac, Maven.
-	wholeLine = lazy.Regexp(`^\s*(?:vet: |\[(?:ERROR|WARN|WARNING)\] )?([^\s:(][^:]*?\.\w+)(?::\[?|\()(\d+)(?:[:,]\d+)?(?:\]:?|\)?:| -) +(\S.*)`)
+	wholeLine = lazy.Compile(`^\s*(?:vet: |\[(?:ERROR|WARN|WARNING)\] )?([^\s:(][^:]*?\.\w+)(?::\[?|\()(\d+)(?:[:,]\d+)?(?:\]:?|\)?:| -) +(\S.*)`)
 	// ESLint's rows, under a line that names their file.
-	rowLine = lazy.Regexp(`^\s+(\d+):\d+\s+((?:error|warning)\s.*)`)
+	rowLine = lazy.Compile(`^\s+(\d+):\d+\s+((?:error|warning)\s.*)`)
 	// A message and then its place: rustc, Jest, Vitest, node --test.
-	headLine  = lazy.Regexp(`^\s*(?:not ok \d+ - |[●✖] )(.+)|^\s*((?:\w*Error|error|warning)(?: ?\[\w+\])?: [^|].*|[A-Z]+\d+ .*)`)
-	frameLine = lazy.Regexp(`^\s*(?:--> |❯ (?:\S+ )?|location: '|at .*\(|(?:test )?at )([^:()]+):(\d+):\d+`)
+	headLine  = lazy.Compile(`^\s*(?:not ok \d+ - |[●✖] )(.+)|^\s*((?:\w*Error|error|warning)(?: ?\[\w+\])?: [^|].*|[A-Z]+\d+ .*)`)
+	frameLine = lazy.Compile(`^\s*(?:--> |❯ (?:\S+ )?|location: '|at .*\(|(?:test )?at )([^:()]+):(\d+):\d+`)
 	// A place and then its message: Python's tracebacks and Rust's panics.
-	leadLine = lazy.Regexp(`^  File "(.+)", line (\d+)|^thread .* panicked at ([^:]+):(\d+):\d+:$`)
+	leadLine = lazy.Compile(`^  File "(.+)", line (\d+)|^thread .* panicked at ([^:]+):(\d+):\d+:$`)
 )
 
 // A parser reads the output of any tool, since a script may run several.
@@ -51,7 +51,7 @@ func parseDiagnostics(lines []line) []diagnostic {
 }
 
 func (p *parser) read(line string) {
-	if m := leadLine().FindStringSubmatch(line); m != nil {
+	if m := leadLine.Get().FindStringSubmatch(line); m != nil {
 		p.leads = append(p.leads, newDiagnostic(m[1]+m[3], m[2]+m[4], ""))
 		return
 	}
@@ -62,15 +62,15 @@ func (p *parser) read(line string) {
 		}
 		p.file, p.leads = line, nil
 	}
-	if m := rowLine().FindStringSubmatch(line); m != nil {
+	if m := rowLine.Get().FindStringSubmatch(line); m != nil {
 		p.found = append(p.found, newDiagnostic(p.file, m[1], m[2]))
-	} else if m := frameLine().FindStringSubmatch(line); m != nil {
+	} else if m := frameLine.Get().FindStringSubmatch(line); m != nil {
 		if p.message != "" && !strings.Contains(m[1], "node_modules/") { // the innermost frame is the first
 			p.found, p.message = append(p.found, newDiagnostic(m[1], m[2], p.message)), ""
 		}
-	} else if m := wholeLine().FindStringSubmatch(line); m != nil {
+	} else if m := wholeLine.Get().FindStringSubmatch(line); m != nil {
 		p.found = append(p.found, newDiagnostic(m[1], m[2], m[3]))
-	} else if m := headLine().FindStringSubmatch(line); m != nil {
+	} else if m := headLine.Get().FindStringSubmatch(line); m != nil {
 		p.message = cmp.Or(m[1], m[2])
 	}
 }

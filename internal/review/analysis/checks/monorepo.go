@@ -49,11 +49,11 @@ func (f folder) where() string {
 	return " in " + plain(f.dir)
 }
 
-var plainWord = lazy.Regexp(`^[\w./@-]+$`)
+var plainWord = lazy.Compile(`^[\w./@-]+$`)
 
 // shellPath returns a relative path as one word that cannot be taken for code or an option.
 func shellPath(dir string) string {
-	if dir = "./" + dir; plainWord().MatchString(dir) {
+	if dir = "./" + dir; plainWord.Get().MatchString(dir) {
 		return dir
 	}
 	return "'" + strings.ReplaceAll(dir, "'", `'\''`) + "'"
@@ -113,7 +113,7 @@ func touchedProjects(s source, files []*snapshot.File) (folders []folder, omitte
 	changed := map[folder]int{}
 	for _, file := range files {
 		for _, side := range []pr.Side{pr.BaseSide, pr.HeadSide} {
-			if name := file.PathOn(side); !notAProject().MatchString(name) {
+			if name := file.PathOn(side); !notAProject.Get().MatchString(name) {
 				changed[finder.owner(path.Dir(name))] += file.Additions + file.Deletions
 			}
 		}
@@ -132,7 +132,7 @@ func touchedProjects(s source, files []*snapshot.File) (folders []folder, omitte
 }
 
 // notAProject matches the folders whose manifests are test data or other people's code.
-var notAProject = lazy.Regexp(`(?:^|/)(?:testdata|_*fixtures?_*|node_modules|vendor|third_party)/`)
+var notAProject = lazy.Compile(`(?:^|/)(?:testdata|_*fixtures?_*|node_modules|vendor|third_party)/`)
 
 type projectFinder struct {
 	source

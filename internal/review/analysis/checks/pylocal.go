@@ -14,9 +14,9 @@ const maxLocalPackages = 500
 
 var (
 	// pathRequirement matches "-e ./lib[extra]", and "name @ file:lib" in the spellings of pip, PDM and Hatch.
-	pathRequirement = lazy.Regexp(`^(?:(?:-e|--editable)[ =]*)?(?:[\w.-]+(\[[\w., -]*\])? *@ *)?` +
+	pathRequirement = lazy.Compile(`^(?:(?:-e|--editable)[ =]*)?(?:[\w.-]+(\[[\w., -]*\])? *@ *)?` +
 		`(?:file:///\$\{PROJECT_ROOT\}/?|\{root:uri\}/?|file:)?([\w./-]*)(\[[\w., -]*\])?(?:#egg=\S+)? *(?:;.*)?$`)
-	nameAndExtras = lazy.Regexp(`^([\w.-]+)(\[[\w., -]*\])?`)
+	nameAndExtras = lazy.Compile(`^([\w.-]+)(\[[\w., -]*\])?`)
 )
 
 // readProject adds the package in a folder, with its requirements. Those of its
@@ -75,9 +75,9 @@ func (r *requirements) addSource(dir, name string, source any) bool {
 // addPath takes a requirement that is not a plain name.
 func (r *requirements) addPath(dir, line string) {
 	if name, _, direct := strings.Cut(line, "@"); direct {
-		r.notFromIndex[canonical(firstGroup(nameAndExtras(), name))] = true
+		r.notFromIndex[canonical(firstGroup(nameAndExtras.Get(), name))] = true
 	}
-	if m := pathRequirement().FindStringSubmatch(line); m != nil {
+	if m := pathRequirement.Get().FindStringSubmatch(line); m != nil {
 		r.addFolder(dir, m[2], m[1]+m[3])
 	} else {
 		r.partial = true
@@ -107,7 +107,7 @@ func (r *requirements) dropLocal() {
 	for len(r.lines) > 0 { // an extra adds lines
 		line := r.lines[0]
 		r.lines = r.lines[1:]
-		m := nameAndExtras().FindStringSubmatch(line)
+		m := nameAndExtras.Get().FindStringSubmatch(line)
 		name := canonical(m[1])
 		if i := slices.IndexFunc(r.local, func(p *localPackage) bool { return p.name == name }); i >= 0 {
 			r.addExtras(r.local[i], m[2])

@@ -66,21 +66,21 @@ type localPackage struct {
 }
 
 var (
-	packageName = lazy.Regexp(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`)
-	separators  = lazy.Regexp(`[-_.]+`)
-	release     = lazy.Regexp(`^\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?$`)
-	entryPoint  = lazy.Regexp(`^\w[\w.-]* = [\w.]+(:[\w.]+)?$`)
+	packageName = lazy.Compile(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`)
+	separators  = lazy.Compile(`[-_.]+`)
+	release     = lazy.Compile(`^\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?$`)
+	entryPoint  = lazy.Compile(`^\w[\w.-]* = [\w.]+(:[\w.]+)?$`)
 
-	setupName    = lazy.Regexp(`(?ms)(?:\bsetup\(.*?\b|^\[metadata\].*?^)name *= *["']?([\w.-]+)(?:["']|\s*$)`)
-	setupVersion = lazy.Regexp(`\bversion *= *["']?(\d[\w.]*)`)
+	setupName    = lazy.Compile(`(?ms)(?:\bsetup\(.*?\b|^\[metadata\].*?^)name *= *["']?([\w.-]+)(?:["']|\s*$)`)
+	setupVersion = lazy.Compile(`\bversion *= *["']?(\d[\w.]*)`)
 	// rootSetting matches how setuptools, PDM, uv and maturin name the folder that holds the packages.
-	rootSetting = lazy.Regexp(`(?m)(?:^ *(?:where|package-dir|module-root|python-source) *= *\[? *["']?` +
+	rootSetting = lazy.Compile(`(?m)(?:^ *(?:where|package-dir|module-root|python-source) *= *\[? *["']?` +
 		`|package[-_]dir(?: *=|\])\s*\{?\s*(?:""|'')? *[:=] *["']?)([\w./-]+)`)
 )
 
 // canonical spells the name of a package as the file of a wheel does.
 func canonical(name string) string {
-	return separators().ReplaceAllString(strings.ToLower(name), "_")
+	return separators.Get().ReplaceAllString(strings.ToLower(name), "_")
 }
 
 // readPackage reads what the package in a folder says of itself.
@@ -91,14 +91,14 @@ func readPackage(s source, dir string) (*localPackage, pyproject) {
 	project, poetry := file.Project, file.Tool.Poetry
 	p := &localPackage{dir: dir, version: "0", extras: maps.Clone(project.Extras), entryPoints: map[string]entryPoints{"console_scripts": project.Scripts}}
 	maps.Copy(p.entryPoints, project.EntryPoints)
-	if name := cmp.Or(project.Name, poetry.Name, firstGroup(setupName(), setup)); packageName().MatchString(name) {
+	if name := cmp.Or(project.Name, poetry.Name, firstGroup(setupName.Get(), setup)); packageName.Get().MatchString(name) {
 		p.name = canonical(name)
 	}
-	if version := cmp.Or(project.Version, poetry.Version, firstGroup(setupVersion(), setup)); release().MatchString(version) {
+	if version := cmp.Or(project.Version, poetry.Version, firstGroup(setupVersion.Get(), setup)); release.Get().MatchString(version) {
 		p.version = version
 	}
 
-	roots := []string{firstGroup(rootSetting(), text+"\n"+setup), "src"}
+	roots := []string{firstGroup(rootSetting.Get(), text+"\n"+setup), "src"}
 	for _, included := range poetry.Packages {
 		roots = append(roots, included.From)
 	}
@@ -131,12 +131,12 @@ func (s source) isFolder(name string) bool {
 func (p *localPackage) wheel() (name, content string) {
 	var points strings.Builder
 	for _, group := range slices.Sorted(maps.Keys(p.entryPoints)) {
-		if !packageName().MatchString(group) {
+		if !packageName.Get().MatchString(group) {
 			continue
 		}
 		fmt.Fprintf(&points, "[%s]\n", group)
 		for _, name := range slices.Sorted(maps.Keys(p.entryPoints[group])) {
-			if line := name + " = " + p.entryPoints[group][name]; entryPoint().MatchString(line) {
+			if line := name + " = " + p.entryPoints[group][name]; entryPoint.Get().MatchString(line) {
 				fmt.Fprintln(&points, line)
 			}
 		}

@@ -17,9 +17,9 @@ import (
 const maxRequirementFiles = 50
 
 var (
-	namedRequirement = lazy.Regexp(`^[A-Za-z0-9][\w.-]*(\[[\w., -]*\])? *([<>=!~(][\w.*+<>=!~,() ]*)?(;[\w.<>=!~'"() ]*)?$`)
-	includedFile     = lazy.Regexp(`^(?:-r|--requirement)[ =]*(\S+)$`)
-	versionBound     = lazy.Regexp(`^\^((?:0\.)*\d+)[\d.]*$|^~(\d+(?:\.\d+)?)[\d.]*$`)
+	namedRequirement = lazy.Compile(`^[A-Za-z0-9][\w.-]*(\[[\w., -]*\])? *([<>=!~(][\w.*+<>=!~,() ]*)?(;[\w.<>=!~'"() ]*)?$`)
+	includedFile     = lazy.Compile(`^(?:-r|--requirement)[ =]*(\S+)$`)
+	versionBound     = lazy.Compile(`^\^((?:0\.)*\d+)[\d.]*$|^~(\d+(?:\.\d+)?)[\d.]*$`)
 )
 
 // requirements are those of a Python project that name a package in an index. An
@@ -61,7 +61,7 @@ func isForChecks(group string) bool {
 // add takes the requirements of the project in dir, to which their paths are relative.
 func (r *requirements) add(dir string, lines ...string) {
 	for _, line := range lines {
-		if line = strings.TrimSpace(line); namedRequirement().MatchString(line) {
+		if line = strings.TrimSpace(line); namedRequirement.Get().MatchString(line) {
 			r.lines = append(r.lines, line)
 		} else if line != "" {
 			r.addPath(dir, line)
@@ -83,7 +83,7 @@ func (r *requirements) follow(name string) {
 		line, _, _ = strings.Cut(line, "#")
 		line, _, _ = strings.Cut(line, "--hash")
 		line = strings.Trim(line, " \t\r\n\\")
-		if m := includedFile().FindStringSubmatch(line); m != nil {
+		if m := includedFile.Get().FindStringSubmatch(line); m != nil {
 			r.follow(path.Join(path.Dir(name), m[1]))
 		} else {
 			r.add(".", line)
@@ -143,7 +143,7 @@ func (r *requirements) addTable(dir string, table packageTable) {
 			continue
 		}
 		version, _ := table[name].(string)
-		switch m := versionBound().FindStringSubmatch(version); {
+		switch m := versionBound.Get().FindStringSubmatch(version); {
 		case version == "":
 			r.partial = true
 		case version == "*":

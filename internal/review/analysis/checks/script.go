@@ -59,18 +59,18 @@ func (r *scriptReader) follow(ctx context.Context, name, code, dir string) {
 }
 
 var (
-	shellToken = lazy.Regexp(`(?:\$\([^()]*\)|"[^"]*"|'[^']*'|[<>]&|&>|\B#.*|[^;&|()\n])+|[()]`)
+	shellToken = lazy.Compile(`(?:\$\([^()]*\)|"[^"]*"|'[^']*'|[<>]&|&>|\B#.*|[^;&|()\n])+|[()]`)
 	// A word that stands before a program's name.
-	shellPrefix = lazy.Regexp(`^(?:\w+=.*|if|then|else|elif|do|\{|!|exec|env|time|nice|cross-env|npx)$`)
+	shellPrefix = lazy.Compile(`^(?:\w+=.*|if|then|else|elif|do|\{|!|exec|env|time|nice|cross-env|npx)$`)
 	// Text that could print as a file and a line, unlike a heading.
-	mayBePlace = lazy.Regexp(`\w[:(][\d$%]`)
+	mayBePlace = lazy.Compile(`\w[:(][\d$%]`)
 )
 
 func (r *scriptReader) shell(ctx context.Context, code, dir string) {
 	var outer []string // the folders of the shells around a subshell
-	for _, token := range shellToken().FindAllString(strings.ReplaceAll(code, "\\\n", " "), -1) {
+	for _, token := range shellToken.Get().FindAllString(strings.ReplaceAll(code, "\\\n", " "), -1) {
 		words, _ := shlex.Split(token) // what cannot be split has no words
-		for len(words) > 0 && shellPrefix().MatchString(words[0]) {
+		for len(words) > 0 && shellPrefix.Get().MatchString(words[0]) {
 			words = words[1:]
 		}
 		switch {
@@ -110,7 +110,7 @@ func (r *scriptReader) program(ctx context.Context, words []string, dir string) 
 	switch program, args := words[0], words[1:]; path.Base(program) {
 	case "set", "export", "true", "false", "exit", "fi", "done", "}", "[", ":", "mkdir", "rm", "cp", "mv", "touch":
 	case "echo", "printf":
-		if mayBePlace().MatchString(strings.Join(args, " ")) {
+		if mayBePlace.Get().MatchString(strings.Join(args, " ")) {
 			r.run(nil, dir)
 		}
 	case "npm", "pnpm", "yarn", "bun":

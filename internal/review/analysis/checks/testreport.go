@@ -15,7 +15,7 @@ type TestFailure struct {
 
 // incidental matches the failure of a test that never got to judge the code: it could
 // not import it, was not set up, ran out of time, or needs what the sandbox lacks.
-var incidental = lazy.Regexp(`^(?:E +)?(?:ModuleNotFoundError|ImportError)\b|Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND|ERR_REQUIRE_ESM` +
+var incidental = lazy.Compile(`^(?:E +)?(?:ModuleNotFoundError|ImportError)\b|Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND|ERR_REQUIRE_ESM` +
 	`|^ERROR: (?:setUp|tearDown)|^_+ ERROR at |"(?:before|after) \w+" hook|hookFailed|cancelledByParent` +
 	`|(?i:test timed out)|testTimeoutFailure|Exceeded timeout of|Timeout of \d+ms exceeded|Failed: Timeout |` + beyondSandbox)
 
@@ -24,7 +24,7 @@ var incidental = lazy.Regexp(`^(?:E +)?(?:ModuleNotFoundError|ImportError)\b|Can
 func TestFailures(output string) []TestFailure {
 	var failures []TestFailure
 	for _, test := range failedTests(splitLines(output)) {
-		if test.title == "" || find(test.lines, incidental()) != nil {
+		if test.title == "" || find(test.lines, incidental.Get()) != nil {
 			continue
 		}
 		var printed strings.Builder
@@ -38,8 +38,8 @@ func TestFailures(output string) []TestFailure {
 
 var (
 	// These are the totals of pytest, Jest, Vitest, Mocha and unittest, which need not name a test that passes.
-	somePassed  = lazy.Regexp(`(?m)^(?:=* ?|\s*Tests:? +)[1-9]\d* passed\b|^  [1-9]\d* passing\b|^Ran [1-9]\d* tests? in .*\n+OK$`)
-	someSkipped = lazy.Regexp(`\b[1-9]\d* (?:skipped|xfailed|pending|todo)\b`)
+	somePassed  = lazy.Compile(`(?m)^(?:=* ?|\s*Tests:? +)[1-9]\d* passed\b|^  [1-9]\d* passing\b|^Ran [1-9]\d* tests? in .*\n+OK$`)
+	someSkipped = lazy.Compile(`\b[1-9]\d* (?:skipped|xfailed|pending|todo)\b`)
 )
 
 // TestPassed reports whether the output of a command that succeeded shows that the test
@@ -47,5 +47,5 @@ var (
 func TestPassed(output, title string) bool {
 	name := regexp.QuoteMeta(title)
 	named := regexp.MustCompile(`(?m)^ *(?:--- PASS: ` + name + ` |ok \d+ (?:- )?` + name + `$|✔ ` + name + ` \([\d.]+ms\)$|test (?:\S+::)?` + name + ` \.\.\. ok$)`)
-	return named.MatchString(output) || somePassed().MatchString(output) && !someSkipped().MatchString(output)
+	return named.MatchString(output) || somePassed.Get().MatchString(output) && !someSkipped.Get().MatchString(output)
 }

@@ -4,14 +4,15 @@ package hidden
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
-var spelling = regexp.MustCompile(`<U\+[0-9A-F]{4,5}>`)
+var spelling = lazy.Compile(`<U\+[0-9A-F]{4,5}>`)
 
 // Spell returns valid UTF-8, with the characters spelled out that could break
 // a line, reorder it, or carry words that a person would not see.
@@ -45,7 +46,7 @@ func isSpelled(r rune) bool {
 func Restore(text, source string) (string, error) {
 	var err error
 	meanings := map[string]string{}
-	restored := spelling.ReplaceAllStringFunc(text, func(spelled string) string {
+	restored := spelling.Get().ReplaceAllStringFunc(text, func(spelled string) string {
 		code, _ := strconv.ParseInt(spelled[len("<U+"):len(spelled)-1], 16, 32) // the pattern admits only numbers
 		char := string(rune(code))
 		if Spell(char) != spelled {

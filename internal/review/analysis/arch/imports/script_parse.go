@@ -23,7 +23,7 @@ type reference struct {
 }
 
 // typeKeyword matches what makes a whole import or export one of types.
-var typeKeyword = lazy.Regexp(`\b(import|export)(\s+)type\b(\s*[{*]|\s+[\w$]+\s+from\b|\s+[\w$]+\s*=\s*require\b)`)
+var typeKeyword = lazy.Compile(`\b(import|export)(\s+)type\b(\s*[{*]|\s+[\w$]+\s+from\b|\s+[\w$]+\s*=\s*require\b)`)
 
 // parseScript returns the references of a JavaScript or TypeScript file.
 //
@@ -60,7 +60,7 @@ func parseScript(src source) ([]reference, error) {
 
 // compileMarked is compile for all of a text's imports, with the marks of markLines.
 func compileMarked(loader api.Loader, text string) (map[string]bool, error) {
-	text = typeKeyword().ReplaceAllString(text, "$1$2$3")
+	text = typeKeyword.Get().ReplaceAllString(text, "$1$2$3")
 	names, err := compile(loader, text, true)
 	if err != nil {
 		return nil, err
