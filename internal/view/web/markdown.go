@@ -31,11 +31,11 @@ func markdown(source string) (template.HTML, error) {
 	)
 	var b strings.Builder
 	err := converter.Convert([]byte(source), &b)
-	return template.HTML(proofFold().ReplaceAllString(b.String(), comment.FoldStart+"$1"+comment.FoldEnd)), err
+	return template.HTML(proofFold.Get().ReplaceAllString(b.String(), comment.FoldStart+"$1"+comment.FoldEnd)), err
 }
 
 // proofFold matches the only HTML that mergelens posts, once it has been rendered as text.
-var proofFold = lazy.Regexp(`(?s)<p>` + template.HTMLEscapeString(comment.FoldStart) + `</p>(.*?)<p>` + template.HTMLEscapeString(comment.FoldEnd) + `</p>`)
+var proofFold = lazy.Compile(`(?s)<p>` + template.HTMLEscapeString(comment.FoldStart) + `</p>(.*?)<p>` + template.HTMLEscapeString(comment.FoldEnd) + `</p>`)
 
 func without(parsers []util.PrioritizedValue, unwanted interface{ Trigger() []byte }) []util.PrioritizedValue {
 	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return p.Value == unwanted })
