@@ -9,6 +9,7 @@ type Capabilities struct {
 	Ranges      bool // a comment can cover several lines
 	Unsent      bool // a review can be left unsent, for the user to finish
 	Resolve     bool // a thread can be resolved, unless the server is too old
+	Reactions   bool // the reactions to a comment can be read
 	Suggestions bool // a suggestion block can be applied with one click
 	Verdicts    bool // a review can approve or request changes, unless it is of one's own work
 	CI          bool // the results of CI can be read

@@ -31,7 +31,8 @@ type PullRequest struct {
 
 	// Requests are the open review requests for the account and its teams.
 	Requests []Request
-	// Reviews are all that the account itself wrote here, oldest first.
+	// Reviews are all that the account itself wrote here, oldest first. A reply is
+	// none, even where the forge stores it as one.
 	Reviews []Review
 }
 
@@ -108,6 +109,7 @@ type Remark struct {
 	URL    string    `json:"url,omitempty"`
 	Author string    `json:"author"`
 	Own    bool      `json:"own,omitempty"` // the forge says that the account wrote it
+	Bot    bool      `json:"bot,omitempty"` // the forge says that its author is no person
 	Body   string    `json:"body"`
 	At     time.Time `json:"at"`
 }

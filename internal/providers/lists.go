@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
@@ -23,6 +25,9 @@ type Lists struct {
 	Requested func() ([]Row, error)
 	// Reviewed is nil if a pull request stays in Requested after its review.
 	Reviewed func() ([]Row, error)
+	// StillOpen lists at least those of some watched pull requests that are open. It is
+	// only asked about those that no other list has shown.
+	StillOpen func([]pr.Ref) ([]Row, error)
 }
 
 // A Row is a pull request in a list.
@@ -46,12 +51,13 @@ type discovery struct {
 	lists  Lists
 	scopes map[string]Scope // by lower-case name
 	found  []Row
+	times  map[pr.Key]time.Time // when each pull request in any list was updated
 }
 
 // Observe does the work of [Reader.Observe]. It reads the pull requests that it finds
 // or that are tracked, but spares the forge those that are settled.
 func (l Lists) Observe(ctx context.Context, forge Reader, userID string, q Query) (Observation, error) {
-	d := discovery{Observation: Observation{UserID: userID}, lists: l, scopes: map[string]Scope{}}
+	d := discovery{Observation: Observation{UserID: userID}, lists: l, scopes: map[string]Scope{}, times: map[pr.Key]time.Time{}}
 	for _, repo := range q.Repositories {
 		d.watch(repo.Name, repo.Scope)
 	}
@@ -72,16 +78,47 @@ func (l Lists) Observe(ctx context.Context, forge Reader, userID string, q Query
 	}
 	d.searchOwners(q.Owners, q.Repositories[front:])
 
+	changed := d.changed(q)
 	var refs []pr.Ref
 	for _, row := range distinct(d.found, func(r Row) pr.Key { return r.Ref.Key }) {
-		if known, ok := q.Settled[row.Ref.Key]; ok && row.shows(known) {
+		if known, ok := q.Settled[row.Ref.Key]; ok && row.shows(known) && !changed[row.Ref.Key] {
 			d.Settled = append(d.Settled, row.Sighting)
 		} else {
 			refs = append(refs, row.Ref)
 		}
 	}
 	d.Read(ctx, forge, append(refs, q.Tracked...))
+	d.ReadWatched(ctx, forge, slices.DeleteFunc(q.WatchedRefs(), func(r pr.Ref) bool { return !changed[r.Key] }))
 	return d.Observation, nil
+}
+
+// changed finds the watched pull requests that have changed. One that is in no list of
+// open ones has probably closed.
+func (d *discovery) changed(q Query) map[pr.Key]bool {
+	unlisted := slices.DeleteFunc(q.WatchedRefs(), func(r pr.Ref) bool {
+		_, listed := d.times[r.Key]
+		return listed
+	})
+	var err error
+	if len(unlisted) > 0 && d.lists.StillOpen != nil {
+		var rows []Row
+		if rows, err = d.lists.StillOpen(unlisted); err != nil {
+			d.Gaps = append(d.Gaps, WatchGap(err))
+		}
+		d.noteTimes(rows)
+	}
+	changed := map[pr.Key]bool{}
+	for key, watch := range q.Watched {
+		updatedAt, listed := d.times[key]
+		changed[key] = (listed || err == nil) && watch.Changed(updatedAt)
+	}
+	return changed
+}
+
+func (d *discovery) noteTimes(rows []Row) {
+	for _, row := range rows {
+		d.times[row.Ref.Key] = row.UpdatedAt
+	}
 }
 
 func (d *discovery) watch(name string, scope Scope) {
@@ -107,6 +144,7 @@ func (d *discovery) check(declared Repository) {
 
 // keep takes the rows in repositories with at least the given scope, and notes those outside the query.
 func (d *discovery) keep(rows []Row, least Scope) {
+	d.noteTimes(rows)
 	for _, row := range rows {
 		switch scope, queried := d.scopes[row.Ref.Address.Fold().Repo]; {
 		case queried && scope >= least:

@@ -26,6 +26,10 @@ type Query struct {
 	// Settled pull requests need not be read if a list shows that they are still at
 	// this version. None of them is Tracked.
 	Settled map[pr.Key]Version
+	// Watched pull requests have threads of ours. One that a list shows to have changed or
+	// closed is read as if it were Tracked, even if it is Settled. For one that has not
+	// changed, being watched makes no difference.
+	Watched map[pr.Key]Watch
 	// Answered are for a forge with BlindRequests. A check of their repository reads
 	// those that it no longer lists as requested.
 	Answered []pr.Ref

@@ -59,8 +59,13 @@ type Reader interface {
 	// address, it says where that repository is.
 	Remote(ctx context.Context, p pr.PullRequest) (Remote, error)
 
-	// Discussion returns what everyone has published on p, oldest first.
+	// Discussion returns what everyone has published on p, oldest first. It is read
+	// afresh, and each remark has an ID that never changes and that no other on p has.
 	Discussion(ctx context.Context, p pr.PullRequest) ([]pr.Thread, error)
+
+	// Reactions returns what others than the account have put on the first remark of each
+	// of some threads from Discussion, by the thread's ID. It leaves out those with none.
+	Reactions(ctx context.Context, p pr.PullRequest, threads []pr.Thread) (map[string]pr.Reactions, error)
 }
 
 // MaxListed is as many repositories as are worth offering to choose from.
@@ -77,6 +82,12 @@ type Writer interface {
 	// Stage leaves a review unsent, for the user to finish on the forge. It has
 	// no verdict.
 	Stage(ctx context.Context, p pr.PullRequest, text pr.Text) (pr.Review, error)
+
+	// Reply answers in one of the threads that Discussion gave, and returns the remark as
+	// Discussion will show it. If the thread has no Path, the reply is a comment on the
+	// whole pull request, and so a thread of its own. It works on a closed pull request too.
+	// It is Refused if it would publish, or vanish into, an unsent review of the user's.
+	Reply(ctx context.Context, p pr.PullRequest, thread pr.Thread, body string) (pr.Remark, error)
 
 	// Resolve marks one of the threads that Discussion gave as resolved. Doing so
 	// twice does no harm.
@@ -104,6 +115,16 @@ func (Minimal) Teams(context.Context) ([]string, error) { return nil, nil }
 
 // CheckWrite finds nothing wrong.
 func (Minimal) CheckWrite(context.Context, string) error { return nil }
+
+// Reactions returns none.
+func (Minimal) Reactions(context.Context, pr.PullRequest, []pr.Thread) (map[string]pr.Reactions, error) {
+	return map[string]pr.Reactions{}, nil
+}
+
+// Reply is unsupported.
+func (Minimal) Reply(context.Context, pr.PullRequest, pr.Thread, string) (pr.Remark, error) {
+	return pr.Remark{}, errors.ErrUnsupported
+}
 
 // Stage is unsupported.
 func (Minimal) Stage(context.Context, pr.PullRequest, pr.Text) (pr.Review, error) {

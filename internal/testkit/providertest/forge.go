@@ -58,7 +58,8 @@ type PullRequest interface {
 
 	// Published returns the reviewer's reviews, oldest first, as they really are
 	// on the forge. No provider takes part in reading them. A Piecewise forge
-	// has no reviews as such, and gives what Group makes of its comments.
+	// has no reviews as such, and gives what Group makes of its comments. A review
+	// that only holds a reply in a thread is left out.
 	Published() []Review
 }
 
@@ -84,6 +85,31 @@ type People interface {
 	// StartUnsentReview leaves the reviewer with an unsent review. It holds one
 	// inline comment with this body, on line 1 of the head's version of path.
 	StartUnsentReview(path, body string)
+}
+
+// Reacts is a PullRequest on a forge that declares Reactions.
+type Reacts interface {
+	// React adds the author's reaction to each published inline comment of the
+	// reviewer's that contains the text. There must be one.
+	React(text string, reaction Reaction)
+	// ReactAsReviewer adds the reviewer's own reaction to those same comments.
+	ReactAsReviewer(text string, reaction Reaction)
+}
+
+// A Reaction is an emoji on a comment, by the name that GitHub's and Gitea's APIs give it.
+type Reaction string
+
+// The reactions that tests use.
+const (
+	ThumbsUp   Reaction = "+1"
+	ThumbsDown Reaction = "-1"
+	Heart      Reaction = "heart"
+)
+
+// RepliesByHand is a PullRequest on which the reviewer can answer as in the browser.
+type RepliesByHand interface {
+	// ReplyByHand is [People.Reply] for the reviewer's own answer.
+	ReplyByHand(text, body string)
 }
 
 // A Review is one of the reviewer's reviews.
