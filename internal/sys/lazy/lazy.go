@@ -19,9 +19,6 @@ type Pattern struct {
 // Compile returns the pattern for a valid expression.
 func Compile(expr string) *Pattern { return &Pattern{expr: expr} }
 
-// Regexp returns a function that compiles a valid expression on its first call.
-func Regexp(expr string) func() *regexp.Regexp { return Compile(expr).Get }
-
 // Get returns the compiled expression.
 func (p *Pattern) Get() *regexp.Regexp {
 	p.once.Do(func() { p.compiled = regexp.MustCompile(p.expr) })
