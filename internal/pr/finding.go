@@ -86,6 +86,7 @@ type Finding struct {
 	Dropped   bool      `json:"dropped,omitempty"`  // by the user, so it is never raised again
 	Rejected  bool      `json:"rejected,omitempty"` // by the verifier, or merged into another
 	Repeat    bool      `json:"repeat,omitempty"`   // of one that was posted before
+	Muted     bool      `json:"muted,omitempty"`    // by the mute setting, and for no other reason
 
 	Own      bool `json:"own,omitempty"`      // the user wrote it; it may have no severity
 	Reworded bool `json:"reworded,omitempty"` // the user changed the words of a model or a rule

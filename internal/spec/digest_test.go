@@ -43,7 +43,7 @@ func TestTheDigestOfAnUnchangedWorkspaceStays(t *testing.T) {
 }
 
 func TestEachSettingHasTheDefaultAndTheDigestThatItsRowSays(t *testing.T) {
-	values := []string{"true", "false", "2", `"7m"`, `["a/b"]`, `["approve"]`, `"push"`, `"manual"`, `"nit"`, `"off"`}
+	values := []string{"true", "false", "2", `"7m"`, `["a/b"]`, `["approve"]`, `"push"`, `"manual"`, `"nit"`, `"off"`, `"draft"`}
 	for format, docs := range map[string][]spec.SettingDoc{"%s": spec.RepositorySettings(), "checks {\n%s\n}": spec.CheckSettings()} {
 		with := func(setting string) *spec.Repository {
 			text := base + "repository \"acme/api\" {\n" + fmt.Sprintf(format, setting) + "\n}\n"

@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/suggest"
 )
 
 // Settings say when and how a repository's pull requests are reviewed.
@@ -25,9 +26,11 @@ type Settings struct {
 	Post         PostMode
 	Attribution  bool
 	ResolveFixed bool
+	Replies      ReplyMode
 
 	Passes          Passes
 	MinSeverity     pr.Severity
+	Mute            []string // categories, as pr.NormalCategory spells them
 	MaxComments     int
 	Ignore          []string // gitignore patterns
 	Prompt          string
@@ -79,6 +82,10 @@ func (s *Settings) table() table {
 			"Whether a re-review resolves its own threads whose fault is fixed.",
 		},
 		{
+			"replies", `"show"`, into(&s.Replies, oneOf(RepliesShow, RepliesDraft)), undigested,
+			"`show` lists the replies to your comments. `draft` also has the reviewer prepare answers, which wait for you.",
+		},
+		{
 			"passes", `"auto"`, into(&s.Passes, refine(passes)), frozen,
 			"The number of passes that look for faults, from 1 to 4. With `auto`, the size of the change decides. " +
 				"`deep` adds line-by-line sweeps and a comparison of behaviour.",
@@ -90,6 +97,10 @@ func (s *Settings) table() table {
 		{
 			"min_severity", `"minor"`, into(&s.MinSeverity, oneOf(pr.Severities()...)), frozen,
 			"The lowest severity to post: `critical`, `major`, `minor` or `nit`.",
+		},
+		{
+			"mute", "[]", into(&s.Mute, listOf(refine(category))), undigested, // it is applied whenever a draft is read
+			"Categories to withhold, such as `style` or `tests`, also in drafts that wait. A critical finding is never muted.",
 		},
 		{
 			"max_comments", "15", into(&s.MaxComments, atLeast(0)), frozen,
@@ -202,6 +213,25 @@ func authorName(s string) (string, error) {
 // foldMention folds a name that may be written as a mention.
 func foldMention(s string) string {
 	return fold(strings.TrimPrefix(s, "@"))
+}
+
+// category takes any name, since a prompt can add categories. It refuses a likely
+// mistake, which would mute nothing.
+func category(s string) (string, error) {
+	name, known := pr.NormalCategory(s), pr.Categories()
+	closest := suggest.Closest(name, known)
+	switch {
+	case slices.Contains(known, name) && !strings.Contains(s, ","):
+		return name, nil
+	case slices.Contains(pr.Severities(), pr.Severity(strings.TrimSuffix(name, "s"))):
+		return "", fmt.Errorf("%q is a severity, not a category. Use min_severity to withhold slight findings", s)
+	case strings.Contains(s, ","):
+		return "", fmt.Errorf(`%q is not one category. Put each in its own quotes, as in ["style", "tests"]`, s)
+	case name == "" || closest != "" && closest[0] == name[0]:
+		return "", fmt.Errorf("%q is not a category. %s", s, advice(name, known))
+	default:
+		return name, nil
+	}
 }
 
 func pattern(s string) (string, error) {

@@ -96,6 +96,15 @@ const (
 	PostPending PostMode = "pending"
 )
 
+// ReplyMode says what a run does about the replies to the account's comments.
+type ReplyMode string
+
+// The reply modes.
+const (
+	RepliesShow  ReplyMode = "show"
+	RepliesDraft ReplyMode = "draft" // a model prepares answers, which are held
+)
+
 // Limits bound the work and the cost.
 type Limits struct {
 	ReviewsPerDay int
