@@ -73,10 +73,7 @@ func attribution(d pr.Draft, user string) string {
 	if user == "" || a.onlyUser() {
 		return ""
 	}
-	name := literal(user)
-	if strings.Contains(user, " ") { // no login has a space
-		name = cleanLine("", user)
-	}
+	name := publicName(user)
 	line := attributionStart + name + " by " + a.program(d)
 	if len(a.own) > 0 {
 		line += ", except for " + english.WordSeries(a.own, "and") + ", which " + name + " wrote"
@@ -85,6 +82,13 @@ func attribution(d pr.Draft, user string) string {
 		line += "; " + name + " edited " + english.WordSeries(a.edited, "and")
 	}
 	return line + "._"
+}
+
+func publicName(user string) string {
+	if strings.Contains(user, " ") { // no login has a space
+		return cleanLine("", user)
+	}
+	return literal(user)
 }
 
 // program names what wrote the parts that the user did not.

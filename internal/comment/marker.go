@@ -55,16 +55,18 @@ func (m Marker) line() string {
 
 // ParseMarker reads the marker on the last line of a body, or above a note that the
 // user has added. One in a quote or a code block does not count.
-func ParseMarker(body string) (Marker, bool) {
+func ParseMarker(body string) (Marker, bool) { return findMarker(body, parseMarkerLine) }
+
+func findMarker[M any](body string, parseLine func(string) (M, bool)) (none M, found bool) {
 	body = trimEnd(body)
-	if m, ok := parseMarkerLine(body[strings.LastIndexByte(body, '\n')+1:]); ok {
+	if m, ok := parseLine(body[strings.LastIndexByte(body, '\n')+1:]); ok {
 		return m, true
 	}
 	fence := "" // that opened the code block, within one
 	for line := range strings.Lines(body) {
 		switch code := strings.TrimSpace(line); {
 		case fence == "":
-			if m, ok := parseMarkerLine(line); ok {
+			if m, ok := parseLine(line); ok {
 				return m, true
 			}
 			if at := openingFence.Get().FindStringSubmatch(code); at != nil {
@@ -74,7 +76,7 @@ func ParseMarker(body string) (Marker, bool) {
 			fence = ""
 		}
 	}
-	return Marker{}, false
+	return none, false
 }
 
 func parseMarkerLine(line string) (Marker, bool) {
@@ -119,17 +121,19 @@ func Mark(text pr.Text, m Marker) pr.Text {
 	return text
 }
 
-// Unmark returns a body without what Mark added.
+// Unmark returns a body without the markers and tags of a review or a reply.
 func Unmark(body string) string {
 	var kept strings.Builder
 	afterHidden := false
 	for line := range strings.Lines(body) {
 		_, isMarker := ParseMarker(line)
+		_, isReply := parseReplyLine(line)
 		_, isTag := parseTag(line)
-		if !isMarker && !isTag && (!afterHidden || trimEnd(line) != "") {
+		hidden := isMarker || isReply || isTag
+		if !hidden && (!afterHidden || trimEnd(line) != "") {
 			kept.WriteString(line)
 		}
-		afterHidden = isMarker || isTag
+		afterHidden = hidden
 	}
 	return trimEnd(kept.String())
 }

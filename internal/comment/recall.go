@@ -31,6 +31,7 @@ type Recalled struct {
 	Line        int
 	Thread      *pr.Thread // nil if it was in a summary
 	Fixed       bool       // a later summary of ours said so
+	Withdrawn   bool       // a reply of ours said so
 	Reproduced  bool       // it was posted with a proof, which Body leaves out
 }
 
@@ -57,7 +58,7 @@ func Recall(threads []pr.Thread) []Recalled {
 	slices.SortStableFunc(postings, func(a, b posting) int { return a.at.Compare(b.at) })
 
 	var recalled []Recalled
-	seen := map[pr.Digest]bool{"": true}
+	seen, withdrawn := map[pr.Digest]bool{"": true}, Withdrawn(threads)
 	for _, p := range slices.Backward(postings) {
 		if seen[p.Finding] {
 			continue
@@ -65,6 +66,7 @@ func Recall(threads []pr.Thread) []Recalled {
 		seen[p.Finding] = true
 		// Forges count in seconds, so a later post can have the same time.
 		p.Fixed = slices.ContainsFunc(fixes[p.Finding], func(fix posting) bool { return fix.post != p.post && !fix.at.Before(p.at) })
+		p.Withdrawn = withdrawn[p.Finding]
 		recalled = append(recalled, p.Recalled)
 	}
 	slices.Reverse(recalled)

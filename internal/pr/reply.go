@@ -6,12 +6,16 @@ import "time"
 // so it has not Landed.
 const Replied PostStatus = "replied"
 
+// NoRemark stands for the ID of the last remark that was read, where a thread had no replies.
+const NoRemark = "none"
+
 // A Reply is the part of a Post that answers in a finding's thread. Its words are the
 // Summary of the post's Text.
 type Reply struct {
 	Finding  Digest `json:"finding"`
 	Thread   string `json:"thread,omitempty"`  // empty if the finding is in a summary
 	Answers  string `json:"answers,omitempty"` // the ID of the last remark that the user had read
+	Answer   ID     `json:"answer,omitempty"`  // the drafted answer that it sends
 	Resolve  bool   `json:"resolve,omitempty"`
 	Withdraw bool   `json:"withdraw,omitempty"`
 }
