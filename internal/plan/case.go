@@ -18,7 +18,8 @@ type Case struct {
 	Limits      spec.Limits
 	Today       pr.Spend // with the reviews that come before this one
 	Now         time.Time
-	Unread      bool // no more is known of the pull request than its Ref and Title
+	Unread      bool  // no more is known of the pull request than its Ref and Title
+	ThreadsErr  error // why the threads of our findings could not be read in full
 
 	Replace bool // the user asked to review this head again
 
@@ -34,11 +35,16 @@ func (c *Case) Decide() Entry {
 		e.Action, e.Reason = action, reason+c.publicNote()
 		return e
 	}
-	if post, ok := c.Record.InFlight(); ok {
+	if post, ok := c.Record.InFlight(); ok && post.Reply != nil {
+		return change(Resume, "a reply was interrupted "+Ago(post.SentAt, c.Now))
+	} else if ok {
 		e.Draft = post.Draft
 		return change(Resume, "a post was interrupted "+Ago(post.SentAt, c.Now))
 	}
 	if state := c.PullRequest.State; state != pr.Open && c.Record.Exists() && c.Record.RetiredAt.IsZero() && !c.SkipUpkeep {
+		if c.ThreadsErr != nil { // no run reads a retired pull request
+			return e.LeftAlone(Deferred, fmt.Sprintf("it was %s; a later run retires it, because this one could not %v", state, c.ThreadsErr))
+		}
 		return change(Retire, string(state))
 	}
 	draft, drafted := c.draft()
@@ -50,7 +56,7 @@ func (c *Case) Decide() Entry {
 	case stopped && c.PullRequest.State == pr.Open && len(c.Unrecorded()) > 0 && !c.SkipUpkeep:
 		return change(Adopt, "the forge shows a review that is not in the state yet")
 	case stopped:
-		return e.LeftAlone(failed.Status, failed.Detail+c.publicNote())
+		return c.orAnswer(e.LeftAlone(failed.Status, failed.Detail+c.publicNote()))
 	case drafted:
 		return change(Post, "draft ready: "+draft.Gist())
 	default:
@@ -64,6 +70,9 @@ func (c *Case) entry() Entry {
 	e := Entry{
 		Address: p.Address.String(), Account: c.Repository.Account.String(), Title: p.Title, URL: p.URL, Case: c,
 		Terms: Terms{Head: p.Head, Settings: c.Repository.terms()},
+	}
+	if p.State == pr.Open {
+		e.setReplies(c.Record.Conversation)
 	}
 	if c.Replace {
 		e.Replaces = pr.DigestOf(fmt.Sprint(c.postsOnHead()))

@@ -105,7 +105,7 @@ func (c *Case) postsOnHead() []pr.ID {
 // handReviews returns the submitted reviews that the user wrote.
 func (c *Case) handReviews() []pr.Review {
 	return slices.DeleteFunc(slices.Clone(c.PullRequest.Reviews), func(r pr.Review) bool {
-		return r.Unsent || r.Loose || c.byProgram(r) || r.Verdict != pr.NoVerdict && c.proposed(r)
+		return r.Unsent || r.Loose || isReply(r.Body) || c.byProgram(r) || r.Verdict != pr.NoVerdict && c.proposed(r)
 	})
 }
 
@@ -114,7 +114,7 @@ func (c *Case) handReviews() []pr.Review {
 func (c *Case) Answered() bool {
 	for _, r := range slices.Backward(c.PullRequest.Reviews) {
 		switch {
-		case r.Unsent:
+		case r.Unsent, isReply(r.Body):
 		case r.Verdict != pr.NoVerdict:
 			return !c.proposed(r)
 		case c.byProgram(r):
@@ -144,7 +144,12 @@ func (c *Case) isLeftover(r pr.Review) bool {
 		_, interrupted := c.Record.InFlight()
 		return interrupted
 	}
-	return !slices.ContainsFunc(r.InlineBodies, func(body string) bool { return !isOurs(body) })
+	return !slices.ContainsFunc(r.InlineBodies, func(body string) bool { return !isOurs(body) && !isReply(body) })
+}
+
+func isReply(body string) bool {
+	_, ok := comment.ParseReply(body)
+	return ok
 }
 
 func isOurs(body string) bool {

@@ -42,6 +42,10 @@ type Account struct {
 	// MergeBases has the pull requests for which NeedsMergeBase holds.
 	MergeBases map[pr.Key]pr.Commit
 	Outgrown   map[pr.Key]Outgrown
+	ThreadsErr map[pr.Key]error // as in Case
+	// Waiting has the subject and the conversation of each pull request that has unanswered
+	// replies, and is not among those that were read.
+	Waiting []pr.Record
 }
 
 // Settled is a pull request whose head is reviewed, and that has nothing waiting.

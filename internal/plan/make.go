@@ -34,7 +34,7 @@ func Make(in Input) Plan {
 		}
 	}
 	slices.SortStableFunc(p.Unchanged, func(a, b Entry) int {
-		return cmp.Or(cmp.Compare(urgency(a.Status), urgency(b.Status)), strings.Compare(a.Address, b.Address))
+		return cmp.Or(cmp.Compare(urgency(a.Status), urgency(b.Status)), cmp.Compare(b.Replies, a.Replies), strings.Compare(a.Address, b.Address))
 	})
 	return p
 }
@@ -43,17 +43,23 @@ func urgency(s Status) int {
 	return slices.Index([]Status{Blocked, Held, Deferred, Skipped, UpToDate}, s)
 }
 
-// limitReviews defers the reviews that today has no room for.
+// limitReviews defers the reviews and answers that today has no room for.
 func (p *Plan) limitReviews(today pr.Spend) {
 	p.Changes = slices.DeleteFunc(p.Changes, func(e Entry) bool {
-		if e.Action != Review {
+		if e.Action != Review && e.Action != Answer {
 			return false
 		}
 		e.Case.Today = today
-		today.Reviews++
-		room := e.Case.WithinDailyLimits(e.Case.Today)
-		if !room.Holds {
+		room := e.Case.WithinDailyLimits(today)
+		switch {
+		case !room.Holds && e.Action == Answer:
+			p.Unchanged = append(p.Unchanged, e.Case.Decide())
+		case !room.Holds:
 			p.Unchanged = append(p.Unchanged, e.LeftAlone(room.Status, room.Detail))
+		case e.Action == Answer:
+			today.Reviews += e.ModelRuns
+		default:
+			today.Reviews++
 		}
 		return !room.Holds
 	})
@@ -122,7 +128,7 @@ func (a *accountPlanner) entries() []Entry {
 			entries = append(entries, a.unreadable(u))
 		}
 	}
-	return entries
+	return a.addWaiting(entries)
 }
 
 func (a *accountPlanner) repositoryOf(address pr.Address) *Repository {
@@ -158,8 +164,8 @@ func (a *accountPlanner) decide(p pr.PullRequest) (Entry, bool) {
 	}
 	c := &Case{
 		Repository: repo, PullRequest: p, Record: a.account.Records[p.Key], MergeBase: a.account.MergeBases[p.Key],
-		Outgrown: a.account.Outgrown[p.Key],
-		Limits:   a.in.Limits, Today: a.in.Today, Now: a.in.Now, Policy: a.in.Policy,
+		Outgrown: a.account.Outgrown[p.Key], ThreadsErr: a.account.ThreadsErr[p.Key],
+		Limits: a.in.Limits, Today: a.in.Today, Now: a.in.Now, Policy: a.in.Policy,
 		Replace: slices.ContainsFunc(a.in.Replace, func(r pr.Address) bool { return r.Covers(p.Address) }),
 	}
 	return c.Decide(), p.State == pr.Open || c.Record.Exists()

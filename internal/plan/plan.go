@@ -31,8 +31,12 @@ type Entry struct {
 	// Posts marks a review that is posted once it is drafted.
 	Posts bool `json:"posts,omitempty"`
 	// ModelRuns is how many finding passes a review is expected to take. One more
-	// run verifies, if they find anything.
+	// run verifies, if they find anything. Each answer takes one run.
 	ModelRuns int `json:"model_runs,omitempty"`
+	// Replies counts the replies to our comments that wait for the user's answer.
+	Replies int `json:"replies,omitempty"`
+	// Waiting has those replies. A plan read from a file has none.
+	Waiting []pr.Remark `json:"-"`
 	// Failed marks what could not be planned at all, which fails the run.
 	Failed bool `json:"failed,omitempty"`
 	// NeedsConsent names the reviewer that may not read this repository.
@@ -51,11 +55,12 @@ type Entry struct {
 // Terms are what a change is approved on. A saved plan is carried out only
 // where they still hold.
 type Terms struct {
-	Head     pr.Commit `json:"head,omitempty"`
-	Settings pr.Digest `json:"settings,omitempty"`
-	Draft    pr.ID     `json:"draft,omitempty"`
-	Words    pr.Digest `json:"words,omitempty"`    // of the draft's text
-	Replaces pr.Digest `json:"replaces,omitempty"` // of the earlier posts on this head
+	Head      pr.Commit `json:"head,omitempty"`
+	Settings  pr.Digest `json:"settings,omitempty"`
+	Draft     pr.ID     `json:"draft,omitempty"`
+	Words     pr.Digest `json:"words,omitempty"`     // of the draft's text
+	Replaces  pr.Digest `json:"replaces,omitempty"`  // of the earlier posts on this head
+	Questions pr.Digest `json:"questions,omitempty"` // of the replies that answers are drafted for
 }
 
 // An Action is a change to make.
@@ -67,6 +72,7 @@ const (
 	Post   Action = "post"   // a draft is ready
 	Resume Action = "resume" // a post was interrupted
 	Adopt  Action = "adopt"  // the forge shows our review, and the state does not
+	Answer Action = "answer" // draft answers to replies, and hold them
 	Retire Action = "retire" // it was closed or merged
 
 	Create Action = "create" // the schedule

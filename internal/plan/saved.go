@@ -43,6 +43,8 @@ func difference(approved, now Entry, found bool) string {
 		return now.Reason
 	case now.Action != approved.Action:
 		return fmt.Sprintf("it now needs %s, not %s", now.Action, approved.Action)
+	case now.Questions != approved.Questions:
+		return "its replies changed"
 	case now.Draft != approved.Draft:
 		return "its draft was replaced"
 	default:

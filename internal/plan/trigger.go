@@ -16,6 +16,9 @@ func (c *Case) triggered() Condition {
 	if i := slices.IndexFunc(requests, c.unanswered); i >= 0 {
 		return holds(name, c.describe(requests[i]))
 	}
+	if len(c.owed()) > 0 {
+		return holds(name, "requested before your reply")
+	}
 	wasRequested := len(requests) > 0 || slices.ContainsFunc(posts, func(p pr.Post) bool { return len(p.Requests) > 0 })
 
 	switch trigger := c.Repository.Trigger; {
@@ -57,9 +60,11 @@ func (c *Case) requests() []pr.Request {
 
 // Answers names the requests that a post made now would use up.
 func (c *Case) Answers() []pr.Digest {
-	var digests []pr.Digest
+	digests := c.owed()
 	for _, r := range c.requests() {
-		digests = append(digests, pr.DigestOf(r.ID))
+		if digest := pr.DigestOf(r.ID); !slices.Contains(digests, digest) {
+			digests = append(digests, digest)
+		}
 	}
 	return digests
 }

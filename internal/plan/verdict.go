@@ -91,7 +91,7 @@ func (c *Case) SeenHead() pr.Commit {
 // that is part of a marked review is taken for a model's, and a separate one for the user's.
 func (c *Case) proposed(r pr.Review) bool {
 	for _, p := range slices.Backward(c.Record.Posts) {
-		if p.Status != pr.Abandoned && p.Head == r.Commit && p.Text.Verdict == r.Verdict && (r.Body == "" || c.byProgram(r)) {
+		if p.Status != pr.Abandoned && p.Reply == nil && p.Head == r.Commit && p.Text.Verdict == r.Verdict && (r.Body == "" || c.byProgram(r)) {
 			d, drafted := c.Record.Draft(p.Draft)
 			return drafted && !d.OwnVerdict
 		}

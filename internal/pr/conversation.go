@@ -1,9 +1,6 @@
 package pr
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 // A Conversation is what was last seen of the findings that were posted on a pull
 // request. Its text is untrusted, and has its credentials masked.
@@ -15,6 +12,28 @@ type Conversation struct {
 	Head      Commit          `json:"head"`
 	State     State           `json:"state"`
 	Threads   []FindingThread `json:"threads,omitempty"`
+
+	// CodeDue says that the code of some findings is yet to be followed to Head, and
+	// CodeFailures counts how often that has failed.
+	CodeDue      bool `json:"code_due,omitempty"`
+	CodeFailures int  `json:"code_failures,omitempty"`
+}
+
+// Unanswered returns the replies that wait for the user while the pull request is open.
+// It has each once, though a forge may show one in two threads.
+func (c Conversation) Unanswered() (replies []Remark) {
+	if c.State != Open {
+		return nil
+	}
+	seen := map[string]bool{}
+	for _, t := range c.Threads {
+		for _, r := range t.Unanswered() {
+			if r.ID == "" || !seen[r.ID] {
+				replies, seen[r.ID] = append(replies, r), true
+			}
+		}
+	}
+	return replies
 }
 
 // Thread returns what was seen of one finding.
@@ -38,17 +57,25 @@ type FindingThread struct {
 	Fixed     bool `json:"fixed,omitempty"`
 
 	Code CodeState `json:"code,omitempty"` // at the Conversation's Head
-	Line int       `json:"line,omitempty"` // where unchanged code is at that head
+	// Path and Line say where unchanged code is at that head.
+	Path string `json:"path,omitempty"`
+	Line int    `json:"line,omitempty"`
 }
 
-// Unanswered returns the replies that others have written since our last one.
-func (t FindingThread) Unanswered() []Remark {
-	for i, r := range slices.Backward(t.Replies) {
+// Unanswered returns the replies that other people have written since our last one.
+// A resolved thread has none.
+func (t FindingThread) Unanswered() (replies []Remark) {
+	if t.Resolved {
+		return nil
+	}
+	for _, r := range t.Replies {
 		if r.Own {
-			return t.Replies[i+1:]
+			replies = nil
+		} else if !r.Bot {
+			replies = append(replies, r)
 		}
 	}
-	return t.Replies
+	return replies
 }
 
 // Reactions count what others than the account have put on a comment.

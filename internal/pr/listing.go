@@ -27,7 +27,8 @@ type Listing struct {
 	CI          CIState   `json:"ci,omitempty"`
 	Closed      bool      `json:"closed,omitempty"`
 	Requested   bool      `json:"requested,omitempty"`
-	Since       time.Time `json:"since,omitzero"` // when it began to wait for the user
+	Since       time.Time `json:"since,omitzero"`    // when it began to wait for the user
+	Replies     int       `json:"replies,omitempty"` // how many wait for the user's answer
 
 	// These are of the account's last review, whoever wrote it.
 	ReviewedHead Commit    `json:"reviewed_head,omitempty"`

@@ -4,10 +4,11 @@ import (
 	"context"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/snapshot"
 )
 
-// A Locator finds the code that the user's comments are about.
+// A Locator finds the code that comments are about.
 type Locator interface {
 	// Place makes findings of new comments on a job's diff. It gives them IDs that are
 	// not taken, and adds those to taken.
@@ -15,6 +16,9 @@ type Locator interface {
 	// Follow moves some findings of an old draft to their lines in a job's diff, and returns
 	// them by their index. It leaves out those whose code has changed or cannot be fetched.
 	Follow(ctx context.Context, job Job, old pr.Draft, findings []pr.Finding) map[int]pr.Finding
+	// Trace says what has become of the code of posted findings at p's head.
+	// If it fails for some findings, it still returns the others.
+	Trace(ctx context.Context, forge providers.Reader, p pr.PullRequest, posted []Posted) (map[pr.Digest]Trace, error)
 }
 
 // A GitLocator reads the code from the cache, and fetches what that lacks.

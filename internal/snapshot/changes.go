@@ -37,7 +37,11 @@ func (r repository) changes(ctx context.Context, from, to pr.Commit) ([]*File, e
 	if err != nil {
 		return nil, err
 	}
+	return files, r.examine(ctx, files)
+}
 
+// examine finds out what kind of content the files have.
+func (r repository) examine(ctx context.Context, files []*File) error {
 	var ids []string
 	type side struct {
 		*version
@@ -53,20 +57,20 @@ func (r repository) changes(ctx context.Context, from, to pr.Commit) ([]*File, e
 			}
 		}
 	}
-	err = r.eachBlob(ctx, ids, func(i int, data []byte) error {
+	err := r.eachBlob(ctx, ids, func(i int, data []byte) error {
 		text, decoded := fromUTF16(data)
 		sides[i].examine(text, decoded)
 		*sides[i].outputs = findOutputs(sides[i].path, text)
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, f := range files {
 		f.Skipped = f.whyNoLines()
 		f.describe()
 	}
-	return files, nil
+	return nil
 }
 
 // rawChanges is changes without a look at what the files hold.
