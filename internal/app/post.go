@@ -60,12 +60,15 @@ func (s *Session) Post(ctx context.Context, o PostOptions, watch Watch) (view.Ru
 	return view.Run{Plan: pass.Plan, Results: outcomes}, address, err
 }
 
-// checkVerdicts refuses a post that would pass over an interrupted verdict, or give one
-// that the user has not named. A draft keeps the verdict of a preview that they declined.
+// checkVerdicts refuses a post that would pass over an interrupted verdict or reply, or
+// give a verdict that the user has not named. A draft keeps the verdict of a preview
+// that they declined.
 func checkVerdicts(r pr.Record, o PostOptions) error {
 	p, posting := r.InFlight()
 	d, _ := r.Newest()
 	switch {
+	case posting && p.Reply != nil:
+		return errors.New("a reply was interrupted; finish it with `mergelens apply`, or run that `mergelens reply` again")
 	case posting && p.IsVerdict():
 		return fmt.Errorf("%s was interrupted; finish it with `mergelens verdict` or `mergelens apply`", p.Text.Verdict.Phrase())
 	case !posting && d.Waits() && VerdictFlag(d) != "" && o.Verdict == nil && o.Version == "":

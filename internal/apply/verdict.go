@@ -68,7 +68,7 @@ func (a *Applier) Judge(ctx context.Context, e plan.Entry, j Judgement) plan.Out
 
 func (t *task) judge(ctx context.Context, j Judgement) error {
 	if p, ok := t.c.Record.InFlight(); ok && !p.IsVerdict() {
-		return fmt.Errorf("a post of its review was interrupted; finish that first with `mergelens draft post %s`", t.c.PullRequest.Address.Short())
+		return t.finishFirst(p)
 	}
 	head, err := t.judgedHead(j.Head)
 	if err != nil {
@@ -80,6 +80,15 @@ func (t *task) judge(ctx context.Context, j Judgement) error {
 	}
 	posted, err := post.Verdict(ctx, t.postJob(pr.Draft{}, nil), head, text)
 	return t.noteVerdict(ctx, posted, err)
+}
+
+// finishFirst refuses a write because a post of another kind is in flight.
+func (t *task) finishFirst(p pr.Post) error {
+	command := "apply"
+	if p.Draft != "" {
+		command = "draft post " + t.c.PullRequest.Address.Short()
+	}
+	return fmt.Errorf("a post of its %s was interrupted; finish that first with `mergelens %s`", p.Kind(), command)
 }
 
 // judgedHead returns the present head, if that is the one that the user saw.

@@ -139,10 +139,10 @@ func OwnReply(r pr.Remark, finding pr.Digest) (ReplyMarker, bool) {
 	return m, ok && m.Finding == finding
 }
 
-// Said returns the reply of ours that has some words, unless someone else has written since.
+// Said returns the reply of ours that has some words, unless another person has written since.
 func Said(remarks []pr.Remark, finding, words pr.Digest) (pr.Remark, bool) {
 	for _, r := range slices.Backward(remarks) {
-		if !r.Own {
+		if !r.Own && !r.Bot {
 			break
 		}
 		if m, ok := OwnReply(r, finding); ok && m.Words == words {

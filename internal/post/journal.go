@@ -15,8 +15,16 @@ import (
 
 // journal makes post the session's own once it is safely stored.
 func (s *session) journal(ctx context.Context, post pr.Post, drafts ...pr.Draft) error {
-	part := pr.Record{Subject: s.Case.Subject(s.Clock.Now()), Posts: []pr.Post{post}, Drafts: drafts}
-	if post.IsVerdict() || !s.Case.SameDiff(s.Draft).Holds {
+	return s.journalWith(ctx, post, pr.Record{Drafts: drafts})
+}
+
+// journalWith stores a post in one step with the part of the record that it changes.
+func (s *session) journalWith(ctx context.Context, post pr.Post, part pr.Record) error {
+	part.Subject, part.Posts = s.Case.Subject(s.Clock.Now()), []pr.Post{post}
+	if post.Reply != nil && post.Status != pr.InFlight && s.Case.PullRequest.State != pr.Open {
+		part.RetiredAt = s.Case.Record.RetiredAt // no run has anything left to do here
+	}
+	if post.Draft == "" || !s.Case.SameDiff(s.Draft).Holds {
 		part.BaseBranch = "" // the post does not cover this base, so the next run must read the pull request
 	}
 	if err := s.Store.Save(ctx, part); err != nil {

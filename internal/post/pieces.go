@@ -13,7 +13,7 @@ import (
 // prepare settles the text of a post that has none yet.
 func (s *session) prepare() {
 	if s.post.Text.Summary == "" {
-		s.post.Requests = s.Case.Answers()
+		s.post.Requests, s.post.RequestedAt = s.Case.Answers(), s.Case.RequestedAt()
 		s.post.Text = s.mark(s.Draft.Text)
 	}
 }

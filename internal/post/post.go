@@ -73,7 +73,7 @@ func (e *PartialError) Error() string {
 
 func (e *PartialError) Unwrap() error { return e.Err }
 
-// Post sends the draft, or finishes the record's post in flight.
+// Post sends the draft, or finishes the record's review or verdict in flight.
 func Post(ctx context.Context, job Job) (pr.Post, error) {
 	s := &session{Job: job, knownReviews: job.Case.PullRequest.Reviews}
 	if inFlight, ok := job.Case.Record.InFlight(); ok {
@@ -93,6 +93,7 @@ type session struct {
 
 	post           pr.Post     // without a status until it is journaled
 	knownReviews   []pr.Review // the account's, when it was decided to post
+	discussion     []pr.Thread // as last read; only a reply needs it
 	verdictRefusal string      // why the forge took no verdict, if it said so
 }
 
@@ -110,10 +111,10 @@ func (s *session) result(err error) (pr.Post, error) {
 }
 
 func (s *session) subject() string {
-	if s.post.IsVerdict() || s.post.Writing == writingVerdict {
+	if s.post.Writing == writingVerdict {
 		return "verdict"
 	}
-	return "review"
+	return s.post.Kind()
 }
 
 func (s *session) resume(ctx context.Context) error {
@@ -130,9 +131,12 @@ func (s *session) resume(ctx context.Context) error {
 func (s *session) awaitLastWrite(ctx context.Context) error {
 	// The plan's reading is as good as any to show that it did land.
 	_, landed := s.landed()
-	if s.post.Writing == writingVerdict {
+	switch {
+	case s.post.Reply != nil:
+		landed = s.replyShown()
+	case s.post.Writing == writingVerdict:
 		landed = s.verdictStands()
-	} else if s.post.IsVerdict() {
+	case s.post.IsVerdict():
 		landed = s.verdictShown()
 	}
 	if landed || s.isPlaced(s.post.Writing) {
@@ -260,7 +264,9 @@ func (s *session) read(ctx context.Context) error {
 		return err
 	}
 	s.Case.PullRequest, s.Case.Now = p, s.Clock.Now()
-	if p.State == pr.Open && p.Head == s.Draft.Head && p.Base != s.Draft.Base {
+	if s.post.Reply != nil {
+		s.discussion, err = s.Forge.Discussion(ctx, p)
+	} else if p.State == pr.Open && p.Head == s.Draft.Head && p.Base != s.Draft.Base {
 		s.Case.MergeBase, err = s.Forge.MergeBase(ctx, p)
 	}
 	return err
@@ -308,6 +314,8 @@ func (s *session) submit(ctx context.Context, piece pr.Text) (review pr.Review, 
 	send := s.Forge.Submit
 	if s.post.Unsent {
 		send = s.Forge.Stage
+	} else if s.post.Reply != nil {
+		send = s.writeReply
 	}
 	err = s.write(ctx, "submit", func(ctx context.Context) error {
 		// Only the wall clock counts the time that the machine has slept.

@@ -7,14 +7,10 @@ import (
 
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/providers"
 )
 
 // writingVerdict is a post's Writing when the write has a verdict and no words.
 const writingVerdict pr.Digest = "verdict"
-
-// verdictTries is how many writes of a separate verdict may fail before it is given up.
-const verdictTries = 4
 
 // Verdict gives the user's verdict on a head, with no draft. The post has no status
 // if the forge showed all of it already. A verdict that is in flight is first given
@@ -41,17 +37,11 @@ func Verdict(ctx context.Context, job Job, head pr.Commit, text pr.Text) (pr.Pos
 // deliverVerdict sends what the forge lacks of a verdict and its message. One that is
 // left over from an earlier command gives way to whatever the user has decided since.
 func (s *session) deliverVerdict(ctx context.Context, leftOver bool) error {
-	done, err := s.takeTurn(ctx)
+	done, err := s.readInTurn(ctx)
 	if err != nil {
 		return err
 	}
 	defer done()
-	if err := s.read(ctx); err != nil {
-		return err
-	}
-	if err := s.removeLeftovers(ctx); err != nil {
-		return err
-	}
 	if leftOver && s.Case.Overruled(s.post) {
 		return s.abandon(ctx, &ObstacleError{plan.Condition{Status: plan.Skipped, Detail: overruled}})
 	}
@@ -109,51 +99,6 @@ func (s *session) sendVerdict(ctx context.Context) error {
 		return s.abandonIfFinal(ctx, fmt.Errorf("%s was given, but its message was not posted: %w", text.Verdict.Phrase(), err))
 	}
 	return nil
-}
-
-// A refusedError is the failure of a write that is not on the forge, and is not to be tried again.
-type refusedError struct{ error }
-
-func (e refusedError) Unwrap() error { return e.error }
-
-func (s *session) abandonIfFinal(ctx context.Context, err error) error {
-	if _, final := errors.AsType[refusedError](err); final {
-		return s.abandon(ctx, err)
-	}
-	return err
-}
-
-// submitOnce makes one write, and after a failure reads the forge to see if it landed.
-func (s *session) submitOnce(ctx context.Context, piece pr.Text, landed func() bool) error {
-	if n := len(s.post.Failures); n >= verdictTries {
-		return refusedError{fmt.Errorf("%d writes have failed, the last with: %s", n, s.post.Failures[n-1])}
-	}
-	review, failure := s.submit(ctx, piece)
-	if failure == nil {
-		s.post.URL = review.URL
-		return nil
-	}
-	if s.post.Status != pr.InFlight || context.Cause(ctx) != nil {
-		return failure
-	}
-	failed, kind := s.post, providers.KindOf(failure)
-	failed.FailedAt = s.Clock.Now()
-	if err := s.journal(ctx, failed); err != nil {
-		return errors.Join(failure, err)
-	}
-	switch {
-	case kind == providers.RateLimited || s.read(ctx) != nil:
-		return failure
-	case landed():
-		return nil
-	case kind == providers.Unavailable:
-		failed.Failures = append(failed.Failures, failure.Error())
-		return errors.Join(failure, s.journal(ctx, failed))
-	case kind == 0 || len(s.Case.Leftovers()) > 0:
-		return failure
-	default:
-		return refusedError{failure}
-	}
 }
 
 // addVerdict gives a review's verdict on a forge where that is a write of its own. It

@@ -17,6 +17,8 @@ type Record struct {
 	Answers  []Answer  `json:"answers,omitempty"`
 
 	Conversation Conversation `json:"conversation,omitzero"`
+	// Numbers are those that posted findings have been given. The state adds to them, and never changes one.
+	Numbers map[Digest]int `json:"numbers,omitempty"`
 }
 
 // A Subject is the pull request that a record is about, as it was last seen.
@@ -47,7 +49,7 @@ const provisional = "by name: "
 // IsProvisional reports whether ProvisionalKey made k.
 func (k Key) IsProvisional() bool { return strings.HasPrefix(k.RepoID, provisional) }
 
-// An Attempt is one try at drafting a review.
+// An Attempt is one try at drafting a review or an answer.
 type Attempt struct {
 	ID        ID        `json:"id"`
 	Head      Commit    `json:"head"`
@@ -59,6 +61,8 @@ type Attempt struct {
 	Origin    Origin    `json:"origin"`
 	// TooLarge is set if the diff was refused for its size.
 	TooLarge *Size `json:"too_large,omitempty"`
+	// Question is set if the attempt was at an answer.
+	Question Question `json:"question,omitzero"`
 }
 
 // A Size is how much of a diff is for a model to read.
@@ -79,7 +83,7 @@ const (
 	CutShort   Outcome = "cut_short" // an outage or an interrupt stopped a model at work
 )
 
-// A Post is the journal of sending one review to the forge.
+// A Post is the journal of sending one review, verdict or reply to the forge.
 type Post struct {
 	ID       ID         `json:"id"`
 	Draft    ID         `json:"draft,omitempty"` // empty if it was adopted
@@ -104,8 +108,9 @@ type Post struct {
 	// the account's fault, or fell in an outage of the whole forge, are left out.
 	Failures []string `json:"failures,omitempty"`
 
-	SentAt   time.Time `json:"sent_at"`            // when the last write began
-	FailedAt time.Time `json:"failed_at,omitzero"` // when that write was seen to fail
+	RequestedAt time.Time `json:"requested_at,omitzero"` // of the oldest request that it answers, if the forge says
+	SentAt      time.Time `json:"sent_at"`               // when the last write began
+	FailedAt    time.Time `json:"failed_at,omitzero"`    // when that write was seen to fail
 }
 
 // PostStatus says what is known of a post.
@@ -155,13 +160,20 @@ func (r Record) DraftOf(head Commit) (Draft, bool) {
 	return last(r.Drafts, func(d Draft) bool { return d.Head == head })
 }
 
-// Tries returns the attempts at a head since it was last drafted or started afresh.
-func (r Record) Tries(head Commit) []Attempt {
+// Tries returns the attempts at a head's review since it was last drafted or started afresh.
+func (r Record) Tries(head Commit) []Attempt { return r.tries(head, Question{}) }
+
+// AnswerFailures is to an answer what Failures is to a review.
+func (r Record) AnswerFailures(head Commit, q Question) []Attempt {
+	return slices.DeleteFunc(r.tries(head, q), func(a Attempt) bool { return a.Outcome == Excused })
+}
+
+func (r Record) tries(head Commit, q Question) []Attempt {
 	var tries []Attempt
 	for _, a := range r.Attempts {
 		switch {
-		case a.Head != head:
-		case a.Outcome == Drafted:
+		case a.Head != head || a.Question != q:
+		case a.Outcome == Drafted || a.Outcome == Answered:
 			tries = nil
 		case a.Replace:
 			tries = []Attempt{a}
@@ -190,13 +202,15 @@ func (r Record) FailedWrites(draft ID) []string {
 }
 
 // Remembered returns the findings that must not be raised again: those that were
-// published, and those that the user dropped.
+// published, and those that the user dropped. One that was withdrawn counts as dropped.
 func (r Record) Remembered() []Finding {
 	var findings []Finding
+	withdrawn := r.Withdrawn()
 	for _, d := range r.Drafts {
 		published := slices.ContainsFunc(r.Posts, func(p Post) bool { return p.Draft == d.ID && p.Landed() && !p.Unsent })
 		for _, f := range d.Findings {
 			if f.Dropped || published && f.Placement != Withheld {
+				f.Dropped = f.Dropped || withdrawn[f.ID]
 				findings = append(findings, f)
 			}
 		}

@@ -1,6 +1,9 @@
 package pr
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Replied is the status of a reply that reached the forge. Such a post is no review,
 // so it has not Landed.
@@ -18,6 +21,33 @@ type Reply struct {
 	Answer   ID     `json:"answer,omitempty"`  // the drafted answer that it sends
 	Resolve  bool   `json:"resolve,omitempty"`
 	Withdraw bool   `json:"withdraw,omitempty"`
+}
+
+// Withdrawn returns the findings that the user has withdrawn in a reply.
+func (r Record) Withdrawn() map[Digest]bool {
+	withdrawn := map[Digest]bool{}
+	for _, p := range r.Posts {
+		if p.Status == Replied && p.Reply != nil && p.Reply.Withdraw {
+			withdrawn[p.Reply.Finding] = true
+		}
+	}
+	for _, t := range r.Conversation.Threads {
+		if t.Withdrawn {
+			withdrawn[t.Finding] = true
+		}
+	}
+	return withdrawn
+}
+
+// UnreadReply returns the first reply that another person wrote after the one with an ID.
+// If there is none with that ID, no reply counts as read.
+func UnreadReply(replies []Remark, read string) (Remark, bool) {
+	for _, r := range replies[slices.IndexFunc(replies, func(r Remark) bool { return r.ID == read })+1:] {
+		if !r.Own && !r.Bot {
+			return r, true
+		}
+	}
+	return Remark{}, false
 }
 
 // An Answer is a reply that the reviewer has drafted. Only the user can send it.

@@ -18,3 +18,15 @@ func (v Verdict) Phrase() string {
 		return "no verdict"
 	}
 }
+
+// Kind says in a word what the post sends.
+func (p Post) Kind() string {
+	switch {
+	case p.Reply != nil:
+		return "reply"
+	case p.IsVerdict():
+		return "verdict"
+	default:
+		return "review"
+	}
+}

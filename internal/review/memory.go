@@ -21,25 +21,35 @@ type earlier struct {
 	pr.Claim
 	fingerprint
 
-	ID      pr.Digest
-	thread  *pr.Thread // ours; nil unless it was posted inline
-	dropped bool
-	own     bool // the user wrote it
-	fixed   bool // an earlier review said so
+	ID        pr.Digest
+	thread    *pr.Thread // ours; nil unless it was posted inline
+	dropped   bool
+	withdrawn bool // the user conceded it in a reply, so it is dropped too
+	own       bool // the user wrote it
+	fixed     bool // an earlier review said so
 
 	reproduced bool // it was posted with a failing test
 
 	seenGone     bool // by a finder of this review
-	claimedFixed bool // the same, where that can be believed of an open finding
+	claimedFixed bool // the same, where that can be believed
 	raised       bool // again, in this review
 }
 
 func (e *earlier) resolved() bool { return e.thread != nil && e.thread.Resolved }
 
-func (e *earlier) open() bool { return !e.dropped && !e.fixed && !e.resolved() }
+// stands is true of a resolved finding too, since resolving a thread fixes nothing.
+func (e *earlier) stands() bool { return !e.dropped && !e.fixed }
+
+// concedes reports whether f, which is withheld for being on e's code, is the very fault
+// that the user has withdrawn. Another fault there must still hold back an approval.
+func (e *earlier) concedes(f pr.Finding) bool {
+	return e.withdrawn && (f.Rejected || f.Rule != "" || sameWords(e.Comment, f.Comment) || f.Title != "" && sameWords(e.Title, f.Title))
+}
 
 func (e *earlier) status() string {
 	switch {
+	case e.withdrawn:
+		return "dropped: the person you review for has withdrawn it"
 	case e.dropped:
 		return "dropped by the person you review for"
 	case e.resolved():
@@ -53,6 +63,8 @@ func (e *earlier) status() string {
 
 func (e *earlier) whyNotAgain() string {
 	switch {
+	case e.withdrawn:
+		return "you withdrew a finding on this code"
 	case e.dropped:
 		return "you dropped a finding on this code before"
 	case e.resolved():
@@ -86,9 +98,10 @@ func (rv *review) recall(ctx context.Context) (err error) {
 		for _, r := range comment.Recall(threads) {
 			e := get(r.Finding, pr.Claim{Path: r.Path, Line: r.Line, Severity: r.Severity, Title: r.Title, Category: r.Category, Comment: r.Body})
 			e.thread, e.fixed, e.reproduced = r.Thread, r.Fixed, r.Reproduced
+			e.withdrawn, e.dropped = r.Withdrawn, e.dropped || r.Withdrawn
 		}
 	}
-	if rv.Reviewer == nil || !slices.ContainsFunc(rv.memory, (*earlier).open) {
+	if rv.Reviewer == nil || !slices.ContainsFunc(rv.memory, (*earlier).stands) {
 		return nil
 	}
 	rv.revised, err = rv.authorChanged(ctx)
@@ -119,7 +132,7 @@ func (rv *review) authorChanged(ctx context.Context) (bool, error) {
 func (rv *review) claimFixed(ids []pr.Digest) {
 	for _, e := range rv.memory {
 		e.seenGone = e.seenGone || slices.Contains(ids, e.ID)
-		e.claimedFixed = e.seenGone && rv.revised && e.open() && !e.byRule()
+		e.claimedFixed = e.seenGone && rv.revised && e.stands() && !e.byRule()
 	}
 }
 
@@ -153,11 +166,12 @@ func (m memory) shown() []tools.Earlier {
 	return shown
 }
 
-// followUps says what became of the open findings, once this review's have IDs.
+// followUps says what became of the findings that stand, once this review's have IDs.
+// One whose thread is resolved is named only if it is fixed.
 func (rv *review) followUps(ctx context.Context) []pr.FollowUp {
 	var all []pr.FollowUp
 	for _, e := range rv.memory {
-		if !e.open() {
+		if !e.stands() {
 			continue
 		}
 		f := pr.FollowUp{
@@ -167,11 +181,14 @@ func (rv *review) followUps(ctx context.Context) []pr.FollowUp {
 			Severity: e.Severity,
 			Fixed:    !e.raised && (e.claimedFixed || rv.wouldFindAgain(ctx, e)),
 		}
+		if e.resolved() && !f.Fixed {
+			continue
+		}
 		if e.IsViolation() {
 			f.Category = e.Category
 		}
 		// Only the user resolves a thread in their own words. Without the state, a missing severity shows those.
-		if e.thread != nil && !e.own && e.Severity != "" {
+		if e.thread != nil && !e.resolved() && !e.own && e.Severity != "" {
 			f.Thread = e.thread.ID
 		}
 		all = append(all, f)

@@ -2,7 +2,6 @@ package review
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/mergelens/mergelens/internal/draft/verdict"
@@ -54,7 +53,7 @@ func (rv *review) closedUnfixed() string {
 			continue // it may be a question or praise, which no change of the code ever fixes
 		}
 		if e.resolved() && !e.fixed && !e.dropped && !e.seenGone && !e.Severity.Slight() && !e.byRule() {
-			return fmt.Sprintf("the earlier finding %q was resolved, and not seen to be fixed", rv.titleOf(e))
+			return verdict.ResolvedUnfixed(rv.titleOf(e))
 		}
 	}
 	return ""

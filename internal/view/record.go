@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mergelens/mergelens/internal/comment"
+	"github.com/mergelens/mergelens/internal/draft/outcome"
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
@@ -29,7 +31,7 @@ func History(r pr.Record) []Event {
 		events = append(events, attemptEvent(r, a))
 	}
 	for _, p := range r.Posts {
-		events = append(events, postEvent(p))
+		events = append(events, postEvent(r, p))
 	}
 	if !r.RetiredAt.IsZero() {
 		events = append(events, Event{At: r.RetiredAt, What: "retired", Text: "closed or merged", style: faint})
@@ -76,6 +78,12 @@ func attemptEvent(r pr.Record, a pr.Attempt) Event {
 		authority += fmt.Sprintf(", consent %s for %s", second.Consent, second.Recipient)
 	}
 	e.Details = []string{spent(a.Origin.Usage), fmt.Sprintf("workspace %s, %s", a.Origin.Workspace, authority), a.Error}
+	if a.Question != (pr.Question{}) {
+		e.Text = "an answer to a reply, at " + e.Text
+	}
+	if a.Outcome == pr.Answered {
+		e.What, e.style = "drafted", green
+	}
 	if d, ok := r.Draft(a.ID); ok {
 		e.What, e.Draft, e.style = "reviewed", &d, green
 		e.Details = append(e.Details, fmt.Sprintf("%s read; %s; draft %s", count(d.Read, "file"), d.Tally(), Standing(r, d)))
@@ -136,10 +144,13 @@ func Standing(r pr.Record, d pr.Draft) string {
 	}
 }
 
-func postEvent(p pr.Post) Event {
+func postEvent(r pr.Record, p pr.Post) Event {
 	e := Event{At: p.SentAt, What: string(p.Status), Text: "commit " + p.Head.Short(), URL: p.URL, Details: []string{p.Note}, style: green}
-	if !p.Landed() {
+	if !p.Landed() && p.Status != pr.Replied {
 		e.style = yellow
+	}
+	if p.Reply != nil {
+		e.Text, e.Details = replyLine(r, *p.Reply), append(e.Details, comment.Unmark(p.Text.Summary))
 	}
 	if p.Text.Verdict != pr.NoVerdict {
 		e.Text += ", with the verdict " + string(p.Text.Verdict)
@@ -150,14 +161,31 @@ func postEvent(p pr.Post) Event {
 	return e
 }
 
+func replyLine(r pr.Record, reply pr.Reply) string {
+	line := "reply about a finding"
+	for _, f := range outcome.Posted(r) {
+		if f.ID == reply.Finding {
+			line = fmt.Sprintf("reply about finding %d", f.Number)
+		}
+	}
+	if reply.Withdraw {
+		line += ", to withdraw it"
+	}
+	return line
+}
+
 // Latest says in a few words where a record stands.
 func Latest(r pr.Record) string {
-	if _, ok := r.InFlight(); ok {
+	if p, ok := r.InFlight(); ok && p.Reply != nil {
+		return "reply interrupted"
+	} else if ok {
 		return "post interrupted"
 	}
 	text, at := "", time.Time{}
-	if n := len(r.Attempts); n > 0 {
-		a := r.Attempts[n-1]
+	for _, a := range r.Attempts {
+		if a.Question != (pr.Question{}) {
+			continue
+		}
 		text, at = outcomeWord(a), a.StartedAt
 		if d, ok := r.Draft(a.ID); ok {
 			text = fmt.Sprintf("draft %s: %s", Standing(r, d), d.Tally())

@@ -152,3 +152,21 @@ func nothingToChange(c pr.Content) string {
 	}
 	return "no major or critical finding stands"
 }
+
+// ResolvedUnfixed is the objection to an approval that a grave finding makes, if only its thread was closed.
+func ResolvedUnfixed(title string) string {
+	return fmt.Sprintf("the earlier finding %q was resolved, and not seen to be fixed", title)
+}
+
+// AfterWithdrawal is Check for content from which a withdrawn finding has been taken out.
+// An approval that was proposed, and that only this finding held back, is given.
+func AfterWithdrawal(before, after pr.Content, title string) pr.Content {
+	switch r := before.Refused; {
+	case r == nil || r.Verdict != pr.Approve || before.OwnVerdict:
+	case r.Why == unfounded(pr.Approve, before):
+		after.Verdict, after.Refused = pr.Approve, nil
+	case r.Why == ResolvedUnfixed(title): // the draft does not show whether there were other objections
+		after.Refused = &pr.Refusal{Verdict: pr.Approve, Why: cmp.Or(unfounded(pr.Approve, after), "the draft was made before you withdrew a finding; -approve gives your own approval")}
+	}
+	return Check(after, "")
+}
