@@ -14,8 +14,12 @@ func (s *Store) Disclose(ctx context.Context, d pr.Disclosure) error {
 }
 
 func (tx writeTx) disclose(d pr.Disclosure) error {
-	return tx.exec(`INSERT INTO disclosures (id, at, usd, doc) VALUES ($1, $2, $3, $4)
+	err := tx.exec(`INSERT INTO disclosures (id, at, usd, doc) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (id) DO UPDATE SET usd = excluded.usd, doc = excluded.doc`, d.ID, toMillis(d.At), d.Usage.USD, doc{d})
+	if err != nil {
+		return err
+	}
+	return tx.saveCost(d)
 }
 
 // A Period includes its start and not its end. A zero time leaves that side open.

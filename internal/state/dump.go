@@ -109,7 +109,7 @@ func (s *Store) dumpRecords(ctx context.Context) ([]DumpedRecord, error) {
 	records := make([]DumpedRecord, len(subjects))
 	for i, subject := range subjects {
 		records[i] = beside[subject.Key.String()]
-		if records[i].Record, err = s.history(ctx, subject); err != nil {
+		if records[i].Record, err = history(ctx, s, subject); err != nil {
 			return nil, err
 		}
 	}

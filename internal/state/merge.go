@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,12 +17,43 @@ func merge(stored, pushed pr.Record) pr.Record {
 		newer, older = pushed, stored
 	}
 	newer.SeenHead = cmp.Or(stored.SeenHead, pushed.SeenHead)
+	conversation := stored.Conversation
+	if pushed.Conversation.ReadAt.After(conversation.ReadAt) {
+		conversation = pushed.Conversation
+	}
 	return pr.Record{
 		Subject:  newer.Subject,
 		Attempts: mergeEntries(newer.Attempts, older.Attempts, attemptVersion),
 		Drafts:   keepSeen(mergeEntries(newer.Drafts, older.Drafts, draftVersion), slices.Concat(newer.Drafts, older.Drafts)),
 		Posts:    mergeEntries(newer.Posts, older.Posts, postVersion),
+		Answers:  append([]pr.Answer(nil), mergeEntries(newer.Answers, older.Answers, answerVersion)...),
+
+		Conversation: conversation,
+		Numbers:      mergeNumbers(stored.Numbers, pushed.Numbers),
 	}
+}
+
+// mergeNumbers keeps the numbers that this state has shown, and adds those of the other
+// copy that are free.
+func mergeNumbers(stored, pushed map[pr.Digest]int) map[pr.Digest]int {
+	if len(pushed) == 0 {
+		return stored
+	}
+	merged, taken := map[pr.Digest]int{}, map[int]bool{}
+	for _, numbers := range []map[pr.Digest]int{stored, pushed} {
+		for id, n := range numbers {
+			if merged[id] == 0 && !taken[n] {
+				merged[id], taken[n] = n, true
+			}
+		}
+	}
+	return merged
+}
+
+// distinctNumbers reports whether each finding has a number of its own, counted from 1.
+func distinctNumbers(numbers map[pr.Digest]int) bool {
+	sorted := slices.Compact(slices.Sorted(maps.Values(numbers)))
+	return len(sorted) == len(numbers) && (len(sorted) == 0 || sorted[0] > 0)
 }
 
 // keepSeen marks the merged drafts that the user saw in either copy.
@@ -54,8 +86,16 @@ func draftVersion(d pr.Draft) version {
 	return version{d.ID, d.CreatedAt, draft.Rank(d.Status)}
 }
 
+func answerVersion(a pr.Answer) version {
+	stage := 2 * draft.Rank(a.Status)
+	if a.Original != "" { // the user has edited it
+		stage++
+	}
+	return version{a.ID, a.CreatedAt, stage}
+}
+
 func postVersion(p pr.Post) version {
-	return version{p.ID, p.SentAt, slices.Index([]pr.PostStatus{pr.InFlight, pr.Abandoned, pr.Adopted, pr.Posted, pr.Given}, p.Status)}
+	return version{p.ID, p.SentAt, slices.Index([]pr.PostStatus{pr.InFlight, pr.Abandoned, pr.Adopted, pr.Posted, pr.Given, pr.Replied}, p.Status)}
 }
 
 // mergeEntries keeps the newer record's entries in their order, unless the older has

@@ -48,6 +48,11 @@ func (s *Store) migrate(ctx context.Context) error {
 				return fmt.Errorf("%s: %w", step, err)
 			}
 		}
+		if version := len(steps) - len(todo); version > 0 && version < derivedSince {
+			if err := tx.backfill(); err != nil {
+				return err
+			}
+		}
 		return tx.script(s.dialect.setVersion(len(steps)))
 	})
 }

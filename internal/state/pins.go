@@ -63,6 +63,9 @@ func (s *Store) writeBoth(ctx context.Context, f func(writeTx) error) error {
 // Rename gives the records of the repository with an id its present name.
 func (s *Store) Rename(ctx context.Context, id string, to pr.Address) error {
 	return s.write(ctx, func(tx writeTx) error {
+		if err := tx.renameCounts(id, to); err != nil {
+			return err
+		}
 		return tx.exec(`UPDATE pull_requests SET repo = $1 WHERE host = $2 AND repo_id = $3 AND repo <> $1`, to.Repo, to.Host, id)
 	})
 }

@@ -115,7 +115,7 @@ func (postgres) setVersion(version int) string {
 // scrub rewrites the tables that hold review text and code. A plain VACUUM would
 // leave their bytes in place.
 func (postgres) scrub(ctx context.Context, db *sql.DB) error {
-	_, err := db.ExecContext(ctx, `VACUUM FULL pull_requests, attempts, drafts, posts, passes, listings`)
+	_, err := db.ExecContext(ctx, `VACUUM FULL pull_requests, attempts, drafts, posts, passes, listings, answers, conversations, reviews`)
 	return err
 }
 

@@ -57,8 +57,11 @@ func (d Dump) check() error {
 			return fmt.Errorf("record %d lacks its key or its address", i+1)
 		case seen[k]:
 			return fmt.Errorf("record %d, of %s, is there twice", i+1, r.Address)
-		case !distinct(r.Attempts, attemptVersion) || !distinct(r.Drafts, draftVersion) || !distinct(r.Posts, postVersion):
+		case !distinct(r.Attempts, attemptVersion) || !distinct(r.Drafts, draftVersion) || !distinct(r.Posts, postVersion) ||
+			!distinct(r.Answers, answerVersion):
 			return fmt.Errorf("record %d, of %s, has an entry without an id of its own", i+1, r.Address)
+		case !distinctNumbers(r.Numbers):
+			return fmt.Errorf("record %d, of %s, has a finding without a number of its own", i+1, r.Address)
 		}
 		seen[r.Key] = true
 	}
@@ -86,7 +89,7 @@ func (tx writeTx) pushRecords(ctx context.Context, records []DumpedRecord) (chan
 		}
 		var stored pr.Record
 		if subject, ok := known[r.Key]; ok {
-			if stored, err = tx.store.history(ctx, subject); err != nil {
+			if stored, err = history(ctx, tx.store, subject); err != nil {
 				return 0, err
 			}
 			if stored.UpdatedAt.After(r.UpdatedAt) {
@@ -113,14 +116,17 @@ func (tx writeTx) pushRecords(ctx context.Context, records []DumpedRecord) (chan
 func (tx writeTx) rewrite(r pr.Record, exists bool) error {
 	tables := []string{"leases"}
 	if exists {
-		tables = append(tables, "attempts", "drafts", "posts") // to be numbered afresh
+		tables = append(tables, "attempts", "drafts", "posts", "answers") // to be numbered afresh
 	}
 	for _, table := range tables {
 		if err := tx.exec(`DELETE FROM `+table+` WHERE pull_request = $1`, r.Key.String()); err != nil {
 			return err
 		}
 	}
-	return tx.saveRecord(r)
+	if err := tx.saveRecord(r); err != nil {
+		return err
+	}
+	return tx.derive(r)
 }
 
 func (tx writeTx) pushBeside(r DumpedRecord) error {
@@ -159,7 +165,7 @@ func (tx writeTx) pushDisclosures(ctx context.Context, disclosures []pr.Disclosu
 		known[d.ID] = d
 		changed++
 	}
-	return changed, nil
+	return changed, tx.followRenames()
 }
 
 // Import saves records of one post each, all or nothing, and returns how many

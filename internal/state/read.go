@@ -1,44 +1,83 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
+	"errors"
 	"sync"
 	"time"
 )
 
-// query returns an item for each row. columns says where in an item each column goes.
-func query[T any](ctx context.Context, s *Store, columns func(*T) []any, query string, args ...any) (items []T, err error) {
-	err = reconnecting(ctx, s.dialect, briefly, func() error {
+// A source is what can be read: the store, or a transaction with what it has written so far.
+type source interface {
+	// read gives f the rows of a query. It may call f again after a lost connection.
+	read(ctx context.Context, query string, args []any, f func(*sql.Rows) error) error
+}
+
+func (s *Store) read(ctx context.Context, query string, args []any, f func(*sql.Rows) error) error {
+	return s.explain(reconnecting(ctx, s.dialect, briefly, func() error {
 		stmt, err := s.db.prepare(ctx, query) //nolint:sqlclosecheck // it is kept for the next
 		if err != nil {
 			return err
 		}
-		rows, err := stmt.QueryContext(ctx, s.dialect.bind(args)...)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
+		return readRows(ctx, stmt, s.dialect.bind(args), f)
+	}))
+}
+
+func readRows(ctx context.Context, stmt *sql.Stmt, args []any, f func(*sql.Rows) error) error {
+	rows, err := stmt.QueryContext(ctx, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	err = f(rows)
+	return cmp.Or(rows.Err(), err)
+}
+
+// query returns an item for each row. columns says where in an item each column goes.
+func query[T any](ctx context.Context, from source, columns func(*T) []any, query string, args ...any) (items []T, err error) {
+	err = from.read(ctx, query, args, func(rows *sql.Rows) error {
 		for items = []T{}; rows.Next(); {
 			var item T
-			if err := rows.Scan(columns(&item)...); err != nil && rows.Err() == nil {
+			if err := rows.Scan(columns(&item)...); err != nil {
 				return damageError{err}
 			}
 			items = append(items, item)
 		}
-		return rows.Err()
+		return nil
 	})
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, err
 	}
 	return items, nil
 }
 
+// each reads one row at a time into columns, and calls f for it.
+func each(ctx context.Context, from source, columns []any, f func() error, query string, args ...any) error {
+	begun := false
+	return from.read(ctx, query, args, func(rows *sql.Rows) error {
+		if begun { // f would get some rows twice
+			return errors.New("the connection was lost; try again")
+		}
+		for rows.Next() {
+			begun = true
+			if err := rows.Scan(columns...); err != nil {
+				return damageError{err}
+			}
+			if err := f(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // first is query for the first row, and returns the zero value if there is none.
-func first[T any](ctx context.Context, s *Store, columns func(*T) []any, text string, args ...any) (item T, err error) {
-	items, err := query(ctx, s, columns, text, args...)
+func first[T any](ctx context.Context, from source, columns func(*T) []any, text string, args ...any) (item T, err error) {
+	items, err := query(ctx, from, columns, text, args...)
 	if len(items) > 0 {
 		item = items[0]
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"reflect"
 	"slices"
 	"time"
 
@@ -12,33 +13,50 @@ import (
 
 // Record returns a pull request's history, which may be empty.
 func (s *Store) Record(ctx context.Context, key pr.Key) (pr.Record, error) {
-	subjects, err := s.subjects(ctx, `WHERE id = $1`, key.String())
+	return readRecord(ctx, s, key)
+}
+
+func readRecord(ctx context.Context, from source, key pr.Key) (pr.Record, error) {
+	return readRecordByID(ctx, from, key.String())
+}
+
+func readRecordByID(ctx context.Context, from source, id string) (pr.Record, error) {
+	subjects, err := query(ctx, from, subjectColumns, `SELECT `+subjectNames+` FROM pull_requests WHERE id = $1`, id)
 	if err != nil || len(subjects) == 0 {
 		return pr.Record{}, err
 	}
-	return s.history(ctx, subjects[0])
+	return history(ctx, from, subjects[0])
 }
 
-func (s *Store) history(ctx context.Context, subject pr.Subject) (r pr.Record, err error) {
-	r.Subject = subject
+func history(ctx context.Context, from source, subject pr.Subject) (r pr.Record, err error) {
 	key := subject.Key
-	// Posts come first: a reader without the lease then finds the draft of each.
-	if r.Posts, err = entries[pr.Post](ctx, s, "posts", key); err != nil {
+	r, err = first(ctx, from, func(r *pr.Record) []any { return []any{doc{&r.Conversation}, doc{&r.Numbers}} },
+		`SELECT doc, coalesce(nullif(numbers, '{}'), 'null') FROM conversations WHERE pull_request = $1`, key.String())
+	if r.Subject = subject; err != nil {
 		return r, err
 	}
-	if r.Attempts, err = entries[pr.Attempt](ctx, s, "attempts", key); err != nil {
+	// Posts come before drafts: a reader without the lease then finds the draft of each.
+	if r.Posts, err = entries[pr.Post](ctx, from, "posts", key); err != nil {
 		return r, err
 	}
-	r.Drafts, err = entries[pr.Draft](ctx, s, "drafts", key)
+	if r.Attempts, err = entries[pr.Attempt](ctx, from, "attempts", key); err != nil {
+		return r, err
+	}
+	if r.Drafts, err = entries[pr.Draft](ctx, from, "drafts", key); err != nil {
+		return r, err
+	}
+	answers, err := entries[pr.Answer](ctx, from, "answers", key)
+	r.Answers = append(r.Answers, answers...) // nil if there are none, as in a dump
 	return r, err
 }
 
-func entries[T any](ctx context.Context, s *Store, table string, key pr.Key) ([]T, error) {
-	return query(ctx, s, docColumn[T], `SELECT doc FROM `+table+` WHERE pull_request = $1 ORDER BY seq`, key.String())
+func entries[T any](ctx context.Context, from source, table string, key pr.Key) ([]T, error) {
+	return query(ctx, from, docColumn[T], `SELECT doc FROM `+table+` WHERE pull_request = $1 ORDER BY seq`, key.String())
 }
 
 // Save stores part of a record, all or nothing: its subject, and the entries
-// that it lists, each in place of any with the same id. Others stay.
+// that it lists, each in place of any with the same id. Others stay, and so does
+// the conversation unless the part has one. The store itself keeps the Numbers.
 func (s *Store) Save(ctx context.Context, part pr.Record) error {
 	return s.write(ctx, func(tx writeTx) error { return tx.save(part) })
 }
@@ -116,6 +134,13 @@ func (tx writeTx) save(r pr.Record) error {
 	if err := tx.saveRecord(r); err != nil {
 		return err
 	}
+	whole, err := readRecord(tx.ctx, tx, r.Key)
+	if err != nil {
+		return err
+	}
+	if err := tx.derive(whole); err != nil {
+		return err
+	}
 	if err := tx.settleListing(r); err != nil {
 		return err
 	}
@@ -138,6 +163,16 @@ func (tx writeTx) saveRecord(r pr.Record) error {
 	}
 	for _, p := range r.Posts {
 		if err := tx.savePost(r.Key, p); err != nil {
+			return err
+		}
+	}
+	for _, a := range r.Answers {
+		if err := tx.saveEntry("answers", r.Key, a.ID, a.CreatedAt, string(a.Status), a); err != nil {
+			return err
+		}
+	}
+	if !reflect.ValueOf(r.Conversation).IsZero() {
+		if err := tx.saveConversation(r.Key, r.Conversation); err != nil {
 			return err
 		}
 	}

@@ -60,10 +60,12 @@ func explain(d Dialect, name string, err error) error {
 // A damageError is about something stored that makes no sense.
 type damageError struct{ error }
 
-func isDamage(d Dialect, err error) bool {
-	_, unreadable := errors.AsType[damageError](err)
-	return unreadable || d.corrupt(err)
+func isUnreadable(err error) bool {
+	_, ok := errors.AsType[damageError](err)
+	return ok
 }
+
+func isDamage(d Dialect, err error) bool { return isUnreadable(err) || d.corrupt(err) }
 
 // A Backend is what a Store is kept in.
 type Backend struct {

@@ -57,6 +57,15 @@ func (tx writeTx) row(query string, args ...any) scanFunc {
 	}
 }
 
+// read runs to its end like the transaction, whatever becomes of the context.
+func (tx writeTx) read(_ context.Context, query string, args []any, f func(*sql.Rows) error) error {
+	stmt, err := tx.prepare(query) //nolint:sqlclosecheck // it ends with the transaction
+	if err != nil {
+		return err
+	}
+	return readRows(tx.ctx, stmt, tx.store.dialect.bind(args), f) //nolint:contextcheck // as above
+}
+
 func (tx writeTx) script(statements string) error {
 	_, err := tx.tx.ExecContext(tx.ctx, statements)
 	return err

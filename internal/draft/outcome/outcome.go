@@ -1,15 +1,17 @@
-// Package outcome works out what became of each finding of a pull request. It is pure:
-// all that it needs from git and the forge is in the record's conversation.
+// Package outcome numbers the findings of a pull request, and works out what became of
+// each. It is pure: all that it needs from git and the forge is in the record's conversation.
 package outcome
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
-// A Finding is one that was posted or dropped, with what became of it.
+// A Finding is one that was posted or dropped, with what became of it. If it was posted
+// twice, it has the words and lines of the second time.
 type Finding struct {
 	pr.Finding
 
@@ -20,93 +22,94 @@ type Finding struct {
 	Thread  pr.FindingThread
 
 	Baseline pr.Baseline // the diff that its lines are in
-	Origin   pr.Origin
-	At       time.Time // when it was posted, or else drafted
+
+	// These are of the review that first raised it. Draft and Origin are zero if only
+	// the forge knows the finding.
+	Draft  pr.ID
+	Origin pr.Origin
+	At     time.Time // when it was posted, or else drafted
 }
 
 // Of returns the findings of a record, each once: those that were posted by number,
 // and then those that were dropped.
 func Of(r pr.Record) []Finding {
-	posted := postedIn(r)
-	fixed, withdrawn := fixedIn(r), withdrawnIn(r)
-	for i := range posted {
-		f := &posted[i]
-		f.Thread, _ = r.Conversation.Thread(f.ID)
-		switch t := f.Thread; {
-		case withdrawn[f.ID] || t.Withdrawn:
-			f.Outcome = pr.FindingWithdrawn
-		case fixed[f.ID] || t.Fixed:
-			f.Outcome = pr.FindingFixed
-		case t.Code == pr.CodeChanged:
-			f.Outcome = pr.FindingChanged
-		case t.Code == pr.CodeUnchanged && (t.Resolved || t.Reactions.Down > 0):
-			f.Outcome = pr.FindingDismissed
-		case t.Code == pr.CodeUnchanged && r.Conversation.State == pr.Merged:
-			f.Outcome = pr.FindingIgnored
-		default:
-			f.Outcome = pr.FindingOpen
-		}
-	}
+	posted := Posted(r)
 	return append(posted, droppedIn(r, posted)...)
 }
 
-// Posted returns those of Of that have a number.
+// Posted returns the findings that the author can see, by number. The user's own comments
+// are among them. Those of a review that was left unsent join once the forge shows them.
 func Posted(r pr.Record) []Finding {
-	return slices.DeleteFunc(Of(r), func(f Finding) bool { return f.Number == 0 })
-}
+	posted := publicIn(r)
+	number(r, posted)
+	slices.SortFunc(posted, func(a, b Finding) int { return cmp.Compare(a.Number, b.Number) })
 
-func postedIn(r pr.Record) []Finding {
-	var posted []Finding
-	seen, last := map[pr.Digest]bool{}, 0
-	for _, p := range r.Posts {
-		d, ok := r.Draft(p.Draft)
-		if !ok || !p.Landed() {
-			continue
-		}
-		first := len(posted) == 0
-		for i, f := range d.Findings {
-			if f.Placement == pr.Withheld || seen[f.ID] {
-				continue
-			}
-			if last++; first {
-				last = i + 1
-			}
-			seen[f.ID] = true
-			posted = append(posted, Finding{Finding: f, Number: last, Baseline: d.Baseline(), Origin: d.Origin, At: p.SentAt})
-		}
-	}
-	for _, t := range r.Conversation.Threads {
-		if t.Recalled != nil && !seen[t.Finding] {
-			last++
-			posted = append(posted, Finding{Finding: pr.Finding{ID: t.Finding, Claim: *t.Recalled}, Number: last, At: r.Conversation.ReadAt})
-		}
+	fixed, withdrawn := fixedIn(r), withdrawnIn(r)
+	for i := range posted {
+		f := &posted[i]
+		f.Thread.Fixed = f.Thread.Fixed || fixed[f.ID]
+		f.Thread.Withdrawn = f.Thread.Withdrawn || withdrawn[f.ID]
+		f.Outcome = decide(f.Thread, r.Conversation.State)
 	}
 	return posted
 }
 
-// droppedIn leaves out the user's own comments, since taking one back judges no reviewer.
-func droppedIn(r pr.Record, posted []Finding) []Finding {
-	seen := map[pr.Digest]bool{}
-	for _, f := range posted {
-		seen[f.ID] = true
+func decide(t pr.FindingThread, state pr.State) pr.FindingOutcome {
+	switch {
+	case t.Withdrawn:
+		return pr.FindingWithdrawn
+	case t.Fixed:
+		return pr.FindingFixed
+	case t.Code == pr.CodeChanged:
+		return pr.FindingChanged
+	case t.Code == pr.CodeUnchanged && (t.Resolved || t.Reactions.Down > 0):
+		return pr.FindingDismissed
+	case t.Code == pr.CodeUnchanged && state == pr.Merged:
+		return pr.FindingIgnored
+	default:
+		return pr.FindingOpen
 	}
+}
+
+// Teaches reports whether the finding shows a way in which the reviewer could do better:
+// somebody rejected or reworded it, or the user had to write it.
+func (f Finding) Teaches() bool {
+	rejected := f.Outcome == pr.FindingDropped || f.Outcome == pr.FindingWithdrawn || f.Outcome == pr.FindingDismissed
+	return rejected || f.Reworded || f.Own
+}
+
+// droppedIn returns the findings that the user took out of a draft, or discarded with it,
+// and has not brought back since.
+func droppedIn(r pr.Record, posted []Finding) []Finding {
 	var dropped []Finding
 	for _, d := range r.Drafts {
 		for _, f := range d.Findings {
-			discarded := d.Status == pr.Discarded && f.Placement != pr.Withheld
-			if (f.Dropped || discarded) && !f.Own && !seen[f.ID] {
-				seen[f.ID] = true
-				dropped = append(dropped, Finding{Finding: f, Outcome: pr.FindingDropped, Baseline: d.Baseline(), Origin: d.Origin, At: d.CreatedAt})
+			same := func(other Finding) bool { return other.ID == f.ID }
+			switch shown := f.Placement != pr.Withheld; {
+			// Taking back one's own comment judges no reviewer, and the others were never on offer.
+			case f.Own || f.Rejected || f.Repeat || slices.ContainsFunc(posted, same):
+			case f.Dropped || shown && d.Status == pr.Discarded:
+				if !slices.ContainsFunc(dropped, same) {
+					found := fromDraft(f, d, d.CreatedAt)
+					found.Outcome = pr.FindingDropped
+					dropped = append(dropped, found)
+				}
+			case shown:
+				dropped = slices.DeleteFunc(dropped, same)
 			}
 		}
 	}
 	return dropped
 }
 
-// fixedIn returns the last word of the reviews on each earlier finding.
+// fixedIn returns the last word of the reviews on each earlier finding. The user has
+// rejected the word of a discarded one.
 func fixedIn(r pr.Record) map[pr.Digest]bool {
 	fixed := map[pr.Digest]bool{}
 	for _, d := range r.Drafts {
+		if d.Status == pr.Discarded {
+			continue
+		}
 		for _, f := range d.Earlier {
 			fixed[f.Finding] = f.Fixed
 		}

@@ -1,0 +1,64 @@
+package state
+
+import (
+	"encoding/json"
+
+	"github.com/mergelens/mergelens/internal/pr"
+)
+
+// derivedSince is the version that last changed the rows that follow from records and
+// disclosures. A state of an earlier version has them all written again.
+const derivedSince = 7
+
+// backfillPage is how many ids or disclosures are in memory at once.
+const backfillPage = 500
+
+// backfill writes those rows. It passes over what is damaged, so that one bad record
+// does not lock the user out of the others.
+func (tx writeTx) backfill() error {
+	if err := tx.backfillRecords(); err != nil {
+		return err
+	}
+	if err := tx.backfillCosts(); err != nil {
+		return err
+	}
+	return tx.followRenames()
+}
+
+func (tx writeTx) backfillRecords() error {
+	for after := ""; ; {
+		ids, err := query(tx.ctx, tx, plainColumn[string], `SELECT id FROM pull_requests WHERE id > $1 ORDER BY id LIMIT $2`, after, backfillPage)
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		for _, after = range ids {
+			r, err := readRecordByID(tx.ctx, tx, after)
+			if err == nil {
+				err = tx.derive(r)
+			}
+			if err != nil && !isUnreadable(err) {
+				return err
+			}
+		}
+	}
+}
+
+func (tx writeTx) backfillCosts() error {
+	for after := ""; ; {
+		rows, err := query(tx.ctx, tx, func(r *[2]string) []any { return []any{&r[0], &r[1]} },
+			`SELECT id, doc FROM disclosures WHERE id > $1 ORDER BY id LIMIT $2`, after, backfillPage)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			after = row[0]
+			var d pr.Disclosure
+			if json.Unmarshal([]byte(row[1]), &d) != nil {
+				continue
+			}
+			if err := tx.saveCost(d); err != nil {
+				return err
+			}
+		}
+	}
+}
