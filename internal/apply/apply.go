@@ -47,9 +47,10 @@ type World struct {
 	Scheduler Scheduler
 }
 
-// A Drafter makes the content of drafts, as a *review.Runner does.
+// A Drafter makes the content of drafts and of answers, as a *review.Runner does.
 type Drafter interface {
 	Run(ctx context.Context, job review.Job) (review.Result, error)
+	Answer(ctx context.Context, job review.Job, thread review.Thread) (review.Answer, error)
 }
 
 // A Scheduler is the workspace's entry in this machine's schedulers.
@@ -182,6 +183,8 @@ func (t *task) carryOut(ctx context.Context) error {
 			return t.offer(ctx, d)
 		}
 		return t.send(ctx, d, t.c.Override())
+	case plan.Answer:
+		return t.draftAnswers(ctx)
 	case plan.Retire:
 		return t.retire(ctx)
 	default:

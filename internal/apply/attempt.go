@@ -30,9 +30,14 @@ func (t *task) newAttempt() pr.Attempt {
 	return attempt
 }
 
-// startAttempt stores the attempt before any work, so that it counts even if the run is killed.
+// startAttempt starts an attempt at the review.
 func (t *task) startAttempt(ctx context.Context) (pr.Attempt, error) {
 	attempt := t.newAttempt()
+	return attempt, t.start(ctx, attempt)
+}
+
+// start stores an attempt before any work, so that it counts even if the run is killed.
+func (t *task) start(ctx context.Context, attempt pr.Attempt) error {
 	now := attempt.StartedAt
 	var room plan.Condition
 	part := pr.Record{Subject: t.c.Subject(now), Attempts: []pr.Attempt{attempt}}
@@ -49,7 +54,7 @@ func (t *task) startAttempt(ctx context.Context) (pr.Attempt, error) {
 			err = errors.Join(err, t.Store.EndPause(ctx, state.Recipient(a.Recipient)))
 		}
 	}
-	return attempt, err
+	return err
 }
 
 // A runningCost stores what an attempt has cost so far, which a killed run could

@@ -99,29 +99,10 @@ func (rv *review) planPasses(ctx context.Context, m material, kinds ...*passKind
 // runPass runs the model once, and calls answered when that has first answered.
 func (rv *review) runPass(ctx context.Context, p pass, answered func()) (outcome, error) {
 	by := rv.readerOf(p)
-	disclosure := by.disclosure
-	disclosure.At, disclosure.Address, disclosure.Commit = rv.Clock.Now(), rv.PullRequest.Address, rv.PullRequest.Head
-	rv.mask.served.Hold(rv.credentials()...)
-	job := agent.Job{
-		Reviewer: by.Reviewer, System: systemPrompt, Prompt: p.prompt,
-		Cache: reviewers.Cache{Key: rv.cacheKey(), Opening: p.opening}, Answered: answered,
-		Timeout: by.declared.Timeout, Budget: &rv.budget,
-		Mask: &rv.mask.served, Redact: rv.mask.text,
-		Audit: rv.Audit, Disclosure: disclosure, Working: rv.Working,
-		Purpose: p.purpose, Progress: func(activity string) { rv.progress(p.name + ": " + activity) },
-	}
-	got, result, err := tools.Run(ctx, job, tools.Input{
-		Task:         p.Task,
-		PullRequest:  rv.PullRequest,
-		Snapshot:     rv.snap,
-		PageBytes:    by.declared.Portions().PageBytes,
-		Analysis:     rv.ruled,
-		Checks:       rv.checks,
-		Earlier:      rv.memory.shown(),
-		Discussion:   rv.threads,
-		Dependencies: rv.Dependencies,
-		Evidence:     rv.evidence,
-	})
+	job := rv.agentJob(by, p.name)
+	job.System, job.Prompt, job.Purpose = systemPrompt, p.prompt, p.purpose
+	job.Cache, job.Answered = reviewers.Cache{Key: rv.cacheKey(), Opening: p.opening}, answered
+	got, result, err := tools.Run(ctx, job, rv.toolInput(by, p.Task))
 	rv.noteModel(by, result.Model)
 	if errors.Is(err, reviewers.ErrOverBudget) {
 		err = fmt.Errorf("%w: $%.2f was left for this review; raise usd_per_review, and only the unfinished passes run again",
@@ -131,6 +112,34 @@ func (rv *review) runPass(ctx context.Context, p pass, answered func()) (outcome
 		return outcome{}, err
 	}
 	return rv.newOutcome(p, result.Model, got), nil
+}
+
+// agentJob returns a run of a reviewer, without its prompts. Its progress is shown under the name.
+func (rv *review) agentJob(by *reader, name string) agent.Job {
+	disclosure := by.disclosure
+	disclosure.At, disclosure.Address, disclosure.Commit = rv.Clock.Now(), rv.PullRequest.Address, rv.PullRequest.Head
+	rv.mask.served.Hold(rv.credentials()...)
+	return agent.Job{
+		Reviewer: by.Reviewer, Timeout: by.declared.Timeout, Budget: &rv.budget,
+		Mask: &rv.mask.served, Redact: rv.mask.text,
+		Audit: rv.Audit, Disclosure: disclosure, Working: rv.Working,
+		Progress: func(activity string) { rv.progress(name + ": " + activity) },
+	}
+}
+
+func (rv *review) toolInput(by *reader, task tools.Task) tools.Input {
+	return tools.Input{
+		Task:         task,
+		PullRequest:  rv.PullRequest,
+		Snapshot:     rv.snap,
+		PageBytes:    by.declared.Portions().PageBytes,
+		Analysis:     rv.ruled,
+		Checks:       rv.checks,
+		Earlier:      rv.memory.shown(),
+		Discussion:   rv.threads,
+		Dependencies: rv.Dependencies,
+		Evidence:     rv.evidence,
+	}
 }
 
 func (rv *review) newOutcome(p pass, model string, got tools.Outcome) outcome {

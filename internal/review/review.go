@@ -124,10 +124,7 @@ type Runner struct {
 // error too. Among the errors are *TooLargeError, *snapshot.FetchError,
 // *reviewers.UnavailableError, reviewers.ErrOverBudget and *providers.Error.
 func (r *Runner) Run(ctx context.Context, job Job) (Result, error) {
-	rv := &review{Runner: r, Job: job, budget: agent.Budget{Limit: job.Budget}, listings: map[listingKey]listing{}}
-	rv.first = reader{Reviewer: job.Reviewer, declared: job.Repository.Reviewer, disclosure: job.Disclosure}
-	rv.second = reader{Reviewer: job.Second, declared: job.Repository.SecondReviewer, disclosure: job.SecondDisclosure}
-	rv.mask.add(rv.credentials()...)
+	rv := r.newReview(job)
 	content, err := rv.run(ctx)
 	result := Result{
 		Model: rv.first.model, Usage: rv.budget.Spent(), Kept: rv.kept,
@@ -138,6 +135,14 @@ func (r *Runner) Run(ctx context.Context, job Job) (Result, error) {
 	}
 	result.Content, result.ByModel = content, len(rv.toRead) > 0
 	return result, nil
+}
+
+func (r *Runner) newReview(job Job) *review {
+	rv := &review{Runner: r, Job: job, budget: agent.Budget{Limit: job.Budget}, listings: map[listingKey]listing{}}
+	rv.first = reader{Reviewer: job.Reviewer, declared: job.Repository.Reviewer, disclosure: job.Disclosure}
+	rv.second = reader{Reviewer: job.Second, declared: job.Repository.SecondReviewer, disclosure: job.SecondDisclosure}
+	rv.mask.add(rv.credentials()...)
+	return rv
 }
 
 // A review is a Job in progress.

@@ -1,5 +1,5 @@
 // Package tools is all that a model can see of a pull request: the MCP tools
-// of one pass. It counts what the model read, and takes its review.
+// of one pass. It counts what the model read, and takes its review or its answer to a reply.
 package tools
 
 import (
@@ -112,6 +112,7 @@ type session struct {
 	calls     int
 	diffs     *diffs
 	readCode  bool            // some of the diff; for a verifier, of any file
+	served    map[string]bool // the paths of which some code was served
 	overview  *agent.Document // the pull request, once it has been asked for
 	threads   *agent.Document // the discussion, once it has been fetched
 	sentBack  *Outcome        // the first submission, if it was not taken
@@ -122,7 +123,7 @@ type session struct {
 }
 
 func newSession(ctx context.Context, in Input, m *mask.Masker) *session {
-	s := &session{Input: in, mask: m}
+	s := &session{Input: in, mask: m, served: map[string]bool{}}
 	if in.Lab != nil {
 		s.proofs = proof.NewSession(in.Lab, in.Snapshot)
 	}
@@ -163,6 +164,7 @@ func reading(read func(*session, context.Context, query) (*agent.Document, error
 			return nil, err
 		}
 		s.diffs.count(d, page)
+		s.noteServed(call.Tool, page)
 		if call.Tool == "diff" || s.verifies() && d != s.overview && call.Tool != "ci" && len(page.Sources()) > 0 {
 			s.readCode = true
 		}

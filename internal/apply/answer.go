@@ -1,0 +1,176 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/mergelens/mergelens/internal/draft"
+	"github.com/mergelens/mergelens/internal/draft/outcome"
+	"github.com/mergelens/mergelens/internal/plan"
+	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/review"
+	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/state"
+)
+
+// DraftAnswer has the reviewer answer the replies to one finding, and holds the answer.
+// If one is held already, and is current or edited, it returns that and runs no model.
+func (a *Applier) DraftAnswer(ctx context.Context, e plan.Entry, number int) (answer pr.Answer, _ plan.Outcome) {
+	e.Action = plan.Answer
+	t := a.newTask(e)
+	ctx, charge := a.CountCalls(ctx, t.c.Repository.Account)
+	defer charge()
+	err := t.Store.WithRecord(ctx, t.c.PullRequest.Key, func(lease *state.Lease, record pr.Record) (err error) {
+		t.lease, t.c.Record = lease, record
+		if answer, err = t.answerOnDemand(ctx, number); err == nil {
+			t.noteHeld([]int{number})
+		}
+		return err
+	})
+	return answer, t.conclude(ctx, err)
+}
+
+// answerOnDemand ignores earlier failures, since the user has asked. The daily limits hold.
+func (t *task) answerOnDemand(ctx context.Context, number int) (pr.Answer, error) {
+	if err := t.readConversation(ctx); err != nil {
+		return pr.Answer{}, err
+	}
+	record, address := t.c.Record, t.c.PullRequest.Address.Short()
+	posted := outcome.Posted(record)
+	i := slices.IndexFunc(posted, func(f outcome.Finding) bool { return f.Number == number })
+	if i < 0 {
+		return pr.Answer{}, fmt.Errorf("no finding %d was posted; `mergelens threads %s` lists them", number, address)
+	}
+	f := posted[i]
+	if held, ok := record.HeldAnswer(f.ID); ok && (held.Status == pr.Edited || held.Outdated(record.Conversation) == "") {
+		return held, nil
+	}
+	if replies := f.Thread.Replies; len(replies) == 0 || replies[len(replies)-1].Own {
+		return pr.Answer{}, fmt.Errorf("finding %d has no reply to answer; write your own with `mergelens reply %s %d -m TEXT`", number, address, number)
+	}
+	return t.draftAnswer(ctx, f, t.c.Limits.USDPerReview)
+}
+
+// draftAnswers drafts and holds the answers that are due. After a failure that is about
+// one thread alone, it goes on with the others.
+func (t *task) draftAnswers(ctx context.Context) error {
+	if err := t.readAgain(ctx); err != nil {
+		return err
+	}
+	if err := t.readConversation(ctx); err != nil {
+		return err
+	}
+	var held []int
+	var failures []error
+	for _, f := range t.c.AnswersDue() {
+		budget, _ := t.c.AnswerBudget(f.Thread.Question()) // an answer is due only while some is left
+		_, err := t.draftAnswer(ctx, f, budget)
+		if err == nil {
+			held = append(held, f.Number)
+			continue
+		}
+		postponed := resultOf(err) != plan.Failed
+		if postponed && len(held)+len(failures) > 0 {
+			t.outcome.Warning = "other answers must wait: " + err.Error()
+			break
+		}
+		if failures = append(failures, fmt.Errorf("answer to finding %d: %w", f.Number, err)); postponed || isOutage(err) || ctx.Err() != nil {
+			break
+		}
+	}
+	switch {
+	case len(held) > 0 && len(failures) > 0:
+		t.noteHeld(held)
+		return fmt.Errorf("%w; %s", errors.Join(failures...), t.outcome.Reason)
+	case len(held) > 0:
+		t.noteHeld(held)
+		return nil
+	case len(failures) > 0:
+		return errors.Join(failures...)
+	default:
+		return leave(plan.UpToDate, "no reply needs a drafted answer any more")
+	}
+}
+
+func (t *task) noteHeld(numbers []int) {
+	t.outcome.Result = plan.Result(plan.Held)
+	t.outcome.Reason = fmt.Sprintf("%s drafted and not sent; start with `mergelens reply %s %d -draft`",
+		english.Plural(len(numbers), "answer", ""), t.c.PullRequest.Address.Short(), numbers[0])
+}
+
+// readConversation brings the record's conversation up to date, so that no model is paid
+// to answer a thread that has moved on.
+func (t *task) readConversation(ctx context.Context) (err error) {
+	t.step("reading the threads")
+	if t.c.Record.Conversation, err = t.ReadConversation(ctx, t.c.Repository, t.c.PullRequest, t.c.Record); err != nil {
+		return err
+	}
+	if len(t.c.Record.Conversation.Threads) == 0 {
+		return nil
+	}
+	return t.save(ctx, pr.Record{Conversation: t.c.Record.Conversation})
+}
+
+// draftAnswer runs the reviewer, and stores the attempt whatever comes of it. The budget
+// is in dollars, and 0 for no limit.
+func (t *task) draftAnswer(ctx context.Context, f outcome.Finding, budget float64) (pr.Answer, error) {
+	if err := t.checkAnswerer(ctx); err != nil {
+		return pr.Answer{}, err
+	}
+	mergeBase, err := t.forge.MergeBase(ctx, t.c.PullRequest)
+	if err != nil {
+		return pr.Answer{}, err
+	}
+	attempt := t.newAttempt()
+	attempt.Question, attempt.Origin.Second = f.Thread.Question(), pr.SecondOrigin{}
+	if err := t.start(ctx, attempt); err != nil {
+		return pr.Answer{}, err
+	}
+	cost := &runningCost{task: t, attempt: attempt, runs: map[pr.ID]pr.Usage{}}
+	job := t.job(t.forge, mergeBase)
+	job.Budget, job.Working = budget, cost.note
+	said, err := t.Drafter.Answer(ctx, job, review.Thread{
+		FindingThread: f.Thread, Claim: f.Claim, PostedOn: f.Baseline.Head, Withdrawn: f.Outcome == pr.FindingWithdrawn,
+	})
+	attempt.EndedAt, attempt.Origin.Model, attempt.Origin.Usage = t.Clock.Now(), said.Model, said.Usage
+	t.outcome.Usage = t.outcome.Usage.Plus(said.Usage)
+	if err != nil {
+		return pr.Answer{}, t.failAttempt(ctx, attempt, len(cost.runs) > 0, err)
+	}
+	attempt.Outcome = pr.Answered
+	answer := pr.Answer{
+		ID: attempt.ID, CreatedAt: attempt.EndedAt, Finding: f.ID, Answers: attempt.Question.Remark, Head: attempt.Head,
+		Status: draft.Initial(true, false), Stance: said.Stance, Text: said.Text, Origin: attempt.Origin,
+	}
+	return answer, t.save(ctx, pr.Record{Attempts: []pr.Attempt{attempt}, Answers: replacing(t.c.Record, answer)})
+}
+
+// checkAnswerer fails unless the repository's reviewer can draft an answer, and may do so now.
+func (t *task) checkAnswerer(ctx context.Context) error {
+	repo, now := t.c.Repository, t.Clock.Now()
+	switch {
+	case repo.Err != nil:
+		return repo.Err
+	case repo.Recipient == "" || repo.Reviewer.Protocol == spec.OpenMergeLens:
+		return fmt.Errorf("the reviewer %s can only review; choose another for this repository, or write the answer yourself with -m", repo.Reviewer)
+	}
+	pause, err := t.Store.Paused(ctx, state.Recipient(repo.Recipient))
+	if err == nil && pause.Lasts(now) {
+		return leave(plan.Deferred, repo.Recipient+" is "+plan.PausedReason(pause, now))
+	}
+	return errors.Join(err, t.reviewerOutage())
+}
+
+// replacing returns what to store so that an answer takes the place of the one that is held.
+func replacing(r pr.Record, answer pr.Answer) []pr.Answer {
+	held, ok := r.HeldAnswer(answer.Finding)
+	if !ok {
+		return []pr.Answer{answer}
+	}
+	held.Status = draft.Next(held.Status, draft.Discard)
+	return []pr.Answer{held, answer}
+}
