@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/mergelens/mergelens/internal/draft"
 	"github.com/mergelens/mergelens/internal/draft/outcome"
 	"github.com/mergelens/mergelens/internal/plan"
@@ -15,6 +13,7 @@ import (
 	"github.com/mergelens/mergelens/internal/review"
 	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/state"
+	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 // DraftAnswer has the reviewer answer the replies to one finding, and holds the answer.
@@ -55,18 +54,16 @@ func (t *task) answerOnDemand(ctx context.Context, number int) (pr.Answer, error
 	return t.draftAnswer(ctx, f, t.c.Limits.USDPerReview)
 }
 
-// draftAnswers drafts and holds the answers that are due. After a failure that is about
+// draftAnswers drafts and holds the answers of the plan. After a failure that is about
 // one thread alone, it goes on with the others.
 func (t *task) draftAnswers(ctx context.Context) error {
-	if err := t.readAgain(ctx); err != nil {
-		return err
-	}
-	if err := t.readConversation(ctx); err != nil {
+	due, err := t.answersStillDue(ctx)
+	if err != nil {
 		return err
 	}
 	var held []int
 	var failures []error
-	for _, f := range t.c.AnswersDue() {
+	for i, f := range due {
 		budget, _ := t.c.AnswerBudget(f.Thread.Question()) // an answer is due only while some is left
 		_, err := t.draftAnswer(ctx, f, budget)
 		if err == nil {
@@ -74,45 +71,64 @@ func (t *task) draftAnswers(ctx context.Context) error {
 			continue
 		}
 		postponed := resultOf(err) != plan.Failed
-		if postponed && len(held)+len(failures) > 0 {
-			t.outcome.Warning = "other answers must wait: " + err.Error()
+		if postponed && i > 0 {
+			t.outcome.Warning = "the other answers must wait: " + secret.Redact(err.Error(), t.Secrets()...)
 			break
 		}
-		if failures = append(failures, fmt.Errorf("answer to finding %d: %w", f.Number, err)); postponed || isOutage(err) || ctx.Err() != nil {
+		failures = append(failures, fmt.Errorf("answer to finding %d: %w", f.Number, err))
+		if postponed || isOutage(err) || ctx.Err() != nil {
 			break
 		}
 	}
-	switch {
-	case len(held) > 0 && len(failures) > 0:
-		t.noteHeld(held)
-		return fmt.Errorf("%w; %s", errors.Join(failures...), t.outcome.Reason)
-	case len(held) > 0:
-		t.noteHeld(held)
-		return nil
-	case len(failures) > 0:
+	if len(held) == 0 {
 		return errors.Join(failures...)
-	default:
-		return leave(plan.UpToDate, "no reply needs a drafted answer any more")
 	}
+	if t.noteHeld(held); len(failures) > 0 {
+		return fmt.Errorf("%w; %s", errors.Join(failures...), t.outcome.Reason)
+	}
+	return nil
+}
+
+// answersStillDue reads the forge again, and returns at least one finding. One that was
+// not in the plan waits for the next.
+func (t *task) answersStillDue(ctx context.Context) ([]outcome.Finding, error) {
+	planned := t.c.AnswersDue()
+	if err := t.readAgain(ctx); err != nil {
+		return nil, err
+	}
+	if err := t.readConversation(ctx); err != nil {
+		return nil, err
+	}
+	due := slices.DeleteFunc(t.c.AnswersDue(), func(f outcome.Finding) bool {
+		return !slices.ContainsFunc(planned, func(p outcome.Finding) bool { return p.ID == f.ID })
+	})
+	if len(due) == 0 {
+		return nil, leave(plan.UpToDate, "the replies in the plan need no drafted answer any more")
+	}
+	return due, nil
 }
 
 func (t *task) noteHeld(numbers []int) {
-	t.outcome.Result = plan.Result(plan.Held)
-	t.outcome.Reason = fmt.Sprintf("%s drafted and not sent; start with `mergelens reply %s %d -draft`",
-		english.Plural(len(numbers), "answer", ""), t.c.PullRequest.Address.Short(), numbers[0])
+	command := fmt.Sprintf("`mergelens reply %s %d -draft`", t.c.PullRequest.Address.Short(), numbers[0])
+	t.outcome.Result, t.outcome.Reason = plan.Result(plan.Held), "an answer is drafted, and not sent; read it with "+command
+	if len(numbers) > 1 {
+		t.outcome.Reason = fmt.Sprintf("%d answers are drafted, and not sent; read the first with %s", len(numbers), command)
+	}
 }
 
 // readConversation brings the record's conversation up to date, so that no model is paid
 // to answer a thread that has moved on.
-func (t *task) readConversation(ctx context.Context) (err error) {
+func (t *task) readConversation(ctx context.Context) error {
 	t.step("reading the threads")
-	if t.c.Record.Conversation, err = t.ReadConversation(ctx, t.c.Repository, t.c.PullRequest, t.c.Record); err != nil {
+	c, err := t.ReadConversation(ctx, t.c.Repository, t.c.PullRequest, t.c.Record)
+	if err != nil || len(c.Threads) == 0 {
 		return err
 	}
-	if len(t.c.Record.Conversation.Threads) == 0 {
-		return nil
+	if err := t.save(ctx, pr.Record{Conversation: c}); err != nil {
+		return err
 	}
-	return t.save(ctx, pr.Record{Conversation: t.c.Record.Conversation})
+	t.c.Record, err = t.Store.Record(ctx, t.c.PullRequest.Key) // the store numbers the findings
+	return err
 }
 
 // draftAnswer runs the reviewer, and stores the attempt whatever comes of it. The budget
