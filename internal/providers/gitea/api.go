@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -92,9 +93,11 @@ const (
 // A comment is inline if it has a Path.
 type comment struct {
 	ID       id        `json:"id"`
+	URL      string    `json:"html_url"`
 	User     user      `json:"user"`
 	Body     string    `json:"body"`
 	At       time.Time `json:"created_at"`
+	Blame    pr.Commit `json:"commit_id"` // the last commit that changed its line
 	Path     string    `json:"path"`
 	HeadLine int       `json:"position"`
 	BaseLine int       `json:"original_position"`
@@ -105,6 +108,18 @@ func repoPath(repo string) string { return "repos/" + forgehttp.EscapeName(repo)
 
 func pullPath(a pr.Address) string {
 	return repoPath(a.Repo) + "/pulls/" + url.PathEscape(string(a.Number))
+}
+
+func commentsPath(a pr.Address) string {
+	return repoPath(a.Repo) + "/issues/" + url.PathEscape(string(a.Number)) + "/comments"
+}
+
+// commentIn returns the id of the comment that a page's URL points at, or zero. Nothing else
+// gives the id of a review's own entry in the timeline, which holds its summary.
+func commentIn(page string) id {
+	_, digits, _ := strings.Cut(page, "#issuecomment-")
+	n, _ := strconv.ParseInt(digits, 10, 64)
+	return id(n)
 }
 
 func reviewPath(a pr.Address, reviewID string) string {

@@ -1,12 +1,12 @@
 package gitea
 
 import (
-	"cmp"
 	"context"
-	"net/url"
 	"slices"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/providers"
+	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
 
 // Discussion implements [providers.Reader].
@@ -15,67 +15,89 @@ func (p *Provider) Discussion(ctx context.Context, pull pr.PullRequest) ([]pr.Th
 	if err != nil {
 		return nil, err
 	}
-	a := pull.Address
-	general, err := list[comment](ctx, p, repoPath(a.Repo)+"/issues/"+url.PathEscape(string(a.Number))+"/comments", nil)
+	general, err := list[comment](ctx, p, commentsPath(pull.Address), nil)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := p.reviews(ctx, a)
+	rows, err := p.reviews(ctx, pull.Address)
+	if err != nil {
+		return nil, err
+	}
+	inline, err := p.inlineThreads(ctx, self, pull, rows)
 	if err != nil {
 		return nil, err
 	}
 
 	var threads []pr.Thread
 	for _, c := range general {
-		threads = append(threads, pr.Thread{ID: c.ID.String(), Remarks: []pr.Remark{c.remark(self)}})
+		threads = append(threads, alone(c.remark(self)))
 	}
 	for _, row := range rows {
-		if row.State == pending {
-			continue
+		if row.State != pending && row.Body != "" {
+			threads = append(threads, alone(row.remark(self)))
 		}
-		if row.Body != "" {
-			summary := comment{User: row.User, Body: row.Body, At: row.At}
-			threads = append(threads, pr.Thread{ID: "review-" + row.ID.String(), Remarks: []pr.Remark{summary.remark(self)}})
+		for _, t := range inline.begunBy[row.ID] {
+			threads = append(threads, t.Thread)
 		}
-		comments, err := p.inlineComments(ctx, a, row)
-		if err != nil {
-			return nil, err
-		}
-		threads = append(threads, inlineThreads(self, row, comments)...)
 	}
 	slices.SortStableFunc(threads, func(a, b pr.Thread) int { return a.Remarks[0].At.Compare(b.Remarks[0].At) })
 	return threads, nil
 }
 
-// inlineThreads gives each comment that was submitted with a review its own
-// thread. Gitea has none: it files a reply under the review that it answers, and
-// shows all that the review has on one line as one conversation. So the threads
-// on a line share their replies, and whether they are resolved.
-func inlineThreads(self user, row review, comments []comment) []pr.Thread {
-	type place struct {
-		path       string
-		base, head int
-	}
-	var threads []pr.Thread
-	begun := map[place][]int{} // indexes into threads
-	for _, c := range comments {
-		at := place{c.Path, c.BaseLine, c.HeadLine}
-		others := begun[at]
-		if len(others) > 0 && (c.User.ID != row.User.ID || c.At.After(row.Updated)) {
-			for _, i := range others {
-				threads[i].Remarks = append(threads[i].Remarks, c.remark(self))
-			}
-			continue
-		}
-		begun[at] = append(others, len(threads))
-		threads = append(threads, pr.Thread{
-			ID: c.ID.String(), Path: c.Path, Line: cmp.Or(c.HeadLine, c.BaseLine), Remarks: []pr.Remark{c.remark(self)},
-			Resolved: c.Resolver != nil || len(others) > 0 && threads[others[0]].Resolved,
-		})
-	}
-	return threads
-}
+// alone returns the thread of a remark on the whole pull request, which takes no replies.
+func alone(r pr.Remark) pr.Thread { return pr.Thread{ID: r.ID, Remarks: []pr.Remark{r}} }
 
 func (c comment) remark(self user) pr.Remark {
-	return pr.Remark{Author: c.User.Login, Own: c.User.ID == self.ID, Body: c.Body, At: c.At}
+	own := c.User.ID == self.ID
+	return pr.Remark{ID: c.ID.String(), URL: c.URL, Author: c.User.Login, Own: own, Bot: c.User.ID == actionsID, Body: c.Body, At: c.At}
+}
+
+// remark returns the review's summary.
+func (r review) remark(self user) pr.Remark {
+	summary := comment{URL: r.URL, User: r.User, Body: r.Body, At: r.At}.remark(self)
+	summary.ID = "review-" + r.ID.String()
+	return summary
+}
+
+// Reactions implements [providers.Reader]. Each thread takes a call.
+func (p *Provider) Reactions(ctx context.Context, pull pr.PullRequest, threads []pr.Thread) (map[string]pr.Reactions, error) {
+	self, err := p.user(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found := map[string]pr.Reactions{}
+	for _, t := range threads {
+		if len(t.Remarks) == 0 {
+			continue
+		}
+		path := repoPath(pull.Address.Repo) + "/issues/comments/" + commentIn(t.Remarks[0].URL).String() + "/reactions"
+		reactions, err := forgehttp.Get[[]reaction](ctx, p.client, path)
+		if err != nil && providers.KindOf(err) != providers.NotFound { // the comment may just have been deleted
+			return nil, err
+		}
+		if sum := count(reactions, self); sum != (pr.Reactions{}) {
+			found[t.ID] = sum
+		}
+	}
+	return found, nil
+}
+
+type reaction struct {
+	User    user   `json:"user"`
+	Content string `json:"content"`
+}
+
+func count(reactions []reaction, self user) (sum pr.Reactions) {
+	for _, r := range reactions {
+		switch {
+		case r.User.ID == self.ID:
+		case r.Content == "+1":
+			sum.Up++
+		case r.Content == "-1":
+			sum.Down++
+		default:
+			sum.Other++
+		}
+	}
+	return sum
 }

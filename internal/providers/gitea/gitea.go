@@ -49,7 +49,10 @@ const gitUser = "x-access-token"
 // Capabilities returns what Gitea can do. It has no limits of its own on a
 // review; these keep one readable, and its write within the timeout.
 func Capabilities() pr.Capabilities {
-	return pr.Capabilities{Teams: true, Resolve: true, Verdicts: true, CostlyReads: true, CI: true, Issues: true, MaxBody: 65536, MaxComments: 50}
+	return pr.Capabilities{
+		Teams: true, Resolve: true, Reactions: true, Verdicts: true, CostlyReads: true, CI: true, Issues: true,
+		MaxBody: 65536, MaxComments: 50,
+	}
 }
 
 // Remote implements [providers.Reader].

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"slices"
+	"sync"
 
+	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
@@ -29,6 +32,7 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 	search := func(filter, value string) ([]providers.Row, error) {
 		return rows("repos/issues/search", url.Values{"type": {"pulls"}, "state": {"open"}, filter: {value}})
 	}
+	reviewed := sync.OnceValues(func() ([]providers.Row, error) { return search("reviewed", "true") })
 	return providers.Lists{
 		Repository: func(name string) (string, string, error) {
 			repo, err := forgehttp.Get[repository](ctx, p.client, repoPath(name))
@@ -39,6 +43,23 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 		},
 		OfOwner:   func(owner string) ([]providers.Row, error) { return search("owner", owner) },
 		Requested: func() ([]providers.Row, error) { return search("review_requested", "true") },
-		Reviewed:  func() ([]providers.Row, error) { return search("reviewed", "true") },
+		Reviewed:  reviewed,
+		StillOpen: func(refs []pr.Ref) ([]providers.Row, error) {
+			found, err := reviewed()
+			if err != nil || hasAll(found, refs) {
+				return found, err
+			}
+			// That search leaves out the user's own pull requests.
+			own, err := search("created", "true")
+			return slices.Concat(found, own), err
+		},
 	}.Observe(ctx, p, self.ID.String(), q)
+}
+
+func hasAll(rows []providers.Row, refs []pr.Ref) bool {
+	listed := map[pr.Key]bool{}
+	for _, row := range rows {
+		listed[row.Ref.Key] = true
+	}
+	return !slices.ContainsFunc(refs, func(ref pr.Ref) bool { return !listed[ref.Key] })
 }

@@ -40,7 +40,7 @@ func (p *Provider) PullRequest(ctx context.Context, ref pr.Ref) (pr.PullRequest,
 	if pull.Requests, err = p.requests(ctx, self, rows); err != nil {
 		return pr.PullRequest{}, err
 	}
-	if pull.Reviews, err = p.ownReviews(ctx, self, pull.Address, rows); err != nil {
+	if pull.Reviews, err = p.ownReviews(ctx, self, pull, rows); err != nil {
 		return pr.PullRequest{}, err
 	}
 	return pull, nil
@@ -122,15 +122,19 @@ func (p *Provider) ownTeam(ctx context.Context, teamID id) (string, error) {
 	return "", err
 }
 
-func (p *Provider) ownReviews(ctx context.Context, self user, a pr.Address, rows []review) ([]pr.Review, error) {
+func (p *Provider) ownReviews(ctx context.Context, self user, pull pr.PullRequest, rows []review) ([]pr.Review, error) {
+	replies, err := p.ownReplies(ctx, self, pull, rows)
+	if err != nil {
+		return nil, err
+	}
 	var reviews []pr.Review
 	for _, row := range rows {
-		if row.User.ID != self.ID || row.State == requested {
+		if row.User.ID != self.ID || row.State == requested || replies[row.ID] {
 			continue
 		}
 		own := row.review()
 		if own.Unsent {
-			comments, err := p.inlineComments(ctx, a, row)
+			comments, err := p.inlineComments(ctx, pull.Address, row)
 			if err != nil {
 				return nil, err
 			}

@@ -46,11 +46,16 @@ func (p *Provider) Submit(ctx context.Context, pull pr.PullRequest, text pr.Text
 		}
 		in.Comments = append(in.Comments, inline)
 	}
-	var out review
-	if _, err := p.client.Do(ctx, http.MethodPost, pullPath(pull.Address)+"/reviews", in, &out); err != nil {
+	out, err := p.createReview(ctx, pull.Address, in)
+	if err != nil {
 		return pr.Review{}, err
 	}
 	return out.review(), nil
+}
+
+func (p *Provider) createReview(ctx context.Context, a pr.Address, in newReview) (out review, err error) {
+	_, err = p.client.Do(ctx, http.MethodPost, pullPath(a)+"/reviews", in, &out)
+	return out, err
 }
 
 // Resolve implements [providers.Writer]. Forgejo, and Gitea before 1.26, can resolve

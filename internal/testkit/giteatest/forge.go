@@ -66,6 +66,12 @@ func (f *Forge) ReadOnlyToken() secret.Value {
 	return secret.New(f.newToken(f.reviewer, "read:user", "read:issue", "read:repository"))
 }
 
+// TokenForComments returns a new token of the reviewer's, which can also write plain comments.
+func (f *Forge) TokenForComments() secret.Value {
+	f.tb.Helper()
+	return secret.New(f.newToken(f.reviewer, "read:user", "write:issue", "write:repository"))
+}
+
 // Account implements [providertest.Forge]. To put a proxy in front of the server,
 // change its BaseURL; the Forge's own actions do not go through it.
 func (f *Forge) Account() *spec.Account {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,17 @@ type review struct {
 	User        struct{ Login string }
 	State, Body string
 	Commit      pr.Commit `json:"commit_id"`
+	URL         string    `json:"html_url"`
+}
+
+// carriesReply reports whether the review is how the API answers in a thread.
+func (r review) carriesReply() bool { return r.State == "COMMENT" && r.Body == "" }
+
+// predates reports whether the review was submitted before a comment was written.
+func (r review) predates(commentID int) bool {
+	_, digits, _ := strings.Cut(r.URL, "#issuecomment-")
+	submission, err := strconv.Atoi(digits)
+	return err == nil && !r.unsent() && commentID > submission
 }
 
 func (r review) unsent() bool { return r.State == "PENDING" }
@@ -26,7 +36,7 @@ func (r review) unsent() bool { return r.State == "PENDING" }
 type comment struct {
 	providertest.Comment
 
-	review int
+	id, review int
 	// first is the first comment of its review on its line. Gitea shows those as
 	// one conversation, and keeps the mark of resolution there.
 	first int
@@ -34,7 +44,7 @@ type comment struct {
 
 func (p *pullRequest) Published() []providertest.Review {
 	var reviews []providertest.Review
-	for _, r := range p.reviews() {
+	for _, r := range slices.DeleteFunc(p.reviews(), review.carriesReply) {
 		published := providertest.Review{Body: r.Body, Commit: r.Commit, Unsent: r.unsent()}
 		published.Verdict = map[string]pr.Verdict{"APPROVED": pr.Approve, "REQUEST_CHANGES": pr.RequestChanges}[r.State]
 		for _, c := range p.comments(r) {
@@ -43,43 +53,6 @@ func (p *pullRequest) Published() []providertest.Review {
 		reviews = append(reviews, published)
 	}
 	return reviews
-}
-
-func (p *pullRequest) Reply(text, body string) {
-	browser := p.forge.signIn(p.forge.author)
-	for _, c := range p.conversationsWith(text) {
-		browser.submit(p.name+"/pulls/"+p.number+"/files/reviews/comments", url.Values{
-			"origin": {"timeline"}, "single_review": {"true"}, "reply": {strconv.Itoa(c.review)}, "content": {body},
-			"path": {c.Path}, "line": {strconv.Itoa(c.Line)},
-			"side": {map[pr.Side]string{pr.BaseSide: "previous", pr.HeadSide: "proposed"}[c.Side]},
-		})
-	}
-}
-
-func (p *pullRequest) Resolve(text string) {
-	browser := p.forge.signIn(p.forge.author)
-	for _, c := range p.conversationsWith(text) {
-		browser.submit(p.name+"/issues/resolve_conversation", url.Values{
-			"origin": {"timeline"}, "action": {"Resolve"}, "comment_id": {strconv.Itoa(c.first)},
-		})
-	}
-}
-
-// conversationsWith returns a published comment that contains the text from each
-// conversation that has one.
-func (p *pullRequest) conversationsWith(text string) []comment {
-	var found []comment
-	for _, r := range slices.DeleteFunc(p.reviews(), review.unsent) {
-		for _, c := range p.comments(r) {
-			if strings.Contains(c.Body, text) && !slices.ContainsFunc(found, func(other comment) bool { return other.first == c.first }) {
-				found = append(found, c)
-			}
-		}
-	}
-	if len(found) == 0 {
-		p.forge.tb.Fatalf("gitea: no published comment contains %q", text)
-	}
-	return found
 }
 
 // reviews returns the reviewer's.
@@ -99,7 +72,7 @@ func (p *pullRequest) reviews() []review {
 	}
 }
 
-// comments leaves out the author's replies, which Gitea files under the review.
+// comments leaves out the replies from a browser, which Gitea files under the review.
 func (p *pullRequest) comments(r review) []comment {
 	type row struct {
 		ID             int
@@ -110,7 +83,7 @@ func (p *pullRequest) comments(r review) []comment {
 	}
 	var rows []row
 	p.forge.call(p.forge.reviewer, http.MethodGet, fmt.Sprintf("%s/reviews/%d/comments", p.path(), r.ID), nil, &rows)
-	rows = slices.DeleteFunc(rows, func(c row) bool { return c.User != r.User })
+	rows = slices.DeleteFunc(rows, func(c row) bool { return c.User != r.User || r.predates(c.ID) })
 	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(a.ID, b.ID) })
 	var comments []comment
 	for _, c := range rows {
@@ -121,7 +94,7 @@ func (p *pullRequest) comments(r review) []comment {
 		if c.BaseLine != 0 {
 			shown.Side, shown.Line = pr.BaseSide, c.BaseLine
 		}
-		comments = append(comments, comment{Comment: shown, review: r.ID, first: first.ID})
+		comments = append(comments, comment{Comment: shown, id: c.ID, review: r.ID, first: first.ID})
 	}
 	return comments
 }
