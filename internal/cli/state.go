@@ -23,7 +23,7 @@ func stateCommand(ui *console) *cobra.Command {
 		stateShowCommand(ui),
 		onState(ui, "list [ADDRESS]", "List the pull requests in the history", arguments(0, 1), stateList),
 		onState(ui, "pull", "Print the whole state as JSON", arguments(0, 0), statePull),
-		statePushCommand(ui), stateRemoveCommand(ui), disclosuresCommand(ui), usageCommand(ui),
+		statePushCommand(ui), stateRemoveCommand(ui), disclosuresCommand(ui), usageCommand(ui), statsCommand(ui),
 	)
 }
 
@@ -81,6 +81,7 @@ func stateHistory(ctx context.Context, ui *console, records *app.Records, addres
 				t.Say("")
 			}
 			t.Record(record)
+			t.Outcomes(record)
 		}
 	})
 }
@@ -174,8 +175,12 @@ type periodFlags struct {
 	since, until string
 }
 
-func (p *periodFlags) addTo(c *cobra.Command) {
+func (p *periodFlags) addSince(c *cobra.Command) {
 	c.Flags().StringVar(&p.since, "since", p.since, "from this `TIME`: a date, an RFC 3339 time, or an age such as 7d")
+}
+
+func (p *periodFlags) addTo(c *cobra.Command) {
+	p.addSince(c)
 	c.Flags().StringVar(&p.until, "until", "", "up to this `TIME`; a date includes that whole day")
 }
 

@@ -47,10 +47,9 @@ func (tx writeTx) deriveConversation(r pr.Record) error {
 		return nil
 	}
 	posted := outcome.Posted(r)
-	replies, answers := 0, 0
+	replies, answers := len(r.Conversation.Unanswered()), 0
 	for _, f := range posted {
-		replies += len(f.Thread.Unanswered())
-		if a, ok := r.AnswerTo(f.ID); ok && a.Status != pr.Sent && a.Status != pr.Discarded {
+		if _, held := r.HeldAnswer(f.ID); held && r.Conversation.State == pr.Open {
 			answers++
 		}
 	}

@@ -84,12 +84,23 @@ type Settled struct {
 
 // Settled lists those of an account.
 func (s *Store) Settled(ctx context.Context, account string) ([]Settled, error) {
+	return s.settled(ctx, `pull_requests`, account)
+}
+
+// RecentlySettled is Settled among the open pull requests that were reviewed last. Its
+// time does not grow with the state.
+func (s *Store) RecentlySettled(ctx context.Context, account string) ([]Settled, error) {
+	return s.settled(ctx, `(SELECT * FROM pull_requests WHERE account = $1 AND retired_at = 0
+		ORDER BY posted_at DESC LIMIT $2) AS pull_requests`, account, maxWatched)
+}
+
+func (s *Store) settled(ctx context.Context, among string, args ...any) ([]Settled, error) {
 	columns := func(p *Settled) []any {
 		return []any{&p.Key.Host, &p.Key.UserID, &p.Key.RepoID, &p.Key.Number, &p.Repo, &p.Head, &p.BaseBranch, &p.URL, (*millis)(&p.QuietSince)}
 	}
-	return query(ctx, s, columns, `SELECT host, user_id, repo_id, number, repo, head, base_branch, url, quiet_since FROM pull_requests
+	return query(ctx, s, columns, `SELECT host, user_id, repo_id, number, repo, head, base_branch, url, quiet_since FROM `+among+`
 		WHERE account = $1 AND retired_at = 0 AND NOT waiting AND NOT outgrown AND EXISTS (SELECT 1 FROM posts WHERE pull_request = pull_requests.id
-			AND published = pull_requests.head AND published <> '')`, account)
+			AND published = pull_requests.head AND published <> '')`, args...)
 }
 
 // A Check is what a look at a pull request showed. Only its Key is known if the

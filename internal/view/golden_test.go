@@ -91,6 +91,7 @@ func documents() map[string]func(filling) view.Document {
 		"report": func(f filling) view.Document {
 			return jsondoc.OfReport("page", sample[report.Run](f), sample[*report.Run](f))
 		},
+		"stats": func(f filling) view.Document { return sample[jsondoc.Stats](f) },
 		"why": func(f filling) view.Document {
 			var doc jsondoc.Why
 			doc.Add(sample[plan.Entry](f), sample[[]plan.Condition](f))

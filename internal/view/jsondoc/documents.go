@@ -90,11 +90,15 @@ type Overview struct {
 
 // OfRecords is the document of state show with an address.
 func OfRecords(records []pr.Record) Document {
+	var public []Record
+	for _, r := range records {
+		public = append(public, withOutcomes(r))
+	}
 	return struct {
 		Versioned
 
 		Records []Record `json:"records"`
-	}{Records: Public[[]Record](records)}
+	}{Records: public}
 }
 
 // OfSubjects is the document of state list.

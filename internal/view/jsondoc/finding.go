@@ -38,6 +38,9 @@ type Finding struct {
 	Restored     bool         `json:"restored,omitempty"`
 	Outdated     bool         `json:"outdated,omitempty"`
 	Original     string       `json:"original,omitempty"`
+
+	// Outcome is set in a history, once the finding was posted or dropped.
+	Outcome pr.FindingOutcome `json:"outcome,omitempty" stored:"no"`
 }
 
 // A Proof is a test that failed twice at the head, and passed on the base or with the suggestion.

@@ -24,6 +24,7 @@ type Document interface{ document() }
 
 // Public copies a stored value into its public type, matching fields by name. It panics
 // if the public type has a field that the stored one lacks, which the golden test finds.
+// A field with the tag stored:"no" is left for the caller to fill.
 func Public[To, From any](stored From) (public To) {
 	copyValue(reflect.ValueOf(&public).Elem(), reflect.ValueOf(stored))
 	return public
@@ -35,7 +36,9 @@ func copyValue(to, from reflect.Value) {
 		to.Set(from)
 	case to.Kind() == reflect.Struct:
 		for field, value := range to.Fields() {
-			copyValue(value, from.FieldByName(field.Name))
+			if field.Tag.Get("stored") != "no" {
+				copyValue(value, from.FieldByName(field.Name))
+			}
 		}
 	case from.IsNil(): // it stays nil, since null and [] differ in JSON
 	case to.Kind() == reflect.Pointer:

@@ -10,9 +10,26 @@ import (
 type Record struct {
 	Subject
 
-	Attempts []Attempt `json:"attempts"`
-	Drafts   []Draft   `json:"drafts"`
-	Posts    []Post    `json:"posts"`
+	Attempts []Attempt       `json:"attempts"`
+	Drafts   []Draft         `json:"drafts"`
+	Posts    []Post          `json:"posts"`
+	Answers  []DraftedAnswer `json:"answers,omitempty"`
+
+	Findings []TrackedFinding `json:"findings,omitzero" stored:"no"`
+}
+
+// A DraftedAnswer is a reply that the reviewer drafted.
+type DraftedAnswer struct {
+	ID        pr.ID          `json:"id"`
+	CreatedAt time.Time      `json:"created_at"`
+	Finding   pr.Digest      `json:"finding"`
+	Answers   string         `json:"answers"`
+	Head      pr.Commit      `json:"head"`
+	Status    pr.DraftStatus `json:"status"`
+	Stance    pr.Stance      `json:"stance"`
+	Text      string         `json:"text"`
+	Original  string         `json:"original,omitempty"`
+	Origin    Origin         `json:"origin"`
 }
 
 // A Subject is the pull request that a record is about.
@@ -49,6 +66,13 @@ type Attempt struct {
 	Replace   bool       `json:"replace,omitempty"`
 	Origin    Origin     `json:"origin"`
 	TooLarge  *Size      `json:"too_large,omitempty"`
+	Question  Question   `json:"question,omitzero"`
+}
+
+// A Question is the remark that an answer is drafted for.
+type Question struct {
+	Finding pr.Digest `json:"finding"`
+	Remark  string    `json:"remark"`
 }
 
 // A Size is the size of a change that was too large.
@@ -76,6 +100,18 @@ type Post struct {
 	Failures []string      `json:"failures,omitempty"`
 	SentAt   time.Time     `json:"sent_at"`
 	FailedAt time.Time     `json:"failed_at,omitzero"`
+
+	RequestedAt time.Time    `json:"requested_at,omitzero"`
+	Reply       *PostedReply `json:"reply,omitempty"`
+}
+
+// A PostedReply is set on a post that answers in a finding's thread.
+type PostedReply struct {
+	Finding  pr.Digest `json:"finding"`
+	Thread   string    `json:"thread,omitempty"`
+	Answers  string    `json:"answers,omitempty"`
+	Resolve  bool      `json:"resolve,omitempty"`
+	Withdraw bool      `json:"withdraw,omitempty"`
 }
 
 // A Baseline is the diff that a review covered.

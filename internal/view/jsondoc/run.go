@@ -19,6 +19,7 @@ type Entry struct {
 	URL       string      `json:"url,omitempty"`
 	Posts     bool        `json:"posts,omitempty"`
 	ModelRuns int         `json:"model_runs,omitempty"`
+	Replies   int         `json:"replies,omitempty"`
 	Failed    bool        `json:"failed,omitempty"`
 	Head      pr.Commit   `json:"head,omitempty"`
 	Settings  pr.Digest   `json:"settings,omitempty"`

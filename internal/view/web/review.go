@@ -54,15 +54,16 @@ func Draft(r pr.Record, d pr.Draft, lines LineURL) ([]byte, error) {
 type history struct {
 	pr.Record
 
-	Events  []view.Event
-	Reviews []review // the newest first
+	Events   []view.Event
+	Outcomes []view.OutcomeRow
+	Reviews  []review // the newest first
 }
 
 // Records draws the whole history of at least one pull request.
 func Records(records []pr.Record, lines LineURL) ([]byte, error) {
 	var histories []history
 	for _, r := range records {
-		h := history{Record: r, Events: view.History(r)}
+		h := history{Record: r, Events: view.History(r), Outcomes: view.OutcomeRows(r)}
 		for _, d := range slices.Backward(r.Drafts) {
 			h.Reviews = append(h.Reviews, newReview(r, d, lines))
 		}
