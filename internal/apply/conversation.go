@@ -194,7 +194,11 @@ func threadsByFinding(threads []pr.Thread, recalled []comment.Recalled) map[pr.D
 
 // postedFindings returns those of the record, and then those that only the forge shows.
 func postedFindings(record pr.Record, recalled []comment.Recalled, byFinding map[pr.Digest]pr.Thread, threads []pr.Thread) (findings []review.Posted) {
+	// The findings of a review that was left unsent count only if the forge shows them.
 	record.Conversation = pr.Conversation{}
+	for _, r := range recalled {
+		record.Conversation.Threads = append(record.Conversation.Threads, pr.FindingThread{Finding: r.Finding})
+	}
 	recorded := map[pr.Digest]bool{}
 	for _, f := range outcome.Posted(record) {
 		findings, recorded[f.ID] = append(findings, review.Posted{Finding: f.Finding, Baseline: f.Baseline}), true

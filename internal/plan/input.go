@@ -43,8 +43,8 @@ type Account struct {
 	MergeBases map[pr.Key]pr.Commit
 	Outgrown   map[pr.Key]Outgrown
 	ThreadsErr map[pr.Key]error // as in Case
-	// Waiting has the subject and the conversation of each pull request that has unanswered
-	// replies, and is not among those that were read.
+	// Waiting has the subject and the conversation of each pull request that had unanswered
+	// replies when it was last read.
 	Waiting []pr.Record
 }
 

@@ -27,6 +27,8 @@ func Make(in Input) Plan {
 	}
 	p.Changes = fairOrder(p.Changes)
 	p.limitReviews(in.Today)
+	explainReplies(p.Changes)
+	explainReplies(p.Unchanged)
 	if e, ok := in.Schedule.entry(); ok {
 		p.Add(e)
 		if e.Action == Create || e.Action == Update {

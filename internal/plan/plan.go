@@ -37,6 +37,8 @@ type Entry struct {
 	Replies int `json:"replies,omitempty"`
 	// Waiting has those replies. A plan read from a file has none.
 	Waiting []pr.Remark `json:"-"`
+	// Unseen marks a pull request that is listed for its replies, and that this run did not see.
+	Unseen bool `json:"-"`
 	// Failed marks what could not be planned at all, which fails the run.
 	Failed bool `json:"failed,omitempty"`
 	// NeedsConsent names the reviewer that may not read this repository.

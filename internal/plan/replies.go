@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/draft/outcome"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/spec"
@@ -11,14 +12,19 @@ import (
 
 // RepliesReason says how many replies wait, and how to read them.
 func RepliesReason(address string, replies int) string {
+	if replies == 1 {
+		return "1 reply waits for you; read it with " + ThreadsCommand(address)
+	}
+	return fmt.Sprintf("%d replies wait for you; read them with %s", replies, ThreadsCommand(address))
+}
+
+// ThreadsCommand returns the command that shows the replies on an entry's pull request.
+func ThreadsCommand(address string) string {
 	var a pr.Address
 	if a.UnmarshalText([]byte(address)) == nil {
 		address = a.Short()
 	}
-	if replies == 1 {
-		return fmt.Sprintf("1 reply waits for you; read it with `mergelens threads %s`", address)
-	}
-	return fmt.Sprintf("%d replies wait for you; read them with `mergelens threads %s`", replies, address)
+	return "`mergelens threads " + address + "`"
 }
 
 // Replies counts those of all entries.
@@ -34,6 +40,24 @@ func (e *Entry) setReplies(c pr.Conversation) {
 	e.Replies = len(e.Waiting)
 }
 
+// HasFindings reports whether the record or the forge shows a posted finding, which the
+// author could answer.
+func HasFindings(p pr.PullRequest, r pr.Record) bool {
+	return len(outcome.Posted(r)) > 0 || slices.ContainsFunc(p.Reviews, func(review pr.Review) bool {
+		asThread := []pr.Thread{{Remarks: []pr.Remark{{Own: true, Body: review.Body}}}}
+		return !review.Unsent && isOurs(review.Body) && (review.Inline > 0 || len(comment.Recall(asThread)) > 0)
+	})
+}
+
+// explainReplies ends the reason of each entry that has replies with the next step.
+func explainReplies(entries []Entry) {
+	for i, e := range entries {
+		if e.Replies > 0 {
+			entries[i].Reason += "; " + RepliesReason(e.Address, e.Replies)
+		}
+	}
+}
+
 // addWaiting gives the entries of an account the replies that were seen in earlier runs. It
 // adds one for each pull request that has replies, and that this run had no cause to read.
 func (a *accountPlanner) addWaiting(entries []Entry) []Entry {
@@ -43,8 +67,8 @@ func (a *accountPlanner) addWaiting(entries []Entry) []Entry {
 		case i >= 0 && (entries[i].Case == nil || entries[i].Case.Unread):
 			entries[i].setReplies(r.Conversation)
 		case i < 0 && a.covers(r.Address):
-			e := a.leftAlone(address, UpToDate, "it has not changed since the last run")
-			e.Title, e.URL, e.Head = r.Title, r.URL, r.Head
+			e := a.leftAlone(address, UpToDate, "no change was seen")
+			e.Title, e.URL, e.Head, e.Unseen = r.Title, r.URL, r.Head, true
 			e.setReplies(r.Conversation)
 			entries = append(entries, e)
 		}
@@ -56,7 +80,8 @@ func (a *accountPlanner) addWaiting(entries []Entry) []Entry {
 // settings ask for one and attempts are left.
 func (c *Case) AnswersDue() []outcome.Finding {
 	return slices.DeleteFunc(c.undraftedAnswers(), func(f outcome.Finding) bool {
-		return len(c.Record.Failures(c.PullRequest.Head)) >= c.Limits.Attempts
+		_, affordable := c.AnswerBudget(f.Thread.Question())
+		return !affordable || len(c.Record.AnswerFailures(c.PullRequest.Head, f.Thread.Question())) >= c.Limits.Attempts
 	})
 }
 
@@ -80,8 +105,8 @@ func (c *Case) MayDraftAnswers() Condition {
 	case c.SkipUpkeep || c.ReleaseHeld || len(c.undraftedAnswers()) == 0:
 		return fails(name, UpToDate, "")
 	case len(c.AnswersDue()) == 0:
-		return fails(name, Blocked, fmt.Sprintf("gave up after attempt %d; `mergelens reply %s NUMBER -draft` tries again",
-			c.Limits.Attempts, c.PullRequest.Address.Short()))
+		return fails(name, Blocked, fmt.Sprintf("gave up after failed attempts; `mergelens reply %s NUMBER -draft` tries again",
+			c.PullRequest.Address.Short()))
 	case pause.Lasts(c.Now):
 		return fails(name, Deferred, c.Repository.Recipient+" is "+PausedReason(pause, c.Now))
 	default:

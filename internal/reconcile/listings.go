@@ -20,7 +20,7 @@ func (p *Run) saveListings(ctx context.Context, o *observer) error {
 	planned := map[string]bool{}
 	for _, entries := range [][]plan.Entry{p.whole.Changes, p.whole.Unchanged} {
 		for _, e := range entries {
-			if e.Account != o.account.String() {
+			if e.Account != o.account.String() || e.Unseen {
 				continue
 			}
 			planned[listingOf(e).ID()] = true
@@ -90,6 +90,7 @@ func (p *Run) relist(e plan.Entry, stored pr.Listing) (l pr.Listing, wanted bool
 	}
 
 	l = l.Showing(c.PullRequest)
+	l.Replies = e.Replies
 	if !c.SkipTrigger && !c.ReleaseHeld { // those commands do not ask whether a review is due
 		l.Due, l.Reason = p.due(e)
 	}
@@ -97,7 +98,7 @@ func (p *Run) relist(e plan.Entry, stored pr.Listing) (l pr.Listing, wanted bool
 	// A past review gains a listing only in a refresh, or idle runs would write one for each.
 	awaitsVerdict := c.HasPosts() && !c.Answered() && (listed || p.refreshing)
 	return l, c.Record.RetiredAt.IsZero() && (drafted && d.Waits() || awaitsVerdict) ||
-		l.Due != "" || e.Action == plan.Review || e.Action == plan.Retire
+		l.Due != "" || l.Replies > 0 || e.Action == plan.Review || e.Action == plan.Retire
 }
 
 func (p *Run) due(e plan.Entry) (due pr.Due, reason string) {

@@ -31,6 +31,7 @@ type observer struct {
 	watched     map[pr.Address]bool                  // those that the user names, or in which something waits
 	pauses      recipientPauses
 	observedAt  time.Time
+	threads     threadWatch
 	rotation    []pr.Subject
 	imported    []pr.Record // under the ids that the forge has now shown
 }
@@ -52,7 +53,9 @@ func newObserver(world *apply.World, account *spec.Account, options plan.Options
 		World: world, options: options, forge: world.Forge(account),
 		account: plan.Account{
 			Account: account, Records: map[pr.Key]pr.Record{}, MergeBases: map[pr.Key]pr.Commit{}, Outgrown: map[pr.Key]plan.Outgrown{},
+			ThreadsErr: map[pr.Key]error{},
 		},
+		threads: threadWatch{readings: map[pr.Key]*apply.Reading{}, behind: map[pr.Key]bool{}},
 		covered: map[pr.Key]pr.Digest{}, pauses: recipientPauses{},
 		members: map[pr.Address]bool{}, unconsented: map[pr.Address]*plan.Repository{}, watched: map[pr.Address]bool{},
 		pins: byRepository[state.Pin]{}, queried: map[string]bool{},
@@ -109,7 +112,7 @@ func (o *observer) observe(ctx context.Context, waiting []pr.Subject, approved [
 	if err := o.readRecords(ctx); err != nil {
 		return err
 	}
-	err = o.NotePause(ctx, name, o.account.Err)
+	err = errors.Join(o.readThreads(ctx), o.NotePause(ctx, name, o.account.Err))
 	for _, u := range o.account.Seen.Unreadable {
 		err = errors.Join(err, o.NotePause(ctx, name, u.Err))
 	}

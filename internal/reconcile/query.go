@@ -33,11 +33,16 @@ func (o *observer) query(ctx context.Context, repos []*plan.Repository, waiting 
 		return q, err
 	}
 	q.Repositories, q.Owners = o.inLine(repos), o.owners()
+	conversing, err := o.watch(ctx)
+	if err != nil {
+		return q, err
+	}
+	q.Watched = o.threads.watches
 	if err := o.pickRotation(ctx); err != nil {
 		return q, err
 	}
 	named := slices.Concat(o.options.Targets, o.options.Replace, o.addresses(approved))
-	q.Tracked = o.refs(slices.Concat(waiting, o.rotation), named)
+	q.Tracked = o.refs(slices.Concat(waiting, conversing, o.rotation), named)
 	if q.Urgent, err = o.urgent(ctx, waiting, named); err != nil {
 		return q, err
 	}
@@ -91,7 +96,7 @@ func (o *observer) inLine(repos []*plan.Repository) []providers.Repository {
 	return line
 }
 
-func (o *observer) pickRotation(ctx context.Context) (err error) {
+func (o *observer) pickRotation(ctx context.Context) error {
 	if len(o.options.Targets) > 0 {
 		return nil
 	}
@@ -99,7 +104,9 @@ func (o *observer) pickRotation(ctx context.Context) (err error) {
 	if o.forge.Capabilities().CostlyReads {
 		size = costlyRotationSize
 	}
-	o.rotation, err = o.Store.Unchecked(ctx, o.account.String(), size, o.Clock.Now())
+	recheck := o.pickRecheck()
+	unchecked, err := o.Store.Unchecked(ctx, o.account.String(), size-len(recheck), o.Clock.Now())
+	o.rotation = append(recheck, unchecked...)
 	return err
 }
 
@@ -115,6 +122,13 @@ func (o *observer) addresses(approved []plan.Entry) []pr.Address {
 	return addresses
 }
 
+// mayRead reports whether this run looks at a pull request. One of the repository that used
+// to have the name is not this one's.
+func (o *observer) mayRead(ref pr.Ref) bool {
+	pinned := o.pins.at(ref.Address.Repository().Fold()).ID
+	return o.isQueried(ref.Address) && o.options.Wants(ref.Address) && (pinned == "" || pinned == ref.Key.RepoID)
+}
+
 // refs lists the pull requests, of records and by name, that this run may read.
 func (o *observer) refs(subjects []pr.Subject, named []pr.Address) []pr.Ref {
 	var refs []pr.Ref
@@ -125,13 +139,11 @@ func (o *observer) refs(subjects []pr.Subject, named []pr.Address) []pr.Ref {
 		}
 	}
 	for _, s := range subjects {
-		// A record of the repository that used to have the name is not this one's.
-		pinned := o.pins.at(s.Address.Repository().Fold()).ID
 		switch {
 		case s.Account != o.account.String():
 		case s.Key.IsProvisional():
 			add(pr.Ref{Address: s.Address})
-		case pinned == "" || pinned == s.Key.RepoID:
+		case o.mayRead(s.Ref):
 			add(s.Ref)
 		}
 	}

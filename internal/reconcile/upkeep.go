@@ -7,16 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/state"
 )
-
-// quietAfter is how old a pull request's last update must be for the next to show
-// another time, on a forge that counts in seconds.
-const quietAfter = 2 * time.Second
 
 // remember stores what the run learned by the way: what each name means, and
 // what was looked up, so that the next run takes others.
@@ -29,6 +25,9 @@ func (p *Run) remember(ctx context.Context) error {
 			continue
 		}
 		if err := errors.Join(o.savePins(ctx), o.saveChecks(ctx), o.saveImported(ctx), o.markChecked(ctx, p.entries())); err != nil {
+			return err
+		}
+		if err := o.saveThreads(ctx, slices.Concat(p.whole.Changes, p.whole.Unchanged)); err != nil {
 			return err
 		}
 	}
@@ -130,7 +129,7 @@ func (o *observer) markChecked(ctx context.Context, entries []plan.Entry) error 
 			Key: p.Key, Head: p.Head, BaseBranch: p.BaseBranch, Covered: o.covered[p.Key], Outgrown: len(c.Outgrown.Posts) > 0,
 			Answered: c.Answered(), PostsAtWithdrawal: c.PostsIfWithdrawn(),
 		}
-		if o.observedAt.Sub(p.UpdatedAt) > quietAfter {
+		if o.observedAt.Sub(p.UpdatedAt) > apply.QuietAfter && !o.threads.behind[p.Key] {
 			check.QuietSince = p.UpdatedAt
 		}
 		checks[p.Key] = check

@@ -71,6 +71,7 @@ type Kind string
 const (
 	Failure   Kind = "failure"   // it failed, or is blocked
 	Attention Kind = "attention" // a draft waits for the user
+	Reply     Kind = "reply"     // somebody has answered a comment of ours
 	Reviewed  Kind = "reviewed"  // a review was posted
 	Offline   Kind = "offline"   // a forge or a model could not be reached, which may pass
 	Upkeep    Kind = "upkeep"    // a record was adopted or retired, or the schedule changed
@@ -91,7 +92,12 @@ func (r *Run) Add(p plan.Plan, outcomes []plan.Outcome) {
 	for _, e := range p.Unchanged {
 		r.Items = append(r.Items, newItem(e, kindOfEntry(e), string(e.Status)))
 	}
-	order := []Kind{Failure, Attention, Reviewed, Offline, Upkeep, Quiet}
+	for _, e := range slices.Concat(p.Changes, p.Unchanged) {
+		for _, reply := range e.Waiting {
+			r.Items = append(r.Items, replyItem(e, reply))
+		}
+	}
+	order := []Kind{Failure, Attention, Reply, Reviewed, Offline, Upkeep, Quiet}
 	slices.SortStableFunc(r.Items, func(a, b Item) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
 }
 
@@ -104,6 +110,15 @@ func newItem(e plan.Entry, kind Kind, result string) Item {
 	return Item{
 		Kind: kind, Address: e.Address, Account: e.Account, Title: e.Title, URL: e.URL,
 		Result: result, Reason: e.Reason, Subject: subject,
+	}
+}
+
+// replyItem leaves out the reply's words, since they may quote code.
+func replyItem(e plan.Entry, reply pr.Remark) Item {
+	return Item{
+		Kind: Reply, Address: e.Address, Account: e.Account, Title: e.Title, URL: cmp.Or(reply.URL, e.URL), Result: "unanswered",
+		Reason:  fmt.Sprintf("%s replied; read it with %s", cmp.Or(reply.Author, "somebody"), plan.ThreadsCommand(e.Address)),
+		Subject: pr.DigestOf(reply.ID, reply.Author, reply.At.UTC().String()),
 	}
 }
 
@@ -172,6 +187,7 @@ func (r Run) Summary() string {
 	}{
 		{Failure, "failed or blocked"},
 		{Attention, "waiting for you"},
+		{Reply, "to answer"},
 		{Reviewed, "reviewed"},
 		{Offline, "unreachable"},
 	} {

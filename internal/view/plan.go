@@ -70,9 +70,13 @@ func (t Text) expectedRuns(changes []plan.Entry) {
 	finding, verifying := 0, 0
 	for _, e := range changes {
 		finding += e.ModelRuns
-		verifying += min(e.ModelRuns, 1)
+		if e.Action == plan.Review {
+			verifying += min(e.ModelRuns, 1)
+		}
 	}
-	if finding > 0 {
+	if finding > 0 && verifying == 0 {
+		t.Say("Expect %s.", count(finding, "model run"))
+	} else if finding > 0 {
 		t.Say("Expect %s, and up to %d more to verify what is found.", count(finding, "model run"), verifying)
 	}
 }
@@ -101,7 +105,7 @@ func (t Text) leftAlone(entries []plan.Entry, layout layout) {
 	t.line(plain.of("  Left alone:"))
 	upToDate := 0
 	for _, e := range entries {
-		if e.Status == plan.UpToDate {
+		if e.Status == plan.UpToDate && e.Replies == 0 {
 			if upToDate++; upToDate > mostRoutine {
 				continue
 			}
@@ -136,6 +140,9 @@ func planSummary(p plan.Plan) string {
 	summary := "No changes."
 	if len(p.Changes) > 0 {
 		summary = fmt.Sprintf("Plan: %d to review, %d to post", counts[plan.Review], counts[plan.Post])
+		if n := counts[plan.Answer]; n > 0 {
+			summary += fmt.Sprintf(", %d to draft answers for", n)
+		}
 		for _, action := range []plan.Action{plan.Resume, plan.Adopt, plan.Retire} {
 			if counts[action] > 0 {
 				summary += fmt.Sprintf(", %d to %s", counts[action], action)
@@ -145,6 +152,11 @@ func planSummary(p plan.Plan) string {
 			summary += ", 1 schedule change"
 		}
 		summary += "."
+	}
+	if n := p.Replies(); n == 1 {
+		summary += " 1 reply waits for you."
+	} else if n > 1 {
+		summary += fmt.Sprintf(" %d replies wait for you.", n)
 	}
 	if p.Failed() {
 		summary += " Not everything could be planned: see above."

@@ -20,6 +20,10 @@ import (
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
+// rememberReplies is how long a reply is known at least. Its thread may be resolved and
+// opened again, and that is no new reply.
+const rememberReplies = 90 * 24 * time.Hour
+
 // sentAlerts holds the alerts of one workspace that the user was told of, and that
 // still stand. It is a file, since a broken state database is one such alert.
 type sentAlerts struct {
@@ -110,7 +114,7 @@ func (s *sentAlerts) add(news []report.Item, at time.Time) {
 }
 
 func needsUser(item report.Item) bool {
-	return item.Kind == report.Failure || item.Kind == report.Attention
+	return item.Kind == report.Failure || item.Kind == report.Attention || item.Kind == report.Reply
 }
 
 // couldSee reports whether the run would have met the alert, if it still stood.
@@ -119,6 +123,8 @@ func couldSee(run report.Run, t sentAlert) bool {
 	overlapped := run.StartedAt.Before(t.At) && t.At.Before(run.EndedAt.Add(time.Hour))
 	switch {
 	case run.Partial, overlapped:
+		return false
+	case t.Kind == report.Reply && run.StartedAt.Sub(t.At) < rememberReplies:
 		return false
 	case t.Address == "": // the alert is a run that stopped
 		return len(run.Items) == 0 || slices.ContainsFunc(run.Items, func(item report.Item) bool { return item.Kind != report.Offline })

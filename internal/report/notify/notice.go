@@ -40,7 +40,7 @@ func compose(news []report.Item) notice {
 	for _, group := range []struct {
 		kind  report.Kind
 		words string
-	}{{report.Failure, "failed"}, {report.Attention, "waiting for you"}, {report.Reviewed, "reviewed"}} {
+	}{{report.Failure, "failed"}, {report.Attention, "waiting for you"}, {report.Reply, "to answer"}, {report.Reviewed, "reviewed"}} {
 		items := slices.DeleteFunc(slices.Clone(news), func(item report.Item) bool { return item.Kind != group.kind })
 		if len(items) > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", len(items), group.words))
@@ -49,6 +49,7 @@ func compose(news []report.Item) notice {
 			lines = append(lines, describe(item))
 		}
 	}
+	lines = slices.Compact(lines) // one person may have replied several times
 	if rest := len(lines) - maxItems; rest > 0 {
 		lines = append(lines[:maxItems], fmt.Sprintf("and %d more", rest))
 	}
@@ -59,6 +60,9 @@ func describe(item report.Item) string {
 	what, detail := item.Address, cmp.Or(item.Title, item.Reason)
 	if _, short, hosted := strings.Cut(what, "/"); hosted {
 		what = short
+	}
+	if item.Kind == report.Reply {
+		return oneLine(what + ": " + item.Reason)
 	}
 	if item.Kind == report.Failure {
 		detail = cmp.Or(item.Reason, item.Title)

@@ -37,6 +37,7 @@ func newRun(r report.Run) run {
 	for _, g := range []group{
 		{Kind: report.Failure, Heading: "Failed or blocked"},
 		{Kind: report.Attention, Heading: "Drafts waiting for you"},
+		{Kind: report.Reply, Heading: "Replies waiting for you"},
 		{Kind: report.Reviewed, Heading: "Reviewed"},
 		{Kind: report.Offline, Heading: "Could not be reached"},
 		{Kind: report.Upkeep, Heading: "Other changes"},
