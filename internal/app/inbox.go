@@ -45,7 +45,7 @@ func (in *Inbox) List(ctx context.Context) ([]view.InboxRow, error) {
 			return in.whyNoVerdict(r) != ""
 		}
 		// No run will ever take back what was due for an account that the workspace has lost.
-		return r.Need != view.NeedsPosting && in.declared(r.Account) == nil
+		return r.Need != view.NeedsPosting && r.Need != view.NeedsAnswer && in.declared(r.Account) == nil
 	}), err
 }
 

@@ -20,6 +20,8 @@ type forgeLink struct {
 
 	inbox   *Inbox
 	subject pr.Subject
+	world   *apply.World
+	repo    *spec.Repository
 	pull    pr.PullRequest
 	err     error // why connect failed; it is not tried twice
 }
@@ -29,11 +31,12 @@ func (f *forgeLink) connect(ctx context.Context) error {
 	if f.Reader != nil || f.err != nil {
 		return f.err
 	}
-	world, account, err := f.inbox.worldFor(f.subject)
+	world, repo, err := f.inbox.worldFor(f.subject)
 	if err != nil {
 		f.err = err
 		return err
 	}
+	account := repo.Account
 	ctx, charge := world.CountCalls(ctx, account)
 	defer charge()
 	ctx, cancel := context.WithTimeoutCause(ctx, forgeTimeout, fmt.Errorf("%s did not answer within %s", account.Host, forgeTimeout))
@@ -42,23 +45,23 @@ func (f *forgeLink) connect(ctx context.Context) error {
 	if ref.Key.IsProvisional() {
 		ref.Key = pr.Key{}
 	}
-	f.Reader = world.Forge(account)
+	f.Reader, f.world, f.repo = world.Forge(account), world, repo
 	f.pull, f.err = f.PullRequest(ctx, ref)
 	return f.err
 }
 
 // worldFor prefers the workspace's connection to an account, whose token may be at hand already.
-func (in *Inbox) worldFor(s pr.Subject) (*apply.World, *spec.Account, error) {
+func (in *Inbox) worldFor(s pr.Subject) (*apply.World, *spec.Repository, error) {
 	if world, err := in.wholeWorld(); err == nil {
 		if repo, err := world.Workspace.Repository(s.Account, s.Address); err == nil {
-			return world, repo.Account, nil
+			return world, repo, nil
 		}
 	}
 	world, err := in.worldOf(s, in.finder)
 	if err != nil {
 		return nil, nil, err
 	}
-	return world, world.Workspace.Repositories[0].Account, nil
+	return world, world.Workspace.Repositories[0], nil
 }
 
 // describe fills in p and its listing from the forge. Unless p has a diff, it gets the present one.

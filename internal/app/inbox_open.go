@@ -38,6 +38,7 @@ func (in *Inbox) Open(ctx context.Context, row view.InboxRow) (view.PullRequest,
 	}
 	forge := &forgeLink{inbox: in, subject: record.Subject}
 	p := view.PullRequest{InboxRow: rowOfRecord(record, listing)}
+	p.Replies, p.Answers = row.Replies, row.Answers
 	if d := p.Draft; d != nil && (d.Waits() || d.Head == p.Head) {
 		p.Head, p.MergeBase, p.Base = d.Head, d.MergeBase, d.Base
 	}
@@ -59,6 +60,7 @@ func (in *Inbox) Open(ctx context.Context, row view.InboxRow) (view.PullRequest,
 		p.NoDiff = secret.Redact(err.Error(), in.keyring.Values()...)
 	}
 	p.Description, p.NoVerdict = listing.Description, in.whyNoVerdict(p.InboxRow)
+	p.Posted = slices.ContainsFunc(record.Posts, pr.Post.Landed) || len(record.Conversation.Threads) > 0
 	if p.LastReviewed, p.LastMergeBase = lastReview(record, listing); p.LastReviewed == p.Head {
 		p.LastReviewed, p.LastMergeBase = "", ""
 	}

@@ -29,7 +29,7 @@ func (l lookup) Drafts(ctx context.Context) ([]view.InboxRow, error) {
 	return rows, err
 }
 
-// rows lists each pull request once: for its draft, or else for what is due, or else for its verdict.
+// rows lists each pull request once, for the first of its needs in the order of compareRows.
 func (l lookup) rows(ctx context.Context) ([]view.InboxRow, error) {
 	rows, err := l.Drafts(ctx)
 	if err != nil {
@@ -57,8 +57,34 @@ func (l lookup) rows(ctx context.Context) ([]view.InboxRow, error) {
 			rows, listed[id] = append(rows, row), true
 		}
 	}
+	replied, err := l.store.Replies(ctx, l.account)
+	rows = withReplies(rows, replied)
 	slices.SortFunc(rows, compareRows)
-	return rows, nil
+	return rows, err
+}
+
+// withReplies counts what waits in the threads of each row, and adds the rows that are missing.
+func withReplies(rows []view.InboxRow, replied []state.Replied) []view.InboxRow {
+	at := make(map[string]int, len(rows))
+	for i, row := range rows {
+		at[strings.ToLower(row.ID())] = i
+	}
+	for _, r := range replied {
+		if r.Listing.Closed {
+			continue
+		}
+		row := newRow(state.Pending{Subject: r.Subject, Listing: r.Listing})
+		id := strings.ToLower(row.ID())
+		if _, listed := at[id]; !listed {
+			at[id], rows = len(rows), append(rows, row)
+		}
+		listed := &rows[at[id]]
+		listed.Replies, listed.Answers = r.Replies, r.Answers
+		if listed.Need == view.NeedsReview || listed.Need == view.NeedsVerdict {
+			listed.Need, listed.Draft = view.NeedsAnswer, nil
+		}
+	}
+	return rows
 }
 
 func subjectOf(l pr.Listing) pr.Subject {
@@ -102,10 +128,10 @@ func rowOfRecord(r pr.Record, l pr.Listing) view.InboxRow {
 	return newRow(state.Pending{Subject: r.Subject, Listing: l, Draft: d})
 }
 
-// compareRows puts drafts first, then what is blocked, requests and verdicts. Within each,
+// compareRows puts drafts first, then what is blocked, replies, requests and verdicts. Within each,
 // the gravest findings come first, and then what has waited longest.
 func compareRows(a, b view.InboxRow) int {
-	needs := []view.Need{view.NeedsPosting, view.NeedsRepair, view.NeedsReview, view.NeedsVerdict}
+	needs := []view.Need{view.NeedsPosting, view.NeedsRepair, view.NeedsAnswer, view.NeedsReview, view.NeedsVerdict}
 	order := slices.Index(needs, a.Need) - slices.Index(needs, b.Need)
 	for _, severity := range pr.Severities() {
 		if order == 0 {

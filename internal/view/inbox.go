@@ -9,7 +9,7 @@ import (
 	"github.com/mergelens/mergelens/internal/view/jsondoc"
 )
 
-// Inbox writes all that needs the user, and then the reasons of the rows that have one.
+// Inbox writes all that needs the user, and then the rows' reasons and replies.
 func (t Text) Inbox(rows []InboxRow, now time.Time) {
 	if len(rows) == 0 {
 		t.Say("Nothing needs you.")
@@ -60,14 +60,18 @@ func (t Text) rows(rows []InboxRow, now time.Time) {
 	})
 	first := true
 	for _, r := range rows {
-		if r.Reason == "" {
+		note := r.Reason
+		if awaiting := r.Awaiting(); awaiting != "" {
+			note = join("; ", note, fmt.Sprintf("%s; run `mergelens threads %s`", awaiting, r.Name()))
+		}
+		if note == "" {
 			continue
 		}
 		if first {
 			t.line()
 			first = false
 		}
-		t.line(bold.of(name(r)), plain.of(": "+r.Reason))
+		t.line(bold.of(name(r)), plain.of(": "+note))
 	}
 }
 
@@ -83,6 +87,7 @@ func publicRows(rows []InboxRow) []jsondoc.InboxRow {
 		row := jsondoc.InboxRow{
 			Address: r.Address.String(), Account: r.Account, Need: string(r.Need), Reason: r.Reason, Title: r.Title, Author: r.Author,
 			URL: r.URL, Head: r.Head, Since: r.Since, Additions: r.Additions, Deletions: r.Deletions, CI: r.CI, Findings: []jsondoc.Finding{},
+			Replies: r.Replies, Answers: r.Answers,
 		}
 		if r.Address.Repo == "" {
 			row.Address = r.Account

@@ -13,6 +13,7 @@ type Need string
 // The needs.
 const (
 	NeedsPosting Need = "draft"     // a draft waits
+	NeedsAnswer  Need = "replies"   // replies to the user's comments wait, or drafted answers
 	NeedsReview  Need = "requested" // the present head has no review and no draft
 	NeedsVerdict Need = "verdict"   // the review is posted, and the user has given no verdict
 	NeedsRepair  Need = "blocked"   // the reason says what to do
@@ -31,6 +32,9 @@ type InboxRow struct {
 	Additions, Deletions int
 	CI                   pr.CIState
 
+	// Replies counts the unanswered ones, and Answers the drafted ones that are held, whatever the Need.
+	Replies, Answers int
+
 	Since time.Time // when it began to wait for the user
 	// Draft is the one that waits or, under NeedsVerdict, the one that was posted. It may be nil.
 	Draft *pr.Draft
@@ -46,6 +50,9 @@ func (r InboxRow) Name() string {
 	}
 	return r.Address.Short()
 }
+
+// Awaiting says what waits in the row's threads, or nothing.
+func (r InboxRow) Awaiting() string { return Awaiting(r.Replies, r.Answers) }
 
 // IsPullRequest reports whether the row can be opened.
 func (r InboxRow) IsPullRequest() bool { return r.Key != pr.Key{} }
@@ -75,6 +82,8 @@ type PullRequest struct {
 	NoDiff string
 	// NoVerdict says why the user can neither approve nor request changes. It is empty if they can.
 	NoVerdict string
+	// Posted says that a review was posted, so there may be threads.
+	Posted bool
 	// LastReviewed is the head of the user's last review, if that is an earlier one.
 	LastReviewed pr.Commit
 

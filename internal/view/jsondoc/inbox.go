@@ -20,6 +20,8 @@ type InboxRow struct {
 	Additions int        `json:"additions"`
 	Deletions int        `json:"deletions"`
 	CI        pr.CIState `json:"ci,omitempty"`
+	Replies   int        `json:"replies,omitempty"` // that are unanswered
+	Answers   int        `json:"answers,omitempty"` // that are drafted and held
 
 	// These are of its draft. The findings are in the order that numbers them.
 	Status   pr.DraftStatus `json:"status,omitempty"`
