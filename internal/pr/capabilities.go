@@ -43,6 +43,10 @@ type Capabilities struct {
 	MaxComments   int           // inline comments in one review
 	WriteInterval time.Duration // least time between two writes to one host
 
+	// UpdateDelay is how long after a pull request's UpdatedAt a further change may
+	// leave that time as it is.
+	UpdateDelay time.Duration
+
 	// MaxFileDiff is the largest diff of one file that takes comments. Zero is no limit.
 	MaxFileDiff DiffSize
 }

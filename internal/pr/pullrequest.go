@@ -101,6 +101,8 @@ type Thread struct {
 	Resolved bool
 	Outdated bool
 	Remarks  []Remark // oldest first
+	// Reactions are set by a forge that sends them with the thread, so that it need not be asked again.
+	Reactions Reactions
 }
 
 // A Remark is one comment in a Thread.

@@ -60,7 +60,8 @@ type Reader interface {
 	Remote(ctx context.Context, p pr.PullRequest) (Remote, error)
 
 	// Discussion returns what everyone has published on p, oldest first. It is read
-	// afresh, and each remark has an ID that never changes and that no other on p has.
+	// afresh, and each remark has an ID that never changes. Where the forge does not show
+	// which of several threads a reply is in, each of them has it, under the same ID.
 	Discussion(ctx context.Context, p pr.PullRequest) ([]pr.Thread, error)
 
 	// Reactions returns what others than the account have put on the first remark of each
