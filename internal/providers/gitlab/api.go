@@ -30,6 +30,7 @@ type listed struct {
 	Title        string    `json:"title"`
 	Head         pr.Commit `json:"sha"`
 	TargetBranch string    `json:"target_branch"`
+	UpdatedAt    time.Time `json:"updated_at"` // notes move it at most once a minute
 	References   struct {
 		Full string `json:"full"` // group/project!42
 	} `json:"references"`
@@ -38,17 +39,16 @@ type listed struct {
 type mergeRequest struct {
 	listed
 
-	URL           string    `json:"web_url"`
-	Description   string    `json:"description"`
-	Author        user      `json:"author"`
-	State         string    `json:"state"`
-	Draft         bool      `json:"draft"`
-	Labels        []string  `json:"labels"`
-	UpdatedAt     time.Time `json:"updated_at"`
-	SourceProject id        `json:"source_project_id"` // null once a fork is deleted
-	SourceBranch  string    `json:"source_branch"`
-	DiffRefs      diffRefs  `json:"diff_refs"`
-	Pipeline      pipeline  `json:"head_pipeline"`
+	URL           string   `json:"web_url"`
+	Description   string   `json:"description"`
+	Author        user     `json:"author"`
+	State         string   `json:"state"`
+	Draft         bool     `json:"draft"`
+	Labels        []string `json:"labels"`
+	SourceProject id       `json:"source_project_id"` // null once a fork is deleted
+	SourceBranch  string   `json:"source_branch"`
+	DiffRefs      diffRefs `json:"diff_refs"`
+	Pipeline      pipeline `json:"head_pipeline"`
 }
 
 // diffRefs pin one version of a merge request's diff.
@@ -64,14 +64,17 @@ type discussion struct {
 }
 
 type note struct {
-	ID       id        `json:"id"`
-	Body     string    `json:"body"`
-	Author   user      `json:"author"`
-	At       time.Time `json:"created_at"`
-	System   bool      `json:"system"` // GitLab's record of something that the author did
-	Internal bool      `json:"internal"`
-	Resolved bool      `json:"resolved"`
-	Position *position `json:"position"`
+	ID         id        `json:"id"`
+	Body       string    `json:"body"`
+	Author     user      `json:"author"`
+	At         time.Time `json:"created_at"`
+	System     bool      `json:"system"` // GitLab's record of something that the author did
+	Internal   bool      `json:"internal"`
+	Resolved   bool      `json:"resolved"`
+	ResolvedAt time.Time `json:"resolved_at"`
+	Position   *position `json:"position"`
+
+	follows bool // an earlier note in its thread
 }
 
 func projectPath(nameOrID string) string { return "v4/projects/" + url.PathEscape(nameOrID) }

@@ -51,7 +51,7 @@ func New(account *spec.Account, token secret.Getter, transport http.RoundTripper
 func Capabilities() pr.Capabilities {
 	return pr.Capabilities{
 		Ranges: true, Resolve: true, Suggestions: true, SuggestionReach: 100, Piecewise: true, CostlyReads: true, CI: true, Issues: true,
-		Verdicts: true, MaxBody: 65536, MaxComments: 50, WriteInterval: time.Minute / 300,
+		Reactions: true, Verdicts: true, MaxBody: 65536, MaxComments: 50, WriteInterval: time.Minute / 300,
 	}
 }
 

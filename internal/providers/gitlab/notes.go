@@ -7,14 +7,30 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
 // notes returns the comments and the system notes, oldest first. Nobody's draft
 // notes are among them.
 func (p *Provider) notes(ctx context.Context, ref pr.Ref) ([]note, error) {
-	// In this order, a note that arrives meanwhile moves none to another page.
-	return list[note](ctx, p, mergeRequestPath(ref)+"/notes", "order_by=created_at", "sort=asc")
+	// The list of notes does not say which of them are replies.
+	discussions, err := p.discussions(ctx, ref)
+	var notes []note
+	for _, d := range discussions {
+		for i, n := range d.Notes {
+			n.follows = i > 0
+			notes = append(notes, n)
+		}
+	}
+	slices.SortFunc(notes, func(a, b note) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
+	return notes, err
+}
+
+// isReply also holds for a reply of ours that is a plain comment.
+func (n note) isReply() bool {
+	_, marked := comment.ParseReply(n.Body)
+	return n.follows || marked
 }
 
 // requests returns the request for the user, if they are a reviewer. It is known
@@ -47,13 +63,13 @@ func (n note) asksAgain(u user) bool {
 // verdicts has the text of each system note that records a verdict.
 var verdicts = map[string]pr.Verdict{"approved this merge request": pr.Approve, "requested changes": pr.RequestChanges}
 
-// ownReviews returns the user's comments, and the verdicts that they have not withdrawn.
+// ownReviews returns the user's comments without replies, and the verdicts that they have not withdrawn.
 func (p *Provider) ownReviews(ctx context.Context, self user, pull pr.PullRequest, notes []note) ([]pr.Review, error) {
 	var reviews []pr.Review
 	var versions []version // read only for a verdict, which does not name its commit
 	for _, n := range notes {
 		switch verdict := verdicts[n.Body]; {
-		case n.Author.ID != self.ID:
+		case n.Author.ID != self.ID, n.isReply():
 		case !n.System:
 			reviews = append(reviews, n.review(pull))
 		case n.Body == "unapproved this merge request":
@@ -85,31 +101,3 @@ func (n note) review(pull pr.PullRequest) pr.Review {
 }
 
 func (n note) url(pull pr.PullRequest) string { return pull.URL + "#note_" + n.ID.String() }
-
-// Discussion implements [providers.Reader]. It leaves out internal notes, which a
-// review must not repeat to those who cannot see them.
-func (p *Provider) Discussion(ctx context.Context, pull pr.PullRequest) ([]pr.Thread, error) {
-	self, err := p.user(ctx)
-	if err != nil {
-		return nil, err
-	}
-	discussions, err := list[discussion](ctx, p, mergeRequestPath(pull.Ref)+"/discussions")
-	var threads []pr.Thread
-	for _, d := range discussions {
-		notes := slices.DeleteFunc(d.Notes, func(n note) bool { return n.System || n.Internal })
-		if len(notes) == 0 {
-			continue
-		}
-		thread := pr.Thread{ID: d.ID, Resolved: true}
-		if at := notes[0].Position; at != nil {
-			// GitLab carries a position over to each new head, until its line changes.
-			thread.Path, thread.Line, thread.Outdated = cmp.Or(at.NewPath, at.OldPath), cmp.Or(at.NewLine, at.OldLine), at.Head != pull.Head
-		}
-		for _, n := range notes {
-			thread.Resolved = thread.Resolved && n.Resolved
-			thread.Remarks = append(thread.Remarks, pr.Remark{Author: n.Author.Username, Own: n.Author.ID == self.ID, Body: n.Body, At: n.At})
-		}
-		threads = append(threads, thread)
-	}
-	return threads, err
-}

@@ -2,8 +2,11 @@ package gitlab
 
 import (
 	"context"
+	"maps"
 	"net/url"
+	"slices"
 
+	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
@@ -21,7 +24,7 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 		for _, r := range requests {
 			rows = append(rows, providers.Row{
 				Sighting: providers.Sighting{Ref: p.ref(self, r), Title: r.Title},
-				Version:  providers.Version{Head: r.Head, BaseBranch: r.TargetBranch},
+				Version:  providers.Version{Head: r.Head, BaseBranch: r.TargetBranch, UpdatedAt: r.UpdatedAt},
 			})
 		}
 		return rows, err
@@ -38,5 +41,26 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 		Requested: func() ([]providers.Row, error) {
 			return open("v4", "scope=all", "non_archived=true", "reviewer_id="+self.ID.String())
 		},
+		StillOpen: func(refs []pr.Ref) ([]providers.Row, error) { return stillOpen(refs, open) },
 	}.Observe(ctx, p, self.ID.String(), q)
+}
+
+// stillOpen asks each project for some merge requests by number. GitLab has no list of
+// those that a user has commented on.
+func stillOpen(refs []pr.Ref, open func(within string, filters ...string) ([]providers.Row, error)) ([]providers.Row, error) {
+	filters := map[string][]string{} // by project
+	for _, ref := range refs {
+		filters[ref.Key.RepoID] = append(filters[ref.Key.RepoID], url.Values{"iids[]": {string(ref.Key.Number)}}.Encode())
+	}
+	var rows []providers.Row
+	for _, project := range slices.Sorted(maps.Keys(filters)) {
+		for numbers := range slices.Chunk(filters[project], 100) {
+			found, err := open(projectPath(project), numbers...)
+			if err != nil && providers.KindOf(err) != providers.NotFound {
+				return rows, err
+			}
+			rows = append(rows, found...)
+		}
+	}
+	return rows, nil
 }

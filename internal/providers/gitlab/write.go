@@ -70,9 +70,33 @@ func (p *Provider) startThread(ctx context.Context, pull pr.PullRequest, c pr.Co
 	return out.Notes[0].review(pull), nil
 }
 
-func (p *Provider) post(ctx context.Context, pull pr.PullRequest, resource string, in newNote, out any) error {
+// Reply implements [providers.Writer]. It leaves the user's draft notes alone.
+func (p *Provider) Reply(ctx context.Context, pull pr.PullRequest, thread pr.Thread, body string) (pr.Remark, error) {
+	if hasQuickAction(body) {
+		return pr.Remark{}, providers.Errorf(providers.Refused, "a line of the reply starts with a slash, and GitLab could run it as a quick action; reword it")
+	}
+	self, err := p.user(ctx)
+	if err != nil {
+		return pr.Remark{}, err
+	}
+	path := mergeRequestPath(pull.Ref)
+	if thread.Path != "" {
+		path += "/discussions/" + url.PathEscape(thread.ID)
+	}
+	var out note
+	if err := p.write(ctx, http.MethodPost, path+"/notes", newNote{Body: body}, &out); err != nil {
+		return pr.Remark{}, err
+	}
+	return out.remark(self, pull), nil
+}
+
+func hasQuickAction(body string) bool {
 	// GitLab drops carriage returns before it looks for commands.
-	if quickAction.Get().MatchString(strings.ReplaceAll(in.Body, "\r", "")) {
+	return quickAction.Get().MatchString(strings.ReplaceAll(body, "\r", ""))
+}
+
+func (p *Provider) post(ctx context.Context, pull pr.PullRequest, resource string, in newNote, out any) error {
+	if hasQuickAction(in.Body) {
 		return providers.Errorf(providers.Refused, "a line of the review starts with a slash, and GitLab could run it as a quick action; reword it with `mergelens draft edit %s`", pull.Address)
 	}
 	return p.write(ctx, http.MethodPost, mergeRequestPath(pull.Ref)+resource, in, out)

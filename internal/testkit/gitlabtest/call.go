@@ -56,11 +56,13 @@ func routes() map[string]handler {
 		"GET" + mr + "/reviewers":        listReviewers,
 		"GET" + mr + "/versions":         listVersions,
 		"GET" + mr + "/pipelines":        listPipelines,
-		"GET" + mr + "/notes":            listNotes,
 		"POST" + mr + "/notes":           createNote,
 		"GET" + mr + "/discussions":      listDiscussions,
 		"POST" + mr + "/discussions":     createDiscussion,
 		"PUT" + mr + "/discussions/{id}": resolveDiscussion,
+
+		"POST" + mr + "/discussions/{id}/notes": createReply,
+		"GET" + mr + "/notes/{id}/award_emoji":  listAwards,
 	}
 }
 

@@ -79,9 +79,12 @@ func (m *MergeRequest) pushed(head pr.Commit) pr.Commit {
 		}
 		if checkout.Git("diff", "--name-only", string(m.head), string(head), "--", t.at.NewPath) == "" {
 			t.at.Base, t.at.Start, t.at.Head = v.base, v.start, v.head
-		} else {
-			m.add(t, &note{by: author, body: "changed this line in a later version of the diff", system: true})
+			continue
 		}
+		if s.resolvesOutdated && t.resolved.IsZero() {
+			t.resolved = s.now()
+		}
+		m.add(t, &note{by: author, body: "changed this line in a later version of the diff", system: true})
 	}
 	m.head, m.versions = head, slices.Insert(m.versions, 0, v)
 	return head

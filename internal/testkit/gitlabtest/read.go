@@ -31,8 +31,14 @@ func listMergeRequests(c *call) (int, any) {
 	found = slices.DeleteFunc(found, func(m *MergeRequest) bool {
 		return state != "" && state != m.state || asked != "" && (asked != strconv.Itoa(reviewerID) || m.reviewerSince.IsZero())
 	})
+	if numbers := c.Form["iids[]"]; len(numbers) > 0 {
+		if c.project == nil {
+			return c.violation("only a project's list takes iids")
+		}
+		found = slices.DeleteFunc(found, func(m *MergeRequest) bool { return !slices.Contains(numbers, string(m.Number())) })
+	}
 	slices.Reverse(found)
-	return page(c, found, (*MergeRequest).json, "scope", "state", "reviewer_id", "non_archived")
+	return page(c, found, (*MergeRequest).json, "scope", "state", "reviewer_id", "non_archived", "iids[]")
 }
 
 // json is a row of a list, which has no diff_refs.
@@ -99,18 +105,6 @@ func diffStats(c *call) (int, any) {
 	}
 	stats := object{"diffStatsSummary": object{"additions": additions, "deletions": deletions}}
 	return http.StatusOK, object{"data": object{"project": object{"mergeRequest": stats}}}
-}
-
-func listNotes(c *call) (int, any) {
-	var notes []*note
-	for _, t := range c.mr.threads {
-		notes = append(notes, t.notes...)
-	}
-	slices.SortFunc(notes, func(a, b *note) int { return a.at.Compare(b.at) })
-	if c.FormValue("sort") != "asc" {
-		slices.Reverse(notes)
-	}
-	return page(c, notes, (*note).json, "order_by", "sort")
 }
 
 func listDiscussions(c *call) (int, any) { return page(c, c.mr.threads, (*thread).json) }

@@ -35,6 +35,9 @@ type Server struct {
 	ranges       RangeSupport
 	reporter     bool
 	oauth        bool
+
+	touchInterval    time.Duration
+	resolvesOutdated bool
 }
 
 var _ providertest.Forge = (*Server)(nil)
@@ -99,6 +102,19 @@ func (s *Server) UseOAuth() {
 func (s *Server) MakeReporter() {
 	defer s.lock()()
 	s.reporter = true
+}
+
+// ThrottleUpdates lets a note move a merge request's updated_at only once a minute, as
+// GitLab does. Without it a test need not wait for that minute.
+func (s *Server) ThrottleUpdates() {
+	defer s.lock()()
+	s.touchInterval = time.Minute
+}
+
+// ResolveOutdated turns on the setting by which a push resolves the threads that it outdates.
+func (s *Server) ResolveOutdated() {
+	defer s.lock()()
+	s.resolvesOutdated = true
 }
 
 // RangeSupport is how much of a line_range a version of GitLab accepts.

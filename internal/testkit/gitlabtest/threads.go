@@ -17,7 +17,7 @@ type thread struct {
 	at       *position // nil unless it is on the diff
 	head     pr.Commit // that it was written for
 	notes    []*note
-	resolved bool
+	resolved time.Time // zero unless it is
 }
 
 type note struct {
@@ -27,6 +27,7 @@ type note struct {
 	body             string
 	at               time.Time
 	system, internal bool
+	awards           []award
 }
 
 func (m *MergeRequest) start(at *position, first *note) *thread {
@@ -41,7 +42,10 @@ func (m *MergeRequest) start(at *position, first *note) *thread {
 
 func (m *MergeRequest) add(t *thread, n *note) {
 	n.thread, n.id, n.at = t, m.project.s.newID(), m.project.s.now()
-	t.notes, m.updated = append(t.notes, n), n.at
+	t.notes = append(t.notes, n)
+	if n.at.Sub(m.updated) > m.project.s.touchInterval {
+		m.updated = n.at
+	}
 }
 
 func (m *MergeRequest) record(by person, body string) {
@@ -61,7 +65,10 @@ func (n *note) json() object {
 	if n.thread.at != nil {
 		reply["position"] = n.thread.at
 		if !n.system {
-			reply["resolved"] = n.thread.resolved
+			reply["resolved"], reply["resolved_at"] = false, nil
+			if at := n.thread.resolved; !at.IsZero() {
+				reply["resolved"], reply["resolved_at"] = true, at
+			}
 		}
 	}
 	return reply
@@ -79,19 +86,11 @@ func (m *MergeRequest) CommentInternally(body string) {
 	m.start(nil, &note{by: author, body: body, internal: true})
 }
 
-// Reply adds the author's answer to the reviewer's comments that contain the text.
-func (m *MergeRequest) Reply(text, body string) {
-	defer m.lock()()
-	for _, t := range m.threadsWith(text) {
-		m.add(t, &note{by: author, body: body})
-	}
-}
-
 // Resolve resolves the threads of the reviewer's comments that contain the text.
 func (m *MergeRequest) Resolve(text string) {
-	defer m.lock()()
+	defer m.project.s.lock()()
 	for _, t := range m.threadsWith(text) {
-		t.resolved = true
+		t.resolved = m.project.s.now()
 	}
 }
 
@@ -145,7 +144,7 @@ func (m *MergeRequest) Published() []providertest.Review {
 		if first.by != reviewer || first.system {
 			continue
 		}
-		c := providertest.Comment{Body: first.body, Resolved: t.resolved}
+		c := providertest.Comment{Body: first.body, Resolved: !t.resolved.IsZero()}
 		if t.at != nil {
 			c.Path, c.Side, c.Line = t.at.NewPath, t.at.side(), cmp.Or(t.at.NewLine, t.at.OldLine)
 		}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha1"
 	"fmt"
 	"net/http"
+	"time"
 	"unicode/utf8"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -76,7 +77,7 @@ func createNote(c *call) (int, any) {
 	if err := c.decode(&in); err != nil {
 		return c.violation(err)
 	}
-	return c.create(in.Body, nil, func(t *thread) object { return t.notes[0].json() })
+	return c.create(in.Body, func(n *note) object { return c.mr.start(nil, n).notes[0].json() })
 }
 
 func createDiscussion(c *call) (int, any) {
@@ -102,18 +103,18 @@ func createDiscussion(c *call) (int, any) {
 	if r := at.Range; r != nil && (!r.Start.isIn(file) || !r.End.isIn(file) || r.End.coded(file) != at.lineNumbers || r.Start == r.End) {
 		return c.violation("GitLab would take this line_range, and show the wrong lines")
 	}
-	return c.create(in.Body, at, (*thread).json)
+	return c.create(in.Body, func(n *note) object { return c.mr.start(at, n).json() })
 }
 
 // create runs the quick actions in a body, and keeps the rest as a note.
-func (c *call) create(body string, at *position, render func(*thread) object) (int, any) {
+func (c *call) create(body string, keep func(*note) object) (int, any) {
 	if body == "" || utf8.RuneCountInString(body) > maxNote {
 		return refuse(http.StatusBadRequest, `Bad request - Note {:note=>["is blank or too long"]}`)
 	}
 	if body = c.mr.runQuickActions(body); body == "" {
 		return http.StatusAccepted, object{"summary": c.mr.quickActions}
 	}
-	return http.StatusCreated, render(c.mr.start(at, &note{by: reviewer, body: body}))
+	return http.StatusCreated, keep(&note{by: reviewer, body: body})
 }
 
 func resolveDiscussion(c *call) (int, any) {
@@ -128,6 +129,10 @@ func resolveDiscussion(c *call) (int, any) {
 	case t.at == nil, c.s.reporter:
 		return refuse(http.StatusForbidden, "Forbidden")
 	}
-	t.resolved = in.Resolved
+	if !in.Resolved {
+		t.resolved = time.Time{}
+	} else if t.resolved.IsZero() {
+		t.resolved = c.s.now()
+	}
 	return http.StatusOK, t.json()
 }
