@@ -16,6 +16,7 @@ import (
 type id = forgehttp.ID
 
 type user struct {
+	Type        string `json:"type"`
 	UUID        string `json:"uuid"`
 	Nickname    string `json:"nickname"`
 	DisplayName string `json:"display_name"`

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	markers "github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
@@ -30,8 +31,7 @@ func (p *Provider) Discussion(ctx context.Context, pull pr.PullRequest) ([]pr.Th
 		}
 		threadOf[c.ID] = i
 		if c.published() {
-			remark := pr.Remark{Author: c.User.name(), Own: c.User.UUID == self.UUID, Body: c.Content.Raw, At: c.CreatedOn}
-			threads[i].Remarks = append(threads[i].Remarks, remark)
+			threads[i].Remarks = append(threads[i].Remarks, c.remark(self))
 		}
 	}
 	return slices.DeleteFunc(threads, func(t pr.Thread) bool { return len(t.Remarks) == 0 }), nil
@@ -48,7 +48,7 @@ func (p *Provider) ownComments(ctx context.Context, self user, a pr.Address) ([]
 	comments, err := p.comments(ctx, a)
 	var reviews []pr.Review
 	for _, c := range comments {
-		if c.User.UUID == self.UUID && c.published() {
+		if c.User.UUID == self.UUID && c.published() && !c.isReply() {
 			reviews = append(reviews, c.review())
 		}
 	}
@@ -59,4 +59,17 @@ func (c comment) published() bool { return !c.Deleted && !c.Pending }
 
 func (c comment) review() pr.Review {
 	return pr.Review{ID: c.ID.String(), URL: c.Links.HTML.Href, Body: c.Content.Raw, At: c.CreatedOn, Loose: true}
+}
+
+// isReply also holds for a reply of ours that is a plain comment.
+func (c comment) isReply() bool {
+	_, marked := markers.ParseReply(c.Content.Raw)
+	return c.Parent.ID != 0 || marked
+}
+
+func (c comment) remark(self user) pr.Remark {
+	return pr.Remark{
+		ID: c.ID.String(), URL: c.Links.HTML.Href, Body: c.Content.Raw, At: c.CreatedOn,
+		Author: c.User.name(), Own: c.User.UUID == self.UUID, Bot: c.User.Type == "app_user",
+	}
 }

@@ -20,9 +20,10 @@ type observer struct {
 	query   providers.Query
 	self    user
 	counter *providers.CallCounter
-	calls   int      // that it may spend
-	saving  bool     // a later run will have more
-	tracked []pr.Ref // whose repository has not had its turn
+	calls   int                 // that it may spend
+	saving  bool                // a later run will have more
+	tracked []pr.Ref            // whose repository has not had its turn
+	watched map[string][]pr.Ref // by lower-case repository
 	unread  []reading
 	result  providers.Observation
 }
@@ -35,6 +36,7 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 		return providers.Observation{}, err
 	}
 	o := observer{Provider: p, query: q, self: self, tracked: slices.Clone(q.Tracked), result: providers.Observation{UserID: self.UUID}}
+	o.watched = byRepository(q.WatchedRefs())
 	o.calls, o.saving = allowance(q, p.now())
 	ctx, o.counter = providers.CountCalls(ctx)
 	for _, repo := range q.Repositories {
@@ -46,8 +48,8 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 		}
 	}
 	if covered := len(o.result.Repositories); covered < len(q.Repositories) {
-		o.result.Gaps = []string{fmt.Sprintf("This run covered %d of %d repositories, to stay within Bitbucket's hourly allowance. "+
-			"The others come first in later runs.", covered, len(q.Repositories))}
+		o.result.Gaps = append(o.result.Gaps, fmt.Sprintf("This run covered %d of %d repositories, to stay within Bitbucket's hourly allowance. "+
+			"The others come first in later runs.", covered, len(q.Repositories)))
 	}
 	o.readUrgent(ctx)
 	return o.result, nil
@@ -60,7 +62,7 @@ func isIn(ref pr.Ref, repo string) bool { return strings.EqualFold(ref.Address.R
 // check reads as many of a repository's pull requests as the allowance pays for.
 // It fails only for what would stop every repository.
 func (o *observer) check(ctx context.Context, declared providers.Repository) error {
-	repo, listed, err := o.list(ctx, declared)
+	repo, open, err := o.list(ctx, declared)
 	switch {
 	case providers.StopsAccount(err), ctx.Err() != nil:
 		return cmp.Or(err, o.client.Explain(context.Cause(ctx)))
@@ -69,11 +71,13 @@ func (o *observer) check(ctx context.Context, declared providers.Repository) err
 		return nil //nolint:nilerr // it is in the status
 	}
 
+	listed := o.inScope(declared.Scope, open)
+	changed := o.changed(ctx, declared, open)
 	if declared.ListOnly {
 		o.sight(declared, listed)
 		listed = nil
 	}
-	due := o.due(declared, listed)
+	due := o.due(declared, listed, changed)
 	n := o.affordable(due)
 	// One that is cut short stays first in line, unless it has had a whole run's calls.
 	checked := n == len(due) || !o.saving && len(o.result.Repositories) == 0
@@ -102,7 +106,7 @@ func (o *observer) sight(declared providers.Repository, listed []pullRequest) {
 
 // due returns what there is to read in a repository, with what is overdue first,
 // and notes what is settled.
-func (o *observer) due(declared providers.Repository, listed []pullRequest) []reading {
+func (o *observer) due(declared providers.Repository, listed []pullRequest, changed []reading) []reading {
 	var due []reading
 	for _, ref := range slices.Concat(o.tracked, o.query.Answered) {
 		if isIn(ref, declared.Name) && !slices.ContainsFunc(listed, func(p pullRequest) bool { return p.is(ref) }) &&
@@ -115,10 +119,15 @@ func (o *observer) due(declared providers.Repository, listed []pullRequest) []re
 		seen := providers.Sighting{Ref: o.ref(o.self, raw), Title: raw.Title}
 		withdrawn := !raw.requests(o.self) && slices.ContainsFunc(o.query.Answered, raw.is)
 		known := o.query.Settled[seen.Ref.Key]
-		if raw.Source.Commit.Hash.names(known.Head) && raw.Destination.Branch.Name == known.BaseBranch && !withdrawn {
+		if raw.Source.Commit.Hash.names(known.Head) && raw.Destination.Branch.Name == known.BaseBranch && !withdrawn && !hasKey(changed, seen.Ref.Key) {
 			o.result.Settled = append(o.result.Settled, seen)
 		} else {
 			due = append(due, reading{Sighting: seen, raw: &raw, cost: raw.cost(o.self)})
+		}
+	}
+	for _, r := range changed {
+		if !hasKey(due, r.Ref.Key) {
+			due = append(due, r)
 		}
 	}
 	place := func(r reading) int {
@@ -163,16 +172,13 @@ func (p pullRequest) is(ref pr.Ref) bool {
 	return p.ID.String() == string(ref.Address.Number) && (ref.Key.RepoID == "" || ref.Key.RepoID == p.Destination.Repository.UUID)
 }
 
-// list returns a repository's open pull requests that are in scope, with those
-// that matter most first.
+// list returns a repository's open pull requests, or only the requested ones if no others matter.
 func (o *observer) list(ctx context.Context, declared providers.Repository) (repository, []pullRequest, error) {
-	filter := `state="OPEN"`
+	filter := isOpen
 	if declared.Scope == providers.Requested {
 		filter += fmt.Sprintf(" AND reviewers.uuid=%q", o.self.UUID)
 	}
-	// Sorted by id, so that an update cannot move one to a page that has been read.
-	query := url.Values{"q": {filter}, "sort": {"id"}, "fields": {"+values.reviewers,+values.participants"}, "pagelen": {"50"}}
-	all, err := list[pullRequest](ctx, o.Provider, withQuery(repoPath(declared.Name)+"/pullrequests", query))
+	all, err := o.pullRequests(ctx, declared.Name, filter)
 	if err != nil {
 		return repository{}, nil, err
 	}
@@ -180,17 +186,30 @@ func (o *observer) list(ctx context.Context, declared providers.Repository) (rep
 		repo, err := forgehttp.Get[repository](ctx, o.client, repoPath(declared.Name))
 		return repo, nil, err
 	}
+	return all[0].Destination.Repository, all, nil
+}
+
+const isOpen = `state="OPEN"`
+
+func (p *Provider) pullRequests(ctx context.Context, repo, filter string) ([]pullRequest, error) {
+	// Sorted by id, so that an update cannot move one to a page that has been read.
+	query := url.Values{"q": {filter}, "sort": {"id"}, "fields": {"+values.reviewers,+values.participants"}, "pagelen": {"50"}}
+	return list[pullRequest](ctx, p, withQuery(repoPath(repo)+"/pullrequests", query))
+}
+
+// inScope returns the pull requests that matter, with those that matter most first.
+func (o *observer) inScope(scope providers.Scope, all []pullRequest) []pullRequest {
 	slices.SortStableFunc(all, func(a, b pullRequest) int { return b.UpdatedOn.Compare(a.UpdatedOn) })
 	var requested, others []pullRequest
 	for _, p := range all {
 		switch {
 		case p.requests(o.self):
 			requested = append(requested, p)
-		case declared.Scope == providers.All, declared.Scope == providers.Followed && !p.participant(o.self).On.IsZero():
+		case scope == providers.All, scope == providers.Followed && !p.participant(o.self).On.IsZero():
 			others = append(others, p)
 		}
 	}
-	return all[0].Destination.Repository, append(requested, others...), nil
+	return append(requested, others...)
 }
 
 // A reading is a pull request that is yet to be read.
@@ -199,6 +218,8 @@ type reading struct {
 
 	raw  *pullRequest // if a list had it
 	cost int
+	// onlyWatched says that nothing else asks for it, so it is no failure if it has gone.
+	onlyWatched bool
 }
 
 func unlisted(ref pr.Ref) reading {
@@ -207,10 +228,20 @@ func unlisted(ref pr.Ref) reading {
 
 // read adds pull requests to the observation, each once.
 func (o *observer) read(ctx context.Context, readings []reading) {
-	providers.ReadEach(&o.result, readings, func(r reading) pr.Address { return r.Ref.Address }, func(r reading) (pr.PullRequest, error) {
+	var wanted []reading
+	var watched []pr.Ref
+	for _, r := range readings {
+		if r.onlyWatched {
+			watched = append(watched, r.Ref)
+		} else {
+			wanted = append(wanted, r)
+		}
+	}
+	providers.ReadEach(&o.result, wanted, func(r reading) pr.Address { return r.Ref.Address }, func(r reading) (pr.PullRequest, error) {
 		if r.raw == nil {
 			return o.PullRequest(ctx, r.Ref)
 		}
 		return o.complete(ctx, o.self, *r.raw)
 	})
+	o.result.ReadWatched(ctx, o.Provider, watched)
 }

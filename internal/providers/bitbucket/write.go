@@ -2,6 +2,7 @@ package bitbucket
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
@@ -14,6 +15,11 @@ import (
 type newComment struct {
 	Content content `json:"content"`
 	Inline  inline  `json:"inline,omitzero"`
+	Parent  parent  `json:"parent,omitzero"`
+}
+
+type parent struct {
+	ID json.Number `json:"id"`
 }
 
 // Submit implements [providers.Writer]. A comment cannot name its commit: the
@@ -26,7 +32,7 @@ func (p *Provider) Submit(ctx context.Context, pull pr.PullRequest, text pr.Text
 	case text.Verdict != pr.NoVerdict:
 		return pr.Review{URL: pull.URL}, p.judge(ctx, pull, text.Verdict)
 	case len(text.Comments) == 1 && text.Summary == "":
-		in = newComment{content{text.Comments[0].Body}, place(text.Comments[0].Anchor)}
+		in = newComment{Content: content{text.Comments[0].Body}, Inline: place(text.Comments[0].Anchor)}
 	case len(text.Comments) > 0:
 		return pr.Review{}, errors.ErrUnsupported
 	}
@@ -53,6 +59,23 @@ func place(a pr.Anchor) inline {
 		return inline{Path: a.Path, StartFrom: first, From: last}
 	}
 	return inline{Path: a.Path, StartTo: first, To: last}
+}
+
+// Reply implements [providers.Writer]. It leaves the user's pending comments alone.
+func (p *Provider) Reply(ctx context.Context, pull pr.PullRequest, thread pr.Thread, body string) (pr.Remark, error) {
+	self, err := p.user(ctx)
+	if err != nil {
+		return pr.Remark{}, err
+	}
+	in := newComment{Content: content{body}}
+	if thread.Path != "" {
+		in.Parent.ID = json.Number(thread.ID)
+	}
+	var out comment
+	if _, err := p.client.Do(ctx, http.MethodPost, pullPath(pull.Address)+"/comments", in, &out); err != nil {
+		return pr.Remark{}, err
+	}
+	return out.remark(self), nil
 }
 
 // Resolve implements [providers.Writer].

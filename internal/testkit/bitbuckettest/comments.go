@@ -60,7 +60,22 @@ func (p *PullRequest) Comment(body string) {
 
 // Reply has the author answer the last remark in the threads of the reviewer's
 // inline comments with the text.
-func (p *PullRequest) Reply(text, body string) {
+func (p *PullRequest) Reply(text, body string) { p.replyAs(p.s.author, text, body) }
+
+// ReplyByHand has the reviewer answer in those same threads.
+func (p *PullRequest) ReplyByHand(text, body string) { p.replyAs(p.s.reviewer, text, body) }
+
+// ReplyToSummary has the author answer the first plain comment that contains the text.
+func (p *PullRequest) ReplyToSummary(text, body string) {
+	defer p.s.lock()()
+	summary := forgetest.Find(p.comments, func(c *comment) bool { return c.inline == nil && strings.Contains(c.body, text) })
+	if summary == nil {
+		p.s.tb.Fatalf("bitbuckettest: no plain comment contains %q", text)
+	}
+	p.add(&comment{user: p.s.author, body: body, parent: summary})
+}
+
+func (p *PullRequest) replyAs(as user, text, body string) {
 	p.eachInline(text, func(c *comment) {
 		last := c
 		for _, other := range p.comments {
@@ -68,7 +83,7 @@ func (p *PullRequest) Reply(text, body string) {
 				last = other
 			}
 		}
-		p.add(&comment{user: p.s.author, body: body, inline: c.inline, parent: last})
+		p.add(&comment{user: as, body: body, inline: c.inline, parent: last})
 	})
 }
 
@@ -85,7 +100,7 @@ func (p *PullRequest) Delete(text string) {
 func (p *PullRequest) eachInline(text string, act func(*comment)) {
 	defer p.s.lock()()
 	found := slices.DeleteFunc(slices.Clone(p.comments), func(c *comment) bool {
-		return c.user != p.s.reviewer || c.inline == nil || c.pending || !strings.Contains(c.body, text)
+		return c.user != p.s.reviewer || c.inline == nil || c.parent != nil || c.pending || !strings.Contains(c.body, text)
 	})
 	if len(found) == 0 {
 		p.s.tb.Fatalf("bitbuckettest: no inline comment of the reviewer's contains %q", text)
@@ -106,7 +121,7 @@ func (p *PullRequest) Published() []providertest.Review {
 	defer p.s.lock()()
 	var pieces []providertest.Piece
 	for _, c := range p.comments {
-		if c.user != p.s.reviewer || c.deleted {
+		if c.user != p.s.reviewer || c.deleted || c.parent != nil {
 			continue
 		}
 		piece := providertest.Piece{Comment: providertest.Comment{Body: c.body, Resolved: c.resolved}, Commit: c.head, Unsent: c.pending}
@@ -149,6 +164,7 @@ func postComment(c call) reply {
 	var in struct {
 		Content struct{ Raw string }
 		Inline  *inline
+		Parent  *struct{ ID int }
 	}
 	decoder := json.NewDecoder(c.Body)
 	decoder.DisallowUnknownFields()
@@ -172,6 +188,13 @@ func postComment(c call) reply {
 		}
 	}
 	added := &comment{user: c.s.reviewer, body: in.Content.Raw, inline: in.Inline}
+	if in.Parent != nil {
+		added.parent = forgetest.Find(c.pull.comments, func(other *comment) bool { return other.id == in.Parent.ID })
+		if added.parent == nil || added.parent.deleted || in.Inline != nil {
+			return failure(http.StatusBadRequest, "Invalid parent")
+		}
+		added.inline = added.parent.inline
+	}
 	c.pull.add(added)
 	body := c.pull.commentJSON(added)
 	return reply{status: http.StatusCreated, body: body, location: fmt.Sprintf("%s%s/%d", c.s.URL, c.URL.EscapedPath(), added.id)}
