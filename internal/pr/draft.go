@@ -207,10 +207,11 @@ type Baseline struct {
 	Settings  Digest `json:"settings"` // empty unless the review is complete
 }
 
-// Baseline returns the draft's diff.
+// Baseline returns the draft's diff. No review builds on one with a muted major finding,
+// because only posted findings are remembered, and it could then approve over that fault.
 func (d Draft) Baseline() Baseline {
 	b := Baseline{Head: d.Head, MergeBase: d.MergeBase}
-	if d.Complete {
+	if d.Complete && !slices.ContainsFunc(d.Findings, Finding.IsMutedMajor) {
 		b.Settings = d.Settings
 	}
 	return b

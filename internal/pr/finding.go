@@ -87,6 +87,8 @@ type Finding struct {
 	Rejected  bool      `json:"rejected,omitempty"` // by the verifier, or merged into another
 	Repeat    bool      `json:"repeat,omitempty"`   // of one that was posted before
 	Muted     bool      `json:"muted,omitempty"`    // by the mute setting, and for no other reason
+	// WhyUnmuted is what Why was before the finding was muted.
+	WhyUnmuted string `json:"why_unmuted,omitempty"`
 
 	Own      bool `json:"own,omitempty"`      // the user wrote it; it may have no severity
 	Reworded bool `json:"reworded,omitempty"` // the user changed the words of a model or a rule
@@ -100,6 +102,9 @@ type Finding struct {
 
 // Touched reports whether the user wrote the finding, reworded it or restored it.
 func (f Finding) Touched() bool { return f.Own || f.Reworded || f.Restored }
+
+// IsMutedMajor reports whether only the mute setting keeps a major finding from the author.
+func (f Finding) IsMutedMajor() bool { return f.Muted && f.Severity == Major }
 
 // Evidence says what a finding rests on, beyond the word of a model.
 type Evidence string

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mergelens/mergelens/internal/draft/edit"
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
@@ -132,11 +133,8 @@ func restates(text, rule string) bool {
 
 // assign applies the floor and the caps to findings that come gravest first.
 func (rv *review) assign(findings []pr.Finding) {
-	floor, room := rv.Repository.MinSeverity, rv.Repository.MaxComments
-	full := fmt.Sprintf("over the limit of %d set by max_comments", room)
-	if most := rv.Forge.Capabilities().MaxComments; 0 < most && most < room {
-		room, full = most, fmt.Sprintf("over the forge's limit of %d in one review", most)
-	}
+	floor := rv.Repository.MinSeverity
+	room, full := edit.InlineRoom(rv.Repository.Settings, rv.Forge.Capabilities(), 0)
 	lint := 0
 	for i := range findings {
 		if findings[i].Placement != pr.Withheld && isFrom(findings[i], pr.Lint) {

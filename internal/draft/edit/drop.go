@@ -40,6 +40,7 @@ func clone(c pr.Content) pr.Content {
 
 func drop(f *pr.Finding) {
 	f.Placement, f.Why, f.Dropped = pr.Withheld, "you dropped it", true
+	f.Muted, f.WhyUnmuted = false, ""
 }
 
 // dropEarlier drops an earlier finding, and any repeat of it in this review.

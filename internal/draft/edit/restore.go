@@ -31,6 +31,7 @@ func Restore(before pr.Content, numbers []int) (pr.Content, error) {
 
 func restore(f *pr.Finding) {
 	f.Dropped, f.Rejected, f.Repeat, f.Restored = false, false, false, !f.Own
+	f.Muted, f.WhyUnmuted = false, ""
 	switch f.Placement, f.Why = pr.InSummary, ""; {
 	case f.Outdated:
 		f.Why = "written for an earlier commit"
