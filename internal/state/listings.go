@@ -93,7 +93,11 @@ type Pending struct {
 // Drafts lists the open pull requests of Waiting, each with its newest draft. The account
 // is in lower case, or "" for all.
 func (s *Store) Drafts(ctx context.Context, account string) ([]Pending, error) {
-	return s.pending(ctx, `TRUE`, `WHERE waiting AND retired_at = 0 AND `+ofAccount, account)
+	pending, err := s.pending(ctx, `TRUE`, `WHERE waiting AND retired_at = 0 AND `+ofAccount, account)
+	for i := range pending {
+		s.adjust(pending[i].Subject, &pending[i].Draft)
+	}
+	return pending, err
 }
 
 // AwaitingVerdict is Unanswered, with the last draft that was posted.

@@ -13,7 +13,17 @@ import (
 
 // Record returns a pull request's history, which may be empty.
 func (s *Store) Record(ctx context.Context, key pr.Key) (pr.Record, error) {
-	return readRecord(ctx, s, key)
+	r, err := readRecord(ctx, s, key)
+	if _, posting := r.InFlight(); err == nil && len(r.Drafts) > 0 && !posting { // a post that has begun keeps its text
+		s.adjust(r.Subject, &r.Drafts[len(r.Drafts)-1])
+	}
+	return r, err
+}
+
+func (s *Store) adjust(subject pr.Subject, d *pr.Draft) {
+	if s.Adjust != nil && d.ID != "" && d.Waits() {
+		*d = s.Adjust(subject, *d)
+	}
 }
 
 func readRecord(ctx context.Context, from source, key pr.Key) (pr.Record, error) {

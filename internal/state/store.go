@@ -8,10 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+
+	"github.com/mergelens/mergelens/internal/pr"
 )
 
 // A Store is the state of one user or team. Any number of processes may have it open.
 type Store struct {
+	// Adjust, if set, gives a waiting draft as the workspace wants it today. Record and Drafts return what it gives.
+	Adjust func(pr.Subject, pr.Draft) pr.Draft
+
 	name    string
 	db      *statements
 	dialect Dialect
