@@ -2,11 +2,13 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/reconcile"
 )
 
@@ -67,4 +69,31 @@ func soleEntry(ctx context.Context, world *apply.World, o VerdictOptions) (plan.
 		err = fmt.Errorf("%s could not be read within the forge's rate limit; try again later", o.Address)
 	}
 	return e, err
+}
+
+// entryEvenIfClosed is soleEntry for work that a closed pull request takes too.
+func entryEvenIfClosed(ctx context.Context, world *apply.World, account, address string) (plan.Entry, error) {
+	e, notOpen := soleEntry(ctx, world, VerdictOptions{Account: account, Address: address})
+	if !errors.Is(notOpen, reconcile.ErrNotOpen) {
+		return e, notOpen
+	}
+	accounts, options, err := reconcile.Request{Account: account, Targets: []string{address}}.Resolve(world.Workspace)
+	if err != nil {
+		return plan.Entry{}, err
+	}
+	for _, account := range accounts {
+		repo, err := world.Workspace.Repository(account.String(), options.Targets[0])
+		if err != nil {
+			continue
+		}
+		ctx, charge := world.CountCalls(ctx, account)
+		p, err := world.Forge(account).PullRequest(ctx, pr.Ref{Address: options.Targets[0]})
+		charge()
+		if providers.KindOf(err) == providers.NotFound {
+			break
+		}
+		c := &plan.Case{Repository: world.Repository(repo), PullRequest: p, Now: world.Clock.Now()}
+		return plan.Entry{Address: p.Address.String(), Account: account.String(), Title: p.Title, URL: p.URL, Case: c}, err
+	}
+	return plan.Entry{}, notOpen
 }

@@ -94,11 +94,15 @@ func (t *task) newDraft(attempt pr.Attempt, mergeBase pr.Commit, content pr.Cont
 
 // Render writes a draft's text for a repository's forge.
 func (w *World) Render(repo *spec.Repository, d pr.Draft) pr.Text {
+	return comment.Render(d, w.style(repo))
+}
+
+func (w *World) style(repo *spec.Repository) comment.Style {
 	style := comment.Style{Capabilities: w.Forges[repo.Account].Capabilities()}
 	if repo.Attribution {
 		style.Attribution = repo.Account.PublicName()
 	}
-	return comment.Render(d, style)
+	return style
 }
 
 // Unrecorded drafts a review that has nowhere to be posted. It takes no lease, and

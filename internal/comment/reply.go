@@ -60,7 +60,8 @@ type Response struct {
 	Apart bool
 }
 
-func (r Response) text() string {
+// Text returns the words, before they are made fit to post.
+func (r Response) Text() string {
 	if r.Answer != nil {
 		return strings.TrimSpace(r.Answer.Text)
 	}
@@ -69,7 +70,7 @@ func (r Response) text() string {
 
 // Words returns the digest by which the same words are known again. It is empty if there are none.
 func (r Response) Words() pr.Digest {
-	if words := strings.Fields(Visible(r.text())); len(words) > 0 {
+	if words := strings.Fields(Visible(r.Text())); len(words) > 0 {
 		return pr.DigestOf(words...)
 	}
 	return ""
@@ -82,7 +83,7 @@ func Reply(post pr.ID, r Response, style Style) (string, error) {
 	if r.Apart {
 		heading = about(r.Finding)
 	}
-	words := asTyped(r.text())
+	words := asTyped(r.Text())
 	switch {
 	case r.Words() == "":
 		words = withdrawal

@@ -12,6 +12,9 @@ import (
 	"github.com/mergelens/mergelens/internal/providers"
 )
 
+// ErrUnread is the obstacle to a reply that was written without knowing a newer one.
+var ErrUnread error = &ObstacleError{plan.Condition{Status: plan.Deferred, Detail: "a reply has arrived that you have not seen; `mergelens threads` shows it"}}
+
 // A Replied says what came of a reply.
 type Replied struct {
 	// Post has no status if nothing had to be written. Its Note says why a thread
@@ -29,12 +32,6 @@ func Reply(ctx context.Context, job Job, reply pr.Post, effects pr.Record) (Repl
 	posted, err := s.result(s.deliverReply(ctx, effects))
 	thread, _ := s.thread()
 	return Replied{Post: posted, Resolved: thread.Resolved}, err
-}
-
-// Unread refuses a reply because another has arrived that the user has not seen.
-func Unread(r pr.Remark, address pr.Address) error {
-	detail := fmt.Sprintf("%s has written a reply that you have not seen; read it with `mergelens threads %s`", r.Author, address.Short())
-	return &ObstacleError{plan.Condition{Status: plan.Deferred, Detail: detail}}
 }
 
 func (s *session) deliverReply(ctx context.Context, effects pr.Record) error {
@@ -130,8 +127,8 @@ func (s *session) replyObstacle() error {
 	if s.post.Reply.Thread != "" && !found {
 		return &ObstacleError{plan.Condition{Status: plan.Skipped, Detail: "the thread has been deleted"}}
 	}
-	if remark, unread := pr.UnreadReply(thread.Remarks, s.post.Reply.Answers); unread && s.post.Reply.Answers != "" {
-		return Unread(remark, s.Case.PullRequest.Address)
+	if read := s.post.Reply.Answers; read != "" && pr.HasUnread(thread.Remarks, read) {
+		return ErrUnread
 	}
 	return nil
 }

@@ -39,15 +39,11 @@ func (r Record) Withdrawn() map[Digest]bool {
 	return withdrawn
 }
 
-// UnreadReply returns the first reply that another person wrote after the one with an ID.
+// HasUnread reports whether another person has written a reply after the one with an ID.
 // If there is none with that ID, no reply counts as read.
-func UnreadReply(replies []Remark, read string) (Remark, bool) {
-	for _, r := range replies[slices.IndexFunc(replies, func(r Remark) bool { return r.ID == read })+1:] {
-		if !r.Own && !r.Bot {
-			return r, true
-		}
-	}
-	return Remark{}, false
+func HasUnread(replies []Remark, read string) bool {
+	after := replies[slices.IndexFunc(replies, func(r Remark) bool { return r.ID == read })+1:]
+	return slices.ContainsFunc(after, func(r Remark) bool { return !r.Own && !r.Bot })
 }
 
 // An Answer is a reply that the reviewer has drafted. Only the user can send it.
