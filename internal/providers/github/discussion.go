@@ -3,20 +3,27 @@ package github
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
 const (
-	remarkFields = `id body createdAt ` + authorFields
-	nextPage     = `pageInfo { hasNextPage endCursor }`
+	remarkFields   = `__typename id fullDatabaseId url body createdAt ` + authorFields
+	reactionFields = `reactionGroups { content viewerHasReacted reactors { totalCount } }`
+	nextPage       = `pageInfo { hasNextPage endCursor }`
 
-	commentPage = `{ ` + nextPage + ` nodes { ` + remarkFields + ` } }`
-	summaryPage = `{ ` + nextPage + ` nodes { ` + remarkFields + ` state submittedAt } }`
+	commentPage = `{ ` + nextPage + ` nodes { ` + remarkFields + ` ` + reactionFields + ` } }`
+	summaryPage = `{ ` + nextPage + ` nodes { ` + remarkFields + ` ` + reactionFields + ` state submittedAt } }`
 	replyPage   = `{ ` + nextPage + ` nodes { ` + remarkFields + ` state } }`
-	threadPage  = `{ ` + nextPage + ` nodes { id path line originalLine isResolved isOutdated comments(first: 100) ` + replyPage + ` } }`
+	threadPage  = `{ ` + nextPage + ` nodes {
+		id path line originalLine isResolved isOutdated
+		opening: comments(first: 1) { nodes { ` + reactionFields + ` } }
+		comments(first: 100) ` + replyPage + `
+	} }`
 )
 
 var discussionQuery = query{
@@ -39,15 +46,32 @@ func more(nodeType, list, page string) query {
 type remarkNode struct {
 	authorship
 
-	ID, Body, State        string
+	Type                   remarkType `json:"__typename"`
+	ID, URL, Body, State   string
+	FullDatabaseID         json.Number
 	CreatedAt, SubmittedAt time.Time
+	ReactionGroups         []reactionGroup
 }
+
+// A remarkType is a kind of remark, by its name in GraphQL. Each is numbered on its own.
+type remarkType string
+
+const (
+	plainComment  remarkType = "IssueComment"
+	inlineComment remarkType = "PullRequestReviewComment"
+)
+
+// id returns a remark's ID. It is not the node's id, since GitHub has changed the form of those.
+func (t remarkType) id(number json.Number) string { return string(t) + "-" + number.String() }
+
+// number undoes id.
+func (t remarkType) number(id string) (string, bool) { return strings.CutPrefix(id, t.id("")) }
 
 type threadNode struct {
 	ID, Path               string
 	Line, OriginalLine     int
 	IsResolved, IsOutdated bool
-	Comments               connection[remarkNode]
+	Opening, Comments      connection[remarkNode]
 }
 
 // Discussion returns the comments, review summaries and review threads.
@@ -74,7 +98,7 @@ func (p *Provider) Discussion(ctx context.Context, pull pr.PullRequest) ([]pr.Th
 
 	var threads []pr.Thread
 	for _, node := range slices.Concat(comments, summaries) {
-		threads = append(threads, pr.Thread{ID: node.ID, Remarks: p.published(node)})
+		threads = append(threads, pr.Thread{ID: node.ID, Remarks: p.published(node), Reactions: reactionsTo(node)})
 	}
 	for _, node := range inline {
 		replies, err := follow(ctx, p, more("PullRequestReviewThread", "comments", replyPage), variables{"id": node.ID}, node.Comments)
@@ -84,6 +108,7 @@ func (p *Provider) Discussion(ctx context.Context, pull pr.PullRequest) ([]pr.Th
 		threads = append(threads, pr.Thread{
 			ID: node.ID, Path: node.Path, Line: cmp.Or(node.Line, node.OriginalLine),
 			Resolved: node.IsResolved, Outdated: node.IsOutdated, Remarks: p.published(replies...),
+			Reactions: reactionsTo(node.Opening.Nodes...),
 		})
 	}
 	threads = slices.DeleteFunc(threads, func(t pr.Thread) bool { return len(t.Remarks) == 0 })
@@ -97,6 +122,7 @@ func (p *Provider) published(nodes ...remarkNode) []pr.Remark {
 	for _, node := range nodes {
 		if node.State != "PENDING" && node.Body != "" {
 			remarks = append(remarks, pr.Remark{
+				ID: node.Type.id(node.FullDatabaseID), URL: node.URL, Bot: node.Author.Type == "Bot",
 				Author: node.Author.name(), Own: p.wrote(node.authorship), Body: node.Body, At: cmp.Or(node.SubmittedAt, node.CreatedAt),
 			})
 		}

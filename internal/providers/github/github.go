@@ -59,10 +59,11 @@ func endpoints(web *url.URL) (rest, graphQL *url.URL) {
 // Capabilities returns what GitHub can do.
 func Capabilities() pr.Capabilities {
 	return pr.Capabilities{
-		Teams: true, Ranges: true, Unsent: true, Resolve: true, Suggestions: true, Verdicts: true, CI: true, Issues: true,
+		Teams: true, Ranges: true, Unsent: true, Resolve: true, Reactions: true, Suggestions: true, Verdicts: true, CI: true, Issues: true,
 		MaxBody:       65536,
 		MaxComments:   30, // no limit is published, but about 100 make the call time out
 		WriteInterval: time.Second,
+		UpdateDelay:   2 * time.Second, // times are in whole seconds
 		MaxFileDiff:   pr.DiffSize{Lines: 20000, Bytes: 500 << 10},
 
 		RemovalsBlockSuggestions: true,

@@ -139,12 +139,18 @@ func (p *Provider) decode(r reply, alias string, into any) error {
 }
 
 // dispensable picks the fields that some tokens may not read and that can stay
-// unknown. A hidden search hit is noticed by the count of hits.
+// unknown. A hidden search hit is noticed by the count of hits, and a hidden item
+// of a top-level list by its null.
 func dispensable(problem problem) bool {
 	if problem.Type == "RESOURCE_LIMITS_EXCEEDED" {
 		return false // a smaller query can read it
 	}
 	path := problem.Path
+	if len(path) == 2 {
+		if _, isIndex := path[1].(float64); isIndex {
+			return true
+		}
+	}
 	return slices.Contains(path, "requestedReviewer") || slices.Contains(path, "commits") ||
 		len(path) > 1 && path[1] == "hits"
 }

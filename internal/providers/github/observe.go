@@ -13,7 +13,7 @@ import (
 )
 
 // Observe finds candidates by searching and by scanning the first repositories,
-// and then reads each one, since the search index can be hours late.
+// and then reads each one that is not settled, since the search index can be hours late.
 func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Observation, error) {
 	var searches []*search
 	var wg sync.WaitGroup
@@ -21,7 +21,10 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 	scans := p.scan(ctx, q.Repositories[:min(len(q.Repositories), scanned)])
 	wg.Wait()
 
-	o := &observer{p: p, scopes: map[string]providers.Scope{}, requested: map[pr.Key]bool{}, byAddress: map[pr.Address]pr.Ref{}}
+	o := &observer{
+		p: p, scopes: map[string]providers.Scope{},
+		requested: map[pr.Key]bool{}, changed: map[pr.Key]bool{}, byAddress: map[pr.Address]pr.Ref{},
+	}
 	for _, repo := range q.Repositories {
 		o.scopes[strings.ToLower(repo.Name)] = repo.Scope
 	}
@@ -46,6 +49,9 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 	if o.UserID == "" { // no request was answered
 		return providers.Observation{}, searches[0].err
 	}
+	if err := o.compareVersions(ctx, q); err != nil {
+		return providers.Observation{}, err
+	}
 	if err := o.readCandidates(ctx); err != nil {
 		return providers.Observation{}, err
 	}
@@ -62,6 +68,7 @@ type observer struct {
 	p          *Provider
 	scopes     map[string]providers.Scope // by the repository's name in lower case
 	requested  map[pr.Key]bool            // so says the search index
+	changed    map[pr.Key]bool            // watched ones, which are read whether or not they are in scope
 	candidates []pr.Ref
 	tracked    int // how many of the first candidates are read whether or not they are in scope
 	byAddress  map[pr.Address]pr.Ref
@@ -162,14 +169,17 @@ func (o *observer) readCandidates(ctx context.Context) error {
 			return err
 		}
 		if err != nil {
-			o.Unreadable = append(o.Unreadable, providers.Unreadable{Address: ref.Address, Err: err})
+			// Each run would report a watched pull request that is gone.
+			if gone := i >= o.tracked && o.changed[ref.Key] && providers.KindOf(err) == providers.NotFound; !gone {
+				o.Unreadable = append(o.Unreadable, providers.Unreadable{Address: ref.Address, Err: err})
+			}
 			continue
 		}
 		if o.requested[pull.Key] && len(pull.Requests) == 0 {
 			pull.Requests = unnamedTeamRequest(a.value.ReviewRequests.Nodes)
 		}
 		matters := pull.State == pr.Open && inScope(o.scopes[ref.Address.Fold().Repo], len(pull.Requests) > 0, len(pull.Reviews) > 0)
-		if (matters || i < o.tracked) && !listed[pull.Key] {
+		if (matters || i < o.tracked || o.changed[pull.Key]) && !listed[pull.Key] {
 			listed[pull.Key] = true
 			o.PullRequests = append(o.PullRequests, pull)
 		}

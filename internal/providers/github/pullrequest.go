@@ -18,7 +18,7 @@ const (
 	repositoryFields = `databaseId nameWithOwner`
 	submittedReviews = `author: $login#, states: [COMMENTED, APPROVED, CHANGES_REQUESTED, DISMISSED], first: 100`
 	reviewFields     = `fullDatabaseId url state body createdAt submittedAt commit { oid } ` + authorFields
-	reviewPage       = `pageInfo { hasNextPage endCursor } nodes { ` + reviewFields + ` comments { totalCount } }`
+	reviewPage       = `pageInfo { hasNextPage endCursor } nodes { ` + reviewFields + ` comments(first: 1) { totalCount nodes { body replyTo { id } } } }`
 
 	// detailFields need a variable, so they cannot be part of the fragment.
 	detailFields = `...Detail
@@ -35,9 +35,11 @@ const (
 		baseRef { target { oid } }
 		labels(first: 100) { nodes { name } }
 		reviewRequests(first: 100) { nodes { ` + requestFields + ` } }
-		timelineItems(itemTypes: [REVIEW_REQUESTED_EVENT], last: 100) {
-			nodes { ... on ReviewRequestedEvent { createdAt ` + requestFields + ` } }
-		}
+		timelineItems(itemTypes: ` + eventTypes + `, last: 100) { nodes {
+			__typename ` + eventTimes + `
+			... on ReviewRequestedEvent { ` + requestFields + ` }
+			... on ReviewRequestRemovedEvent { ` + requestFields + ` }
+		} }
 		commits(last: 1) { nodes { commit { statusCheckRollup { state } } } }
 	}`
 )
@@ -97,7 +99,12 @@ type reviewNode struct {
 	URL, State, Body       string
 	CreatedAt, SubmittedAt time.Time
 	Commit                 struct{ Oid pr.Commit }
-	Comments               connection[struct{ Body string }]
+	Comments               connection[reviewComment]
+}
+
+type reviewComment struct {
+	Body    string
+	ReplyTo *struct{}
 }
 
 // PullRequest reads one pull request.
@@ -148,13 +155,21 @@ func (p *Provider) complete(ctx context.Context, ref pr.Ref, a answer[pullNode])
 	if err != nil {
 		return pr.PullRequest{}, err
 	}
+	var repliedAt time.Time
 	for _, review := range append(reviews, node.Unsent.Nodes...) {
-		if !p.isBot() || p.wrote(review.authorship) {
+		switch {
+		case p.isBot() && !p.wrote(review.authorship):
+		case review.onlyReplies():
+			repliedAt = review.SubmittedAt
+		default:
 			pull.Reviews = append(pull.Reviews, review.review(pull))
 		}
 	}
 	if pull.Requests, err = p.requests(ctx, node.ReviewRequests.Nodes, node.TimelineItems.Nodes); err != nil {
 		return pr.PullRequest{}, err
+	}
+	if lost, ok := p.endedByReply(pull, node.TimelineItems.Nodes, repliedAt); ok {
+		pull.Requests = append(pull.Requests, lost)
 	}
 	return pull, nil
 }
@@ -170,7 +185,7 @@ func (p *Provider) ref(name pullName, viewerID string) pr.Ref {
 func (n pullNode) pullRequest(ref pr.Ref) pr.PullRequest {
 	pull := pr.PullRequest{
 		Ref: ref, URL: n.URL, Title: n.Title, Body: n.Body, Author: n.Author.name(),
-		State: pr.State(strings.ToLower(n.State)), Draft: n.IsDraft, UpdatedAt: n.UpdatedAt,
+		State: pr.State(strings.ToLower(n.State)), Draft: n.IsDraft, UpdatedAt: changedAt(n.UpdatedAt, n.TimelineItems.Nodes),
 		Head: n.HeadRefOid, HeadBranch: n.HeadRefName, Base: n.BaseRefOid, BaseBranch: n.BaseRefName,
 		Additions: n.Additions, Deletions: n.Deletions,
 		Fork: n.IsCrossRepository == nil || *n.IsCrossRepository,

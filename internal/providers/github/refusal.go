@@ -14,17 +14,29 @@ import (
 	"github.com/mergelens/mergelens/internal/providers/forgehttp"
 )
 
-// rejection sorts the failure of a new review. A 422 has nothing to go by but its words.
+// refusal explains the failures that any new review or comment can have. A 422 has
+// nothing to go by but its words.
+func (p *Provider) refusal(err error) error {
+	switch status := forgehttp.Reply(err); {
+	case status.Code == http.StatusNotFound && lacksScopes(status.Header, "repo", "public_repo"):
+		return forgehttp.ReadOnly(p.scopeError())
+	case status.Code == http.StatusUnprocessableEntity && strings.Contains(strings.ToLower(status.Message), "pending review"):
+		return p.unsentError()
+	}
+	return err
+}
+
+func (p *Provider) unsentError() error {
+	return providers.Errorf(providers.Refused, "%s has an unsent review here; submit or delete it in the browser", p.account)
+}
+
+// rejection sorts the failure of a new review.
 func (p *Provider) rejection(ctx context.Context, pull pr.PullRequest, text pr.Text, err error) error {
 	status := forgehttp.Reply(err)
 	says := func(words string) bool { return strings.Contains(strings.ToLower(status.Message), words) }
 	switch {
-	case status.Code == http.StatusNotFound && lacksScopes(status.Header, "repo", "public_repo"):
-		return forgehttp.ReadOnly(p.scopeError())
-	case status.Code != http.StatusUnprocessableEntity:
-		return err
-	case says("pending review"):
-		return providers.Errorf(providers.Refused, "%s has an unsent review here; submit or delete it in the browser", p.account)
+	case status.Code != http.StatusUnprocessableEntity, says("pending review"):
+		return p.refusal(err)
 	case slices.ContainsFunc([]string{"line", "path", "position", "hunk", "diff"}, says):
 		return &providers.Error{
 			Kind: providers.BadAnchor, Suspects: p.suspects(ctx, pull, text.Comments),

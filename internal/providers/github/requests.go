@@ -23,8 +23,11 @@ const (
 	requestFields     = `id ` + requestedReviewer
 )
 
-// A requestNode is an open review request, or the event that made one.
+const requestedEvent = "ReviewRequestedEvent"
+
+// A requestNode is an open review request, or an event of one of the eventTypes.
 type requestNode struct {
+	Type              string `json:"__typename"` // of an event
 	ID                string
 	CreatedAt         time.Time
 	RequestedReviewer actor // zero when the token may not see it
@@ -61,7 +64,7 @@ func (p *Provider) requests(ctx context.Context, open, events []requestNode) ([]
 		}
 		// The event is what GitHub is known to renew for each new request.
 		for _, event := range slices.Backward(events) {
-			if event.RequestedReviewer == node.RequestedReviewer {
+			if event.Type == requestedEvent && event.RequestedReviewer == node.RequestedReviewer {
 				node = event
 				break
 			}
@@ -69,6 +72,21 @@ func (p *Provider) requests(ctx context.Context, open, events []requestNode) ([]
 		requests = append(requests, pr.Request{ID: node.ID, At: node.CreatedAt, Team: strings.ToLower(node.RequestedReviewer.CombinedSlug)})
 	}
 	return requests, nil
+}
+
+// endedByReply returns the direct request that only a reply can have ended. GitHub stores
+// a reply as a review, and may take it for the answer to the request.
+func (p *Provider) endedByReply(pull pr.PullRequest, events []requestNode, repliedAt time.Time) (pr.Request, bool) {
+	if slices.ContainsFunc(pull.Requests, func(r pr.Request) bool { return r.Team == "" }) {
+		return pr.Request{}, false
+	}
+	for _, event := range slices.Backward(events) {
+		if strings.EqualFold(event.RequestedReviewer.Login, p.account.User) {
+			answered := slices.ContainsFunc(pull.Reviews, func(r pr.Review) bool { return !r.Unsent && !r.At.Before(event.CreatedAt) })
+			return pr.Request{ID: event.ID, At: event.CreatedAt}, event.Type == requestedEvent && !answered && !repliedAt.Before(event.CreatedAt)
+		}
+	}
+	return pr.Request{}, false
 }
 
 // unnamedTeamRequest returns a request that may be for one of the account's teams.

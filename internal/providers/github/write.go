@@ -112,7 +112,7 @@ func (p *Provider) Resolve(ctx context.Context, pull pr.PullRequest, thread stri
 	case err != nil:
 		return err
 	case len(r.Problems) > 0 && r.Problems[0].Type == "FORBIDDEN" && r.Problems[0].Extensions["saml_failure"] != true:
-		return providers.Errorf(providers.Refused, "%s may not resolve threads in %s; give the user and the token write access, or set resolve_fixed = false",
+		return providers.Errorf(providers.Refused, "%s may not resolve threads in %s; give the user and the token write access, or leave out -resolve and set resolve_fixed = false",
 			p.account, pull.Address.Repository())
 	case len(r.Problems) > 0:
 		return p.problemError(r.Problems[0])

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mergelens/mergelens/internal/testkit/forgetest"
+	"github.com/mergelens/mergelens/internal/testkit/providertest"
 )
 
 func nodeID(kind string, id int64) string { return kind + "_" + strconv.FormatInt(id, 10) }
@@ -29,6 +30,7 @@ func (c *call) root() object {
 		"viewer":     object{"__typename": "User", "databaseId": c.user.id, "login": c.user.login},
 		"search":     c.charged(c.search),
 		"node":       c.charged(func(args object) any { return c.node(fmt.Sprint(args["id"])) }),
+		"nodes":      c.charged(c.nodes),
 		"repository": c.charged(func(args object) any {
 			name := fmt.Sprintf("%s/%s", args["owner"], args["name"])
 			if r := c.s.repository(name); r != nil {
@@ -47,6 +49,18 @@ func (c *call) node(id string) any {
 		return c.threadNode(t)
 	}
 	return unknownNode(id)
+}
+
+func (c *call) nodes(args object) any {
+	ids, _ := args["ids"].([]any)
+	if len(ids) > 100 {
+		return problem{Type: "ARGUMENT_LIMIT", Message: "You may not provide more than 100 node ids."}
+	}
+	nodes := make([]any, len(ids))
+	for i, id := range ids {
+		nodes[i] = c.node(fmt.Sprint(id))
+	}
+	return nodes
 }
 
 func unknownNode(id string) problem { return unresolved("a node with the global id of '" + id + "'") }
@@ -97,9 +111,12 @@ func (c *call) pullNode(p *PullRequest) any {
 		"labels":         list(p.labels, func(name string) any { return object{"name": name} }),
 		"commits":        list([]*PullRequest{p}, c.headNode),
 		"reviewRequests": list(p.requests, requestNode("ReviewRequest")),
-		"timelineItems":  list(p.events, requestNode("ReviewRequestedEvent")),
-		"comments":       list(p.comments, func(r remark) any { return c.remarkNode("IssueComment", r) }),
-		"reviewThreads":  func(args object) any { return connection(args, c.threads(p), c.threadNode) },
+		"timelineItems": func(args object) any {
+			events := filter(p.events, func(e event) bool { return allows(args["itemTypes"], e.kind.itemType) })
+			return connection(args, events, func(e event) any { return requestNode(e.kind.typeName)(e.request) })
+		},
+		"comments":      list(p.comments, func(r *remark) any { return c.remarkNode(p, plainKind, *r) }),
+		"reviewThreads": func(args object) any { return connection(args, c.threads(p), c.threadNode) },
 		"reviews": func(args object) any {
 			login, byAuthor := args["author"].(string)
 			return connection(args, filter(p.reviews, func(r *review) bool {
@@ -136,30 +153,50 @@ func requestNode(kind string) func(request) any {
 	}
 }
 
-func (c *call) remarkNode(kind string, r remark) object {
+func (c *call) remarkNode(p *PullRequest, kind remarkKind, r remark) object {
 	return object{
-		"__typename": kind, "id": nodeID(kind, r.id), "body": r.body, "createdAt": timestamp(r.at),
+		"__typename": kind.typeName, "id": nodeID(kind.typeName, r.id), "url": p.remarkURL(kind, r),
+		"fullDatabaseId": strconv.FormatInt(r.id, 10), // a BigInt is a string
+		"body":           r.body, "createdAt": timestamp(r.at),
 		"author": actorNode(r.author), "viewerDidAuthor": r.author == c.user.login && !isBot(r.author),
+		"reactionGroups": func(object) any { return c.reactionGroups(r) },
 	}
 }
 
+// reactionGroups lists an emoji that nobody has used too, as GitHub does.
+func (c *call) reactionGroups(r remark) []any {
+	var groups []any
+	for emoji, content := range map[providertest.Reaction]string{
+		providertest.ThumbsUp: "THUMBS_UP", providertest.ThumbsDown: "THUMBS_DOWN", providertest.Heart: "HEART",
+	} {
+		same := filter(r.reactions, func(other reaction) bool { return other.emoji == emoji })
+		groups = append(groups, object{
+			"content": content, "reactors": object{"totalCount": len(same)},
+			"viewerHasReacted": slices.Contains(same, reaction{c.user.login, emoji}),
+		})
+	}
+	return groups
+}
+
 func (c *call) reviewNode(p *PullRequest, r *review) object {
-	node := c.remarkNode("PullRequestReview", r.remark)
-	node["fullDatabaseId"] = strconv.FormatInt(r.id, 10) // a BigInt is a string
-	node["url"], node["state"], node["commit"] = p.reviewURL(r), r.state, object{"oid": r.commit}
+	node := c.remarkNode(p, reviewKind, r.remark)
+	node["state"], node["commit"] = r.state, object{"oid": r.commit}
 	node["submittedAt"] = timestamp(r.at)
 	if r.state == pending {
 		node["submittedAt"] = nil
 	}
-	node["comments"] = list(r.comments, func(comment *inlineComment) any { return c.commentNode(r, comment.remark) })
+	node["comments"] = list(r.comments, func(comment *inlineComment) any { return c.commentNode(p, r, comment) })
 	return node
 }
 
-func (c *call) commentNode(r *review, comment remark) object {
-	node := c.remarkNode("PullRequestReviewComment", comment)
-	node["state"] = "SUBMITTED"
+func (c *call) commentNode(p *PullRequest, r *review, comment *inlineComment) object {
+	node := c.remarkNode(p, inlineKind, comment.remark)
+	node["state"], node["replyTo"] = "SUBMITTED", nil
 	if r.state == pending {
 		node["state"] = pending
+	}
+	if comment.replyTo != nil {
+		node["replyTo"] = object{"id": nodeID(inlineKind.typeName, comment.replyTo.id)}
 	}
 	return node
 }

@@ -38,9 +38,9 @@ type PullRequest struct {
 	additions, deletions int
 
 	requests []request // the open ones
-	events   []request // all that were ever made
+	events   []event
 	reviews  []*review
-	comments []remark
+	comments []*remark
 }
 
 type request struct {
@@ -49,11 +49,33 @@ type request struct {
 	at       time.Time
 }
 
+// An event is an item of the timeline. Only that of a request has a reviewer.
+type event struct {
+	request
+
+	kind eventKind
+}
+
+// An eventKind has the names of a type of event, as a type and in a filter.
+type eventKind struct{ typeName, itemType string }
+
+var (
+	requested   = eventKind{"ReviewRequestedEvent", "REVIEW_REQUESTED_EVENT"}
+	unrequested = eventKind{"ReviewRequestRemovedEvent", "REVIEW_REQUEST_REMOVED_EVENT"}
+	baseForced  = eventKind{"BaseRefForcePushedEvent", "BASE_REF_FORCE_PUSHED_EVENT"}
+)
+
+func (p *PullRequest) addEvent(kind eventKind, reviewer string) {
+	p.events = append(p.events, event{request{p.repo.s.newID(), reviewer, time.Now()}, kind})
+}
+
 type remark struct {
 	id     int64
 	author string
 	body   string
 	at     time.Time
+
+	reactions []reaction
 }
 
 type review struct {
@@ -70,7 +92,7 @@ type inlineComment struct {
 	path            string
 	side            pr.Side
 	firstLine, line int
-	replies         []remark
+	replyTo         *inlineComment // the first comment of the thread, unless this is it
 	resolved        bool
 }
 
@@ -142,6 +164,14 @@ func (p *PullRequest) MoveBase(files gittest.Files) pr.Commit {
 	return p.repo.main
 }
 
+// ForcePushBase sets the base branch to a commit. The pull request's timeline shows
+// that, but its updatedAt does not.
+func (p *PullRequest) ForcePushBase(to pr.Commit) {
+	defer p.repo.s.lock()()
+	p.targetTip = to
+	p.addEvent(baseForced, "")
+}
+
 // Rebase force-pushes the branch, rebased on main.
 func (p *PullRequest) Rebase() pr.Commit {
 	defer p.lock()()
@@ -200,52 +230,18 @@ func (p *PullRequest) RequestFrom(reviewer string) {
 func (p *PullRequest) request(reviewer string) {
 	p.withdraw(reviewer)
 	p.requests = append(p.requests, request{p.repo.s.newID(), reviewer, time.Now()})
-	p.events = append(p.events, request{p.repo.s.newID(), reviewer, time.Now()})
+	p.addEvent(requested, reviewer)
 }
 
 // Withdraw removes the request for the reviewer.
 func (p *PullRequest) Withdraw() {
 	defer p.lock()()
 	p.withdraw(p.repo.reviewer.login)
+	p.addEvent(unrequested, p.repo.reviewer.login)
 }
 
 func (p *PullRequest) withdraw(reviewer string) {
 	p.requests = slices.DeleteFunc(p.requests, func(r request) bool { return r.reviewer == reviewer })
-}
-
-// Comment adds the author's remark.
-func (p *PullRequest) Comment(body string) {
-	defer p.lock()()
-	p.comments = append(p.comments, p.repo.s.newRemark(author, body))
-}
-
-// Reply adds the author's answer to the reviewer's comments that contain the text.
-func (p *PullRequest) Reply(text, body string) {
-	defer p.lock()()
-	for _, c := range p.commentsWith(text) {
-		c.replies = append(c.replies, p.repo.s.newRemark(author, body))
-	}
-}
-
-// Resolve resolves the threads of the reviewer's comments that contain the text.
-func (p *PullRequest) Resolve(text string) {
-	defer p.lock()()
-	for _, c := range p.commentsWith(text) {
-		c.resolved = true
-	}
-}
-
-func (p *PullRequest) commentsWith(text string) []*inlineComment {
-	var found []*inlineComment
-	for _, r := range p.reviews {
-		if r.author == p.repo.reviewer.login && r.state != pending {
-			found = append(found, filter(r.comments, func(c *inlineComment) bool { return strings.Contains(c.body, text) })...)
-		}
-	}
-	if len(found) == 0 {
-		p.repo.s.tb.Fatalf("githubtest: no published comment contains %q", text)
-	}
-	return found
 }
 
 // ReviewByHand submits the reviewer's own review.
@@ -316,12 +312,12 @@ func (p *PullRequest) PublishedBy(u *User) []providertest.Review {
 	defer p.repo.s.lock()()
 	var reviews []providertest.Review
 	for _, r := range p.reviews {
-		if r.author != u.login {
+		if r.author != u.login || r.onlyReplies() {
 			continue
 		}
 		published := providertest.Review{Body: r.body, Commit: r.commit, Unsent: r.state == pending}
 		published.Verdict = map[string]pr.Verdict{"APPROVED": pr.Approve, "CHANGES_REQUESTED": pr.RequestChanges}[r.state]
-		for _, c := range r.comments {
+		for _, c := range r.threadStarts() {
 			published.Comments = append(published.Comments, providertest.Comment{Path: c.path, Side: c.side, Line: c.line, Body: c.body, Resolved: c.resolved})
 		}
 		reviews = append(reviews, published)
@@ -333,6 +329,15 @@ func (p *PullRequest) url() string {
 	return fmt.Sprintf("%s/%s/pull/%d", p.repo.s.URL, p.repo.name, p.number)
 }
 
-func (p *PullRequest) reviewURL(r *review) string {
-	return fmt.Sprintf("%s#pullrequestreview-%d", p.url(), r.id)
+// A remarkKind has the name of a type of remark, and the start of its URL's fragment.
+type remarkKind struct{ typeName, anchor string }
+
+var (
+	plainKind  = remarkKind{"IssueComment", "issuecomment-"}
+	reviewKind = remarkKind{"PullRequestReview", "pullrequestreview-"}
+	inlineKind = remarkKind{"PullRequestReviewComment", "discussion_r"}
+)
+
+func (p *PullRequest) remarkURL(kind remarkKind, r remark) string {
+	return fmt.Sprintf("%s#%s%d", p.url(), kind.anchor, r.id)
 }

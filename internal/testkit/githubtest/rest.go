@@ -28,6 +28,9 @@ func restRoutes() map[string]restHandler {
 		"GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs":              getLog,
 		"POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews":            createReview,
 		"PUT /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}": updateReview,
+
+		"POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies": createReply,
+		"POST /repos/{owner}/{repo}/issues/{issue_number}/comments":                    createComment,
 	}
 }
 

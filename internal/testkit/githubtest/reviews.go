@@ -179,7 +179,7 @@ func updateReview(c *call, r *Repository) (int, any) {
 func (p *PullRequest) reviewJSON(r *review) object {
 	reply := object{
 		"id": r.id, "user": object{"login": r.author}, "body": r.body, "state": r.state,
-		"html_url": p.reviewURL(r), "commit_id": r.commit,
+		"html_url": p.remarkURL(reviewKind, r.remark), "commit_id": r.commit,
 	}
 	if r.state != pending {
 		reply["submitted_at"] = timestamp(r.at)

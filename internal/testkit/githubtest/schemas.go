@@ -131,7 +131,7 @@ func (s *schemas) checkREST(path string, c *call, status int, reply any) error {
 		item := spec.Paths.Value(path)
 		route := &routers.Route{Spec: spec, Path: path, PathItem: item, Method: c.Method, Operation: item.GetOperation(c.Method)}
 		err := checkRequest(route, c)
-		if status == http.StatusOK {
+		if status == http.StatusOK || status == http.StatusCreated {
 			err = errors.Join(err, declared(route.Operation.Responses.Status(status).Value.Content, reply))
 		}
 		if err != nil {

@@ -31,19 +31,20 @@ type Server struct {
 	tb      testing.TB
 	schemas *schemas // nil in a run without the real parts
 
-	mu           sync.Mutex // guards all that follows, and all that it leads to
-	lastID       int64
-	users        []*User
-	repositories []*Repository
-	pulls        []*PullRequest // oldest first
-	index        []indexed      // nil unless search is frozen
-	limitedUntil time.Time
-	keepBody     bool
-	maxFields    int // in one query; 0 for any number
-	overrun      Overrun
-	lacks        []string // in its schema
-	onlyAdvanced bool     // every search is an advanced one
-	comparisons  Comparisons
+	mu            sync.Mutex // guards all that follows, and all that it leads to
+	lastID        int64
+	users         []*User
+	repositories  []*Repository
+	pulls         []*PullRequest // oldest first
+	index         []indexed      // nil unless search is frozen
+	limitedUntil  time.Time
+	keepBody      bool
+	repliesAnswer bool // a reply ends a review request
+	maxFields     int  // in one query; 0 for any number
+	overrun       Overrun
+	lacks         []string // in its schema
+	onlyAdvanced  bool     // every search is an advanced one
+	comparisons   Comparisons
 }
 
 var _ providertest.Forge = (*Server)(nil)

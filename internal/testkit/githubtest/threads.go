@@ -5,16 +5,15 @@ import "fmt"
 type thread struct {
 	*inlineComment
 
-	repo     *Repository
-	review   *review
+	pull     *PullRequest
 	outdated bool // on GitHub only when its lines have changed; here after any push
 }
 
 func (c *call) threads(p *PullRequest) []thread {
 	var threads []thread
 	for _, r := range filter(p.reviews, c.sees) {
-		for _, comment := range r.comments {
-			threads = append(threads, thread{comment, p.repo, r, r.commit != p.head})
+		for _, comment := range r.threadStarts() {
+			threads = append(threads, thread{comment, p, r.commit != p.head})
 		}
 	}
 	return threads
@@ -24,7 +23,15 @@ func (c *call) threadNode(t thread) any {
 	node := object{
 		"__typename": "PullRequestReviewThread", "id": nodeID("PRRT", t.id), "path": t.path,
 		"line": t.line, "originalLine": t.line, "isResolved": t.resolved, "isOutdated": t.outdated,
-		"comments": list(append([]remark{t.remark}, t.replies...), func(r remark) any { return c.commentNode(t.review, r) }),
+		"comments": func(args object) any {
+			var nodes []any
+			for _, r := range filter(t.pull.reviews, c.sees) {
+				for _, comment := range filter(r.comments, func(i *inlineComment) bool { return i == t.inlineComment || i.replyTo == t.inlineComment }) {
+					nodes = append(nodes, c.commentNode(t.pull, r, comment))
+				}
+			}
+			return connection(args, nodes, func(node any) any { return node })
+		},
 	}
 	if t.outdated {
 		node["line"] = nil
@@ -50,9 +57,9 @@ func (c *call) resolveThread(args object) any {
 	switch {
 	case !ok:
 		return unknownNode(id)
-	case t.repo.needsSSO:
+	case t.pull.repo.needsSSO:
 		return samlProblem()
-	case t.repo.archived, c.user.readOnly, c.user.readOnlyToken:
+	case t.pull.repo.archived, c.user.readOnly, c.user.readOnlyToken:
 		return problem{Type: "FORBIDDEN", Message: c.user.inaccessible()}
 	}
 	t.resolved = true
