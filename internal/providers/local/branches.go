@@ -87,7 +87,9 @@ func (r repository) describe(ctx context.Context, bases []branch, b branch, note
 		pull.Requests = []pr.Request{{ID: string(b.tip), At: b.committed}}
 	}
 	for _, e := range notes.entries[b.name] {
-		pull.Reviews = append(pull.Reviews, e.review())
+		if e.kind == reviewEntry {
+			pull.Reviews = append(pull.Reviews, e.review())
+		}
 	}
 	return pull, nil
 }

@@ -90,6 +90,8 @@ func (p pullRequest) Published() []providertest.Review {
 		case strings.HasPrefix(line, "Review "):
 			reviews = append(reviews, providertest.Review{Commit: pr.Commit(strings.TrimSuffix(words[5], ","))})
 			body = &reviews[len(reviews)-1].Body
+		case strings.HasPrefix(line, "Reply "):
+			body = new(string)
 		case strings.HasPrefix(line, "Comment "):
 			var c providertest.Comment
 			if _, err := fmt.Sscanf(line, "Comment on %q, %s", &c.Path, &c.Side); err != nil {

@@ -4,7 +4,6 @@ package local
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -65,6 +64,7 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 		return slices.ContainsFunc(o.PullRequests, func(pull pr.PullRequest) bool { return pull.Key == ref.Key }) ||
 			slices.ContainsFunc(o.Unreadable, func(u providers.Unreadable) bool { return u.Address == ref.Address })
 	}))
+	o.ReadWatched(ctx, p, q.WatchedRefs()) // the open ones are read already
 	return o, nil
 }
 
@@ -99,28 +99,6 @@ func (p *Provider) CommonAncestor(ctx context.Context, pull pr.PullRequest, a, b
 func (p *Provider) Remote(ctx context.Context, pull pr.PullRequest) (providers.Remote, error) {
 	repo, err := p.find(ctx, pull.Ref)
 	return providers.Remote{URL: repo.id, Supply: repo.supply}, err
-}
-
-// Discussion implements [providers.Reader]. It consists of the branch's reviews.
-func (p *Provider) Discussion(ctx context.Context, pull pr.PullRequest) ([]pr.Thread, error) {
-	repo, err := p.find(ctx, pull.Ref)
-	if err != nil {
-		return nil, err
-	}
-	notes, err := repo.readNotes(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var threads []pr.Thread
-	for _, e := range notes.entries[string(pull.Address.Number)] {
-		for i, s := range e.sections {
-			threads = append(threads, pr.Thread{
-				ID: fmt.Sprintf("%d.%d", e.number, i), Path: s.path, Line: s.line, Outdated: s.path != "" && e.commit != pull.Head,
-				Remarks: []pr.Remark{{Author: p.account.User, Own: true, Body: s.body, At: e.at}},
-			})
-		}
-	}
-	return threads, nil
 }
 
 // Submit implements [providers.Writer].

@@ -122,5 +122,5 @@ func (r repository) commitNotes(ctx context.Context, n notes, e entry) (string, 
 	if n.tip != "" {
 		args = append(args, "-p", n.tip)
 	}
-	return r.git(ctx, fmt.Sprintf("Add review %d\n", e.number), args...)
+	return r.git(ctx, fmt.Sprintf("Add %s %d\n", strings.ToLower(string(e.kind)), e.number), args...)
 }
