@@ -128,10 +128,20 @@ func (p bitbucketPull) comments() []bitbucketComment {
 	return slices.DeleteFunc(all, func(c bitbucketComment) bool { return c.User.UUID != p.self.UUID || c.Deleted || c.Parent != nil })
 }
 
-func (p bitbucketPull) Reply(text, body string) {
+func (p bitbucketPull) Reply(text, body string)       { p.reply(p.author, text, body) }
+func (p bitbucketPull) ReplyByHand(text, body string) { p.reply(p.reviewer, text, body) }
+
+func (p bitbucketPull) reply(as person, text, body string) {
 	for _, c := range containing(p.forge, text, p.comments(), bitbucketComment.body) {
-		p.say(p.author, body, object{"parent": object{"id": c.ID}})
+		p.say(as, body, object{"parent": object{"id": c.ID}})
 	}
+}
+
+const bitbucketCannotReact = "Bitbucket's API has no reactions"
+
+func (p bitbucketPull) React(string, providertest.Reaction) { p.forge.tb.Fatal(bitbucketCannotReact) }
+func (p bitbucketPull) ReactAsReviewer(string, providertest.Reaction) {
+	p.forge.tb.Fatal(bitbucketCannotReact)
 }
 
 func (p bitbucketPull) Resolve(text string) {

@@ -29,8 +29,24 @@ func (p giteaPull) merge() error {
 	return p.author.try(http.MethodPost, p.path()+"/merge", object{"Do": "merge"}, nil)
 }
 
-func (p giteaPull) Reply(string, string) { p.forge.tb.Fatal(giteaCannotAnswer) }
-func (p giteaPull) Resolve(string)       { p.forge.tb.Fatal(giteaCannotAnswer) }
+func (p giteaPull) Reply(string, string)       { p.forge.tb.Fatal(giteaCannotAnswer) }
+func (p giteaPull) ReplyByHand(string, string) { p.forge.tb.Fatal(giteaCannotAnswer) }
+func (p giteaPull) Resolve(string)             { p.forge.tb.Fatal(giteaCannotAnswer) }
+
+func (p giteaPull) React(text string, r providertest.Reaction) { p.react(p.author, text, r) }
+func (p giteaPull) ReactAsReviewer(text string, r providertest.Reaction) {
+	p.react(p.reviewer, text, r)
+}
+
+func (p giteaPull) react(as person, text string, r providertest.Reaction) {
+	var all []giteaComment
+	for _, review := range get[[]struct{ ID int }](p.author, p.path()+"/reviews?page=1&limit=50") {
+		all = append(all, p.rows(review.ID)...)
+	}
+	for _, c := range containing(p.forge, text, all, func(c giteaComment) string { return c.Body }) {
+		as.post(fmt.Sprintf("%s/issues/comments/%d/reactions", p.repo, c.ID), object{"content": r})
+	}
+}
 
 func (p giteaPull) StartUnsentReview(path, body string) {
 	p.review(object{"event": "PENDING", "body": "Unsent.", "comments": []object{{"path": path, "new_position": 1, "body": body}}})
@@ -55,18 +71,24 @@ func (p giteaPull) Published() []providertest.Review {
 	return reviews
 }
 
+type giteaComment struct {
+	ID         int
+	Path, Body string
+	Resolver   *struct{}
+	HeadLine   int `json:"position"`
+	BaseLine   int `json:"original_position"`
+}
+
+// rows returns a review's comments, oldest first.
+func (p giteaPull) rows(review int) []giteaComment {
+	rows := get[[]giteaComment](p.reviewer, fmt.Sprintf("%s/reviews/%d/comments", p.path(), review))
+	slices.SortFunc(rows, func(a, b giteaComment) int { return cmp.Compare(a.ID, b.ID) })
+	return rows
+}
+
 func (p giteaPull) comments(review int) []providertest.Comment {
-	type comment struct {
-		ID         int
-		Path, Body string
-		Resolver   *struct{}
-		HeadLine   int `json:"position"`
-		BaseLine   int `json:"original_position"`
-	}
-	rows := get[[]comment](p.reviewer, fmt.Sprintf("%s/reviews/%d/comments", p.path(), review))
-	slices.SortFunc(rows, func(a, b comment) int { return cmp.Compare(a.ID, b.ID) })
 	var comments []providertest.Comment
-	for _, c := range rows {
+	for _, c := range p.rows(review) {
 		comments = append(comments, placed(providertest.Comment{Path: c.Path, Body: c.Body, Resolved: c.Resolver != nil}, c.BaseLine, c.HeadLine))
 	}
 	return comments

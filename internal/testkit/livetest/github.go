@@ -115,9 +115,23 @@ func (p githubPull) threadsWith(text string) []githubThread {
 	return containing(p.forge, text, threads, githubThread.body)
 }
 
-func (p githubPull) Reply(text, body string) {
+func (p githubPull) Reply(text, body string)       { p.reply(p.author, text, body) }
+func (p githubPull) ReplyByHand(text, body string) { p.reply(p.reviewer, text, body) }
+
+func (p githubPull) reply(as person, text, body string) {
 	for _, t := range p.threadsWith(text) {
-		p.author.post(fmt.Sprintf("%s/comments/%d/replies", p.path(), t.first().ID), object{"body": body})
+		as.post(fmt.Sprintf("%s/comments/%d/replies", p.path(), t.first().ID), object{"body": body})
+	}
+}
+
+func (p githubPull) React(text string, r providertest.Reaction) { p.react(p.author, text, r) }
+func (p githubPull) ReactAsReviewer(text string, r providertest.Reaction) {
+	p.react(p.reviewer, text, r)
+}
+
+func (p githubPull) react(as person, text string, r providertest.Reaction) {
+	for _, t := range p.threadsWith(text) {
+		as.post(fmt.Sprintf("%s/pulls/comments/%d/reactions", p.repo, t.first().ID), object{"content": r})
 	}
 }
 
@@ -144,7 +158,9 @@ func (p githubPull) Published() []providertest.Review {
 				})
 			}
 		}
-		reviews = append(reviews, review)
+		if onlyReplies := r.State == "COMMENTED" && r.Body == "" && len(review.Comments) == 0; !onlyReplies {
+			reviews = append(reviews, review)
+		}
 	}
 	return reviews
 }

@@ -101,6 +101,7 @@ type gitlabThread struct {
 }
 
 type gitlabNote struct {
+	ID               int
 	Author           gitlabUser
 	Body             string
 	Draft            string `json:"note"` // the body of a draft note
@@ -124,9 +125,24 @@ func (p gitlabPull) threads() []gitlabThread {
 	return slices.DeleteFunc(all, func(t gitlabThread) bool { return t.Notes[0].System || t.Notes[0].Author != p.self })
 }
 
-func (p gitlabPull) Reply(text, body string) {
+func (p gitlabPull) Reply(text, body string)       { p.reply(p.author, text, body) }
+func (p gitlabPull) ReplyByHand(text, body string) { p.reply(p.reviewer, text, body) }
+
+func (p gitlabPull) reply(as person, text, body string) {
 	for _, t := range containing(p.forge, text, p.threads(), gitlabThread.body) {
-		p.author.post(p.path+"/discussions/"+t.ID+"/notes", object{"body": body})
+		as.post(p.path+"/discussions/"+t.ID+"/notes", object{"body": body})
+	}
+}
+
+func (p gitlabPull) React(text string, r providertest.Reaction) { p.react(p.author, text, r) }
+func (p gitlabPull) ReactAsReviewer(text string, r providertest.Reaction) {
+	p.react(p.reviewer, text, r)
+}
+
+func (p gitlabPull) react(as person, text string, r providertest.Reaction) {
+	name := map[providertest.Reaction]string{providertest.ThumbsUp: "thumbsup", providertest.ThumbsDown: "thumbsdown", providertest.Heart: "heart"}[r]
+	for _, t := range containing(p.forge, text, p.threads(), gitlabThread.body) {
+		as.post(fmt.Sprintf("%s/notes/%d/award_emoji", p.path, t.Notes[0].ID), object{"name": name})
 	}
 }
 

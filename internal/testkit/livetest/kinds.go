@@ -36,7 +36,7 @@ type repositoryAPI interface {
 }
 
 // A pullAPI acts on one pull request. Its exported methods are those of
-// [providertest.PullRequest].
+// [providertest.PullRequest], [providertest.RepliesByHand] and [providertest.Reacts].
 type pullAPI interface {
 	// shown returns the head for which the forge has a diff, perhaps abbreviated.
 	shown() (head string, open bool)
@@ -47,6 +47,9 @@ type pullAPI interface {
 	Withdraw()
 	Comment(body string)
 	Reply(text, body string)
+	ReplyByHand(text, body string)
+	React(text string, reaction providertest.Reaction)
+	ReactAsReviewer(text string, reaction providertest.Reaction)
 	Resolve(text string)
 	ReviewByHand(body string)
 	StartUnsentReview(path, body string)
@@ -72,7 +75,12 @@ func kinds() map[string]kind {
 			connect: func(a *spec.Account, token secret.Getter, transport http.RoundTripper) (providers.Provider, error) {
 				return gitea.New(a, token, transport), nil
 			},
-			subject: providertest.Subject{MayLackResolve: true, Skip: map[string]string{"shows replies and resolved threads": giteaCannotAnswer}},
+			subject: providertest.Subject{MayLackResolve: true, Skip: map[string]string{
+				"shows replies and resolved threads":        giteaCannotAnswer,
+				"answers the author, and no request":        giteaCannotAnswer,
+				"takes a reply by hand for no review":       giteaCannotAnswer,
+				"reads what is watched when it is answered": giteaCannotAnswer,
+			}},
 		},
 		"bitbucket": {
 			defaultHost: bitbucketCloud, api: newBitbucket,

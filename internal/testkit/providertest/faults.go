@@ -52,9 +52,9 @@ func spoiling(text string, spoil RoundTripFunc) RoundTripFunc {
 	}
 }
 
-func sendsWriteOnce(s *scene) {
-	var want []string
-	for summary, spoil := range map[string]RoundTripFunc{
+// spoilers are the ways to lose the answer to a write.
+func spoilers() map[string]RoundTripFunc {
+	return map[string]RoundTripFunc{
 		"Lost":   func(*http.Request) (*http.Response, error) { return nil, io.ErrUnexpectedEOF },
 		"Failed": func(*http.Request) (*http.Response, error) { return reply(http.StatusBadGateway, ""), nil },
 		"Redirected": func(req *http.Request) (*http.Response, error) {
@@ -62,7 +62,12 @@ func sendsWriteOnce(s *scene) {
 			resp.Header.Set("Location", req.URL.String())
 			return resp, nil
 		},
-	} {
+	}
+}
+
+func sendsWriteOnce(s *scene) {
+	var want []string
+	for summary, spoil := range spoilers() {
 		_, err := s.through(spoiling(summary, spoil)).Submit(s.Context(), s.read(), pr.Text{Summary: summary})
 		if providers.KindOf(err) == 0 {
 			s.Errorf("%s: got %v, want a *providers.Error", summary, err)

@@ -8,12 +8,11 @@ import (
 	"github.com/mergelens/mergelens/internal/testkit/gittest"
 )
 
+// tick is the least time that every forge can tell apart.
+const tick = time.Second
+
 func sparesSettled(s *scene) {
-	if !s.can().CostlyReads {
-		s.Skip("reading is cheap")
-	}
-	// A forge may count in seconds, and note a push in the background.
-	const tick, patience = time.Second, 30
+	const patience = 30 // ticks, since a forge may note a push in the background
 	time.Sleep(tick)
 	p := s.read()
 	q := s.query(providers.All)
