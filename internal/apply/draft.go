@@ -6,6 +6,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/draft"
+	"github.com/mergelens/mergelens/internal/draft/edit"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/review"
@@ -79,6 +80,7 @@ func (t *task) review(ctx context.Context, job review.Job, attempt *pr.Attempt) 
 	if !result.BySecond {
 		attempt.Origin.Second = pr.SecondOrigin{}
 	}
+	result.Content, _ = edit.Mute(result.Content, job.Repository.Settings, job.Forge.Capabilities())
 	return t.newDraft(*attempt, job.MergeBase, result.Content), nil
 }
 

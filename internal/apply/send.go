@@ -138,7 +138,8 @@ func (t *task) held(reasons ...string) error {
 
 func (t *task) deliver(ctx context.Context, d pr.Draft, override *pr.Override) error {
 	t.outcome.Draft = &d
-	if t.Choice.Verdict != nil { // a run that resumes the post must find the choice
+	// A run that resumes the post must find the choice, and the findings as they were muted.
+	if t.Choice.Verdict != nil || t.change.Action == plan.Post {
 		if err := t.save(ctx, pr.Record{Drafts: []pr.Draft{d}}); err != nil {
 			return err
 		}

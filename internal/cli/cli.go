@@ -77,7 +77,7 @@ func rootCommand(ui *console) *cobra.Command {
 	flags.BoolVar(&ui.json, "json", false, "print one JSON document, and ask nothing")
 
 	addSection(root, "Reviewing", inboxCommand(ui), planCommand(ui), applyCommand(ui), showCommand(ui), reviewCommand(ui),
-		draftCommand(ui), verdictCommand(ui), replyCommand(ui), learnCommand(ui), fixCommand(ui), pauseCommand(ui), resumeCommand(ui))
+		draftCommand(ui), verdictCommand(ui), threadsCommand(ui), replyCommand(ui), learnCommand(ui), fixCommand(ui), pauseCommand(ui), resumeCommand(ui))
 	addSection(root, "Looking back", stateCommand(ui), whyCommand(ui), reportCommand(ui), logsCommand(ui))
 	addSection(root, "Setting up", initCommand(ui), configCommand(ui), consentCommand(ui),
 		group("import", "Import the setup of another tool", importCommand(ui)),
