@@ -163,7 +163,9 @@ func (t *task) carryOut(ctx context.Context) error {
 			return err
 		}
 	}
-	if p, ok := t.c.Record.InFlight(); ok && p.IsVerdict() {
+	if p, ok := t.c.Record.InFlight(); ok && p.Reply != nil {
+		return t.resumeReply(ctx, p)
+	} else if ok && p.IsVerdict() {
 		posted, err := post.Post(ctx, t.postJob(pr.Draft{}, nil))
 		return t.noteVerdict(ctx, posted, err)
 	}
