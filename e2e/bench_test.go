@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"cmp"
-	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,8 +11,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	_ "modernc.org/sqlite"
 
 	"github.com/mergelens/mergelens/internal/sys/proc"
 )
@@ -34,6 +31,9 @@ func BenchmarkTargets(b *testing.B) {
 	b.Run("Start-up", t.startUp)
 	t.apply(b, idleJob(100), cost{requests: 4, wall: 300 * ms, memory: 40 * megabyte})
 	t.apply(b, idleJob(1000), cost{requests: 4, wall: 500 * ms, memory: 40 * megabyte})
+	t.apply(b, longHistoryJob(), cost{requests: 4, wall: 500 * ms, memory: 40 * megabyte})
+	t.apply(b, watchedJob(), cost{requests: 6, wall: 500 * ms})
+	t.apply(b, rereadJob(), cost{requests: 6, wall: 700 * ms})
 	t.apply(b, reviewedJob(), cost{requests: 5, wall: 500 * ms})
 	t.apply(b, reviewJob(), cost{requests: 10, wall: 1500 * ms})
 	b.Run("Inbox", t.inbox)
@@ -179,15 +179,15 @@ func (t *table) compare(b *testing.B, pulls string, small, full *workload, says 
 	})
 }
 
-func (w *workload) changeState(script string) {
-	db, err := sql.Open("sqlite", filepath.Join(w.home(), "state", "state.db"))
-	if err != nil {
-		w.tb.Fatal(err)
+func longHistoryJob() job {
+	j := idleJob(100)
+	j.name, j.prepare = "Idle run, 100,000 past reviews, open", func(tb testing.TB) *workload {
+		tb.Helper()
+		w := idleJob(100).prepare(tb)
+		w.changeState(seedHistory)
+		return w
 	}
-	defer db.Close()
-	if _, err := db.ExecContext(w.tb.Context(), script); err != nil {
-		w.tb.Fatal(err)
-	}
+	return j
 }
 
 // seedHistory copies the one real review to 100,000 pull requests of 100 repositories,
@@ -206,8 +206,9 @@ INSERT INTO attempts (id, pull_request, seq, at, status, doc)
   SELECT id, copy, seq, past_at, status, doc FROM past JOIN attempts ON pull_request = original;
 INSERT INTO drafts (id, pull_request, seq, at, status, doc)
   SELECT id, copy, seq, past_at, status, doc FROM past JOIN drafts ON pull_request = original;
-INSERT INTO posts (id, pull_request, seq, at, status, doc)
-  SELECT id, copy, seq, past_at, status, doc FROM past JOIN posts ON pull_request = original;
+INSERT INTO posts (id, pull_request, seq, at, status, doc, published)
+  SELECT id, copy, seq, past_at, status, doc, published FROM past JOIN posts ON pull_request = original;
+INSERT INTO conversations (pull_request, watched) SELECT copy, TRUE FROM past;
 INSERT INTO disclosures (id, at, usd, doc) SELECT id || n, past_at, usd, doc FROM past CROSS JOIN disclosures;
 PRAGMA journal_mode = WAL;
 `

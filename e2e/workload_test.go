@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -8,8 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dustin/go-humanize"
+	_ "modernc.org/sqlite"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/report"
@@ -44,7 +47,7 @@ func idleJob(repositories int) job {
 	return job{
 		name:    fmt.Sprintf("Idle run, %s repositories", humanize.Comma(int64(repositories))),
 		prepare: func(tb testing.TB) *workload { return newWorkload(tb, repositories).reviewed(10, false) },
-		warmUps: repositories / 20, says: "No changes", requests: 3,
+		warmUps: repositories / 20, says: "No changes", requests: 4,
 	}
 }
 
@@ -54,6 +57,25 @@ func reviewedJob() job {
 		prepare: func(tb testing.TB) *workload { return newWorkload(tb, 100).reviewed(20, true) },
 		says:    "No changes", requests: 4,
 	}
+}
+
+func watchedJob() job {
+	return job{
+		name:    "Idle run, 200 open pull requests with our review",
+		prepare: func(tb testing.TB) *workload { return newWorkload(tb, 100).reviewed(200, false) },
+		says:    "No changes", requests: 4,
+	}
+}
+
+// rereadJob has threads that were never read, as after a migration. Each run reads those of one pull request.
+func rereadJob() job {
+	prepare := func(tb testing.TB) *workload {
+		tb.Helper()
+		w := watchedJob().prepare(tb)
+		w.changeState(`UPDATE conversations SET doc = '{}', read_at = 0, updated_at = 0`)
+		return w
+	}
+	return job{name: "The same, with the threads of one read again", prepare: prepare, says: "No changes", requests: 5}
 }
 
 func reviewJob() job {
@@ -78,14 +100,14 @@ func evidenceJob() job {
 
 func TestRequestCounts(t *testing.T) {
 	t.Parallel()
-	for _, j := range []job{idleJob(100), idleJob(1000), reviewedJob(), reviewJob(), evidenceJob()} {
+	for _, j := range []job{idleJob(100), idleJob(1000), reviewedJob(), watchedJob(), rereadJob(), reviewJob(), evidenceJob()} {
 		t.Run(j.name, func(t *testing.T) {
 			t.Parallel()
 			w := j.prepare(t)
 			before := len(w.server.Requests())
 			w.run(j.says, append([]string{binary, "apply", "-auto-approve"}, j.flags...)...)
 			if sent := w.server.Requests()[before:]; len(sent) != j.requests {
-				t.Errorf("%d requests, want %d: %.60q", len(sent), j.requests, sent)
+				t.Errorf("%d requests, want %d: %.30q", len(sent), j.requests, sent)
 			}
 		})
 	}
@@ -150,9 +172,7 @@ func (w *workload) reviewed(n int, stillRequested bool) *workload {
 	w.run("1 posted", binary, "apply", "-auto-approve")
 	pulls := []*githubtest.PullRequest{w.pull}
 	for range n - 1 {
-		pull := w.pull.Copy()
-		pull.ReviewByHand(w.pull.Published()[0].Body)
-		pulls = append(pulls, pull)
+		pulls = append(pulls, w.pull.CopyReviewed())
 	}
 	for _, pull := range pulls {
 		pull.Request()
@@ -163,6 +183,9 @@ func (w *workload) reviewed(n int, stillRequested bool) *workload {
 			pull.Withdraw()
 		}
 	}
+	// A run cannot trust the time of a change that is only moments old.
+	w.repo.Backdate(time.Minute)
+	w.run("No changes", binary, "apply", "-auto-approve")
 	w.run(fmt.Sprint(n, " pull request"), binary, "state", "show")
 	w.fillReports()
 	return w
@@ -180,6 +203,17 @@ func (w *workload) fillReports() {
 		err = errors.Join(err, os.WriteFile(filepath.Join(filepath.Dir(reports[0]), string(pr.NewID())+".json"), content, 0o600))
 	}
 	if err != nil {
+		w.tb.Fatal(err)
+	}
+}
+
+func (w *workload) changeState(script string) {
+	db, err := sql.Open("sqlite", filepath.Join(w.home(), "state", "state.db"))
+	if err != nil {
+		w.tb.Fatal(err)
+	}
+	defer db.Close()
+	if _, err := db.ExecContext(w.tb.Context(), script); err != nil {
 		w.tb.Fatal(err)
 	}
 }

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,9 +27,15 @@ const (
 	maxCodeFailures = 2 // tries at following the code to one head, while the forge can be reached
 )
 
-// QuietAfter is how old a pull request's last update must be for the next to show
-// another time, on a forge that counts in seconds.
-const QuietAfter = 2 * time.Second
+// QuietSince returns when the forge last changed a pull request that was read at some time.
+// It is zero if that change was so recent that the next one could show the same time.
+func QuietSince(p pr.PullRequest, can pr.Capabilities, readAt time.Time) time.Time {
+	const resolution = 2 * time.Second // forges count in seconds
+	if readAt.Sub(p.UpdatedAt) > max(resolution, can.UpdateDelay) {
+		return p.UpdatedAt
+	}
+	return time.Time{}
+}
 
 // A Reading is one look at the threads of our findings on a pull request.
 type Reading struct {
@@ -63,10 +70,9 @@ func (w *World) ReadConversation(ctx context.Context, repo *plan.Repository, p p
 // takes the reactions and the state of the code from the record.
 func (w *World) ReadThreads(ctx context.Context, repo *plan.Repository, p pr.PullRequest, record pr.Record) (Reading, error) {
 	forge, old := w.Forge(repo.Account), record.Conversation
+	p.Head = cmp.Or(p.Head, record.Head) // a deleted local branch has none
 	c := pr.Conversation{ReadAt: w.Clock.Now(), Head: p.Head, State: p.State}
-	if c.ReadAt.Sub(p.UpdatedAt) > QuietAfter {
-		c.UpdatedAt = p.UpdatedAt
-	}
+	c.UpdatedAt = QuietSince(p, forge.Capabilities(), c.ReadAt)
 	threads, err := forge.Discussion(ctx, p)
 	if err != nil {
 		return Reading{}, fmt.Errorf("read the threads: %w", err)

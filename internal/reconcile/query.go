@@ -54,7 +54,7 @@ func (o *observer) query(ctx context.Context, repos []*plan.Repository, waiting 
 		q.Answered = o.refs(unreleased, nil)
 	}
 	// What the user names is explained in full.
-	if can.CostlyReads && len(o.options.Targets) == 0 {
+	if len(o.options.Targets) == 0 {
 		q.Settled, err = o.settled(ctx, q.Tracked)
 	}
 	return q, err
@@ -176,7 +176,11 @@ func (o *observer) urgent(ctx context.Context, waiting []pr.Subject, named []pr.
 
 // settled returns the pull requests that need no reading while they stay as they are.
 func (o *observer) settled(ctx context.Context, tracked []pr.Ref) (map[pr.Key]providers.Version, error) {
-	all, err := o.Store.Settled(ctx, o.account.String())
+	list := o.Store.RecentlySettled // where reads are cheap, older ones are not worth the memory
+	if o.forge.Capabilities().CostlyReads {
+		list = o.Store.Settled
+	}
+	all, err := list(ctx, o.account.String())
 	if err != nil {
 		return nil, err
 	}

@@ -8,21 +8,15 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 )
 
-const (
-	// rereadAfter is how long the threads of an unchanged pull request are left unread. A
-	// forge shows no change for a reaction or a resolution, so each run reads one such again.
-	rereadAfter = time.Hour
-	// concurrentThreadReads is how many pull requests have their threads read at once.
-	concurrentThreadReads = 4
-)
+// rereadAfter is how long the threads of an unchanged pull request are left unread. A forge
+// shows no change for a reaction or a resolution, so each run reads one such pull request again.
+const rereadAfter = time.Hour
 
 // A threadWatch is what an observer knows of the threads of our findings.
 type threadWatch struct {
@@ -132,35 +126,27 @@ func (o *observer) repositoryOf(a pr.Address) *plan.Repository {
 }
 
 // readThreads puts fresh conversations in the planner's records. It stores nothing.
-func (o *observer) readThreads(ctx context.Context) (err error) {
-	due := o.dueThreads()
-	readings, failures := make([]apply.Reading, len(due)), make([]error, len(due))
-	var group errgroup.Group
-	group.SetLimit(concurrentThreadReads)
-	for i, p := range due {
-		group.Go(func() error {
-			readings[i], failures[i] = o.ReadThreads(ctx, o.repositoryOf(p.Address), p, o.account.Records[p.Key])
-			return nil
-		})
-	}
-	_ = group.Wait() // each failure is in failures
-
-	for i, p := range due {
-		failure, record := failures[i], o.account.Records[p.Key]
-		if failure == nil {
-			record.Conversation = readings[i].Conversation
-			o.account.Records[p.Key], o.threads.readings[p.Key] = record, &readings[i]
-			continue
+func (o *observer) readThreads(ctx context.Context) error {
+	var limited error // once the rate limit is reached, no further read is tried
+	for _, p := range o.dueThreads() {
+		record, reading, err := o.account.Records[p.Key], apply.Reading{}, limited
+		if limited == nil {
+			reading, err = o.ReadThreads(ctx, o.repositoryOf(p.Address), p, record)
 		}
-		o.threads.behind[p.Key] = true
-		if p.State == pr.Open {
-			o.account.Seen.Gaps = append(o.account.Seen.Gaps, fmt.Sprintf("Replies on %s may be missing: %v.", p.Address.Short(), failure))
-		} else if providers.KindOf(failure) != providers.NotFound {
-			o.account.ThreadsErr[p.Key] = failure
+		switch {
+		case err == nil:
+			record.Conversation = reading.Conversation
+			o.account.Records[p.Key], o.threads.readings[p.Key] = record, &reading
+		case p.State == pr.Open:
+			o.account.Seen.Gaps = append(o.account.Seen.Gaps, fmt.Sprintf("Replies on %s may be missing, because this run could not %v.", p.Address.Short(), err))
+		case providers.KindOf(err) != providers.NotFound:
+			o.account.ThreadsErr[p.Key] = err
 		}
-		err = errors.Join(err, o.NotePause(ctx, o.account.String(), failure))
+		if o.threads.behind[p.Key] = err != nil; providers.KindOf(err) == providers.RateLimited {
+			limited = err
+		}
 	}
-	return err
+	return o.NotePause(ctx, o.account.String(), limited)
 }
 
 // dueThreads returns the pull requests whose threads have changed, and one of the others.
@@ -212,20 +198,18 @@ func (o *observer) threadsChanged(p pr.PullRequest, record pr.Record) bool {
 func (o *observer) saveThreads(ctx context.Context, entries []plan.Entry) error {
 	ctx, charge := o.CountCalls(ctx, o.account.Account)
 	defer charge()
-	var group errgroup.Group
-	group.SetLimit(concurrentThreadReads)
 	for _, e := range entries {
 		c := e.Case
 		if c == nil || c.Repository.Account != o.account.Account || o.threads.readings[c.PullRequest.Key] == nil {
 			continue
 		}
-		group.Go(func() error {
-			reading := o.threads.readings[c.PullRequest.Key]
-			if c.ThreadsErr = o.Complete(ctx, reading); c.ThreadsErr != nil {
-				o.Log.Warn("conversation not read in full", "address", e.Address, "error", c.ThreadsErr)
-			}
-			return errors.Join(o.Store.SaveConversation(ctx, c.PullRequest.Key, reading.Conversation), o.NotePause(ctx, e.Account, c.ThreadsErr))
-		})
+		reading := o.threads.readings[c.PullRequest.Key]
+		if c.ThreadsErr = o.Complete(ctx, reading); c.ThreadsErr != nil {
+			o.Log.Warn("conversation not read in full", "address", e.Address, "error", c.ThreadsErr)
+		}
+		if err := errors.Join(o.Store.SaveConversation(ctx, c.PullRequest.Key, reading.Conversation), o.NotePause(ctx, e.Account, c.ThreadsErr)); err != nil {
+			return err
+		}
 	}
-	return group.Wait()
+	return nil
 }

@@ -129,8 +129,8 @@ func (o *observer) markChecked(ctx context.Context, entries []plan.Entry) error 
 			Key: p.Key, Head: p.Head, BaseBranch: p.BaseBranch, Covered: o.covered[p.Key], Outgrown: len(c.Outgrown.Posts) > 0,
 			Answered: c.Answered(), PostsAtWithdrawal: c.PostsIfWithdrawn(),
 		}
-		if o.observedAt.Sub(p.UpdatedAt) > apply.QuietAfter && !o.threads.behind[p.Key] {
-			check.QuietSince = p.UpdatedAt
+		if !o.threads.behind[p.Key] {
+			check.QuietSince = apply.QuietSince(p, o.forge.Capabilities(), o.observedAt)
 		}
 		checks[p.Key] = check
 	}
