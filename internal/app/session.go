@@ -13,6 +13,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/catalog"
+	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/report/runlog"
 	"github.com/mergelens/mergelens/internal/review"
@@ -65,9 +66,9 @@ func (a *App) start(ctx context.Context, load func(*run) (*spec.Workspace, error
 // startWithFinder starts work on one pull request or checkout. The path that workspace
 // returns is empty if the user has none.
 func (a *App) startWithFinder(ctx context.Context, choices catalog.Choices, workspace func() (string, error)) (r *run, finder *catalog.Finder, err error) {
-	r, err = a.start(ctx, func(r *run) (*spec.Workspace, error) {
-		path, err := workspace()
-		if err != nil {
+	var path string
+	r, err = a.start(ctx, func(r *run) (_ *spec.Workspace, err error) {
+		if path, err = workspace(); err != nil {
 			return nil, err
 		}
 		if finder, err = catalog.NewFinder(path, a.values(), choices, r.keyring); err != nil {
@@ -76,6 +77,9 @@ func (a *App) startWithFinder(ctx context.Context, choices catalog.Choices, work
 		a.User.Diagnose(finder.Workspace.Warnings)
 		return finder.Workspace.Workspace, nil
 	})
+	if err == nil {
+		r.store.Adjust = muting(a.liveWorkspace(path).repositoryOf)
+	}
 	return r, finder, err
 }
 
@@ -135,6 +139,7 @@ func (a *App) Open(ctx context.Context) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.store.Adjust = muting(func(s pr.Subject) (*spec.Repository, error) { return w.Repository(s.Account, s.Address) })
 	return &Session{r, r.newWorld(w, forges, catalog.ResolveReviewers(w))}, nil
 }
 

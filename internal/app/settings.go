@@ -4,11 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
-	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
@@ -21,35 +17,6 @@ func (a *App) Validate(ctx context.Context) (w *spec.Workspace, lacks bool, err 
 	}
 	lacks, err = lacksConsent(w)
 	return w, lacks, err
-}
-
-// Learn adds a correction for the requested repository, or for all of them. It returns
-// the file that has it.
-func (a *App) Learn(ctx context.Context, request reconcile.Request, all bool, correction string) (file string, err error) {
-	w, err := a.loadWorkspace(ctx)
-	if err != nil {
-		return "", err
-	}
-	repos, _, err := request.Repositories(w)
-	switch {
-	case err != nil:
-		return "", err
-	case all:
-		repos = nil
-	case slices.ContainsFunc(request.Targets, pr.IsPattern):
-		return "", errors.New("a correction is for one repository; name it in full, or use -all for every repository")
-	}
-	var repo *spec.Repository
-	for _, r := range repos {
-		if repo != nil {
-			return "", fmt.Errorf("several accounts review %s; pick one, such as -account=%s", r.Address(), r.Account)
-		}
-		repo = r
-	}
-	if file, err = w.LearningsFile(repo); err != nil {
-		return "", err
-	}
-	return file, spec.AddLearning(file, correction)
 }
 
 // Format gives files and folders, or else the workspace, the usual HCL layout. It calls

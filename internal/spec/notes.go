@@ -3,7 +3,6 @@ package spec
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,7 +33,7 @@ func (n *notes) fill(t *template) {
 		t.Prompt = n.text(t.promptName())
 	}
 	if !t.hasLearnings {
-		t.learningsName = "learnings/" + hostFolder(t.Account) + "/" + t.Account.User + "/" + t.Name + ".md"
+		t.learningsName = learningsFolder(t.Account) + "/" + t.Name + ".md"
 		t.Learnings = n.text(t.learningsName)
 	}
 	if t.Learnings == "" {
@@ -47,6 +46,8 @@ func (n *notes) fill(t *template) {
 func (r *Repository) promptName() string {
 	return "prompts/" + hostFolder(r.Account) + "/" + r.Name + ".md"
 }
+
+func learningsFolder(a *Account) string { return "learnings/" + hostFolder(a) + "/" + a.User }
 
 // hostFolder has no colon, which Windows does not allow in a name.
 func hostFolder(a *Account) string {
@@ -67,12 +68,17 @@ func (n *notes) text(name string) string {
 	if err != nil {
 		n.errorf(nowhere, "Unreadable file", "%s", sentence(err))
 	}
-	if before, rest, ok := strings.Cut(text, guideStart); ok {
-		if _, after, ok := strings.Cut(rest, guideEnd); ok {
-			text = before + after
-		}
+	from, to := guideIn(text)
+	return strings.TrimSpace(text[:from] + text[to:])
+}
+
+// guideIn returns where the guide of a text starts and ends. Both are 0 if it has none.
+func guideIn(text string) (from, to int) {
+	before, rest, _ := strings.Cut(text, guideStart)
+	if _, after, ok := strings.Cut(rest, guideEnd); ok {
+		return len(before), len(text) - len(after)
 	}
-	return strings.TrimSpace(text)
+	return 0, 0
 }
 
 // A guide is the comment that a seeded file opens with. It reaches no model.
@@ -123,37 +129,4 @@ func seed(files *textfile.Finder, name, guide string) error {
 	}
 	_, err = fmt.Fprintf(f, "%s %s\nThe reviewer never sees this comment.\n%s\n", guideStart, guide, guideEnd)
 	return errors.Join(err, f.Close())
-}
-
-// LearningsFile returns the file that takes a repository's corrections, or with
-// nil those for every repository. It may not exist yet.
-func (w *Workspace) LearningsFile(repo *Repository) (string, error) {
-	name := commonLearnings
-	if repo != nil {
-		if name = repo.learningsName; name == "" {
-			return "", fmt.Errorf("%s takes its learnings from its `learnings` setting; add the correction there, or use `mergelens learn -all`", repo.Address())
-		}
-	}
-	path, _, _ := (&textfile.Finder{Dir: w.Dir}).Find(fold(name)) // saving reports a folder that cannot be read
-	return path, nil
-}
-
-// AddLearning appends a correction to a learnings file, unless it is there already.
-func AddLearning(path, correction string) error {
-	src, err := textfile.ReadBytes(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	d, err := decodeDocument(path, src)
-	if err != nil {
-		return err
-	}
-	item := "- " + strings.Join(strings.Fields(correction), " ") + "\n"
-	if d.text != "" && !strings.HasSuffix(d.text, "\n") {
-		d.text += "\n"
-	}
-	if !strings.Contains("\n"+d.text, "\n"+item) {
-		d.text += item
-	}
-	return replace(path, d.bytes())
 }
