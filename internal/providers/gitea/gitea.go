@@ -4,6 +4,7 @@ package gitea
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
@@ -52,6 +53,7 @@ func Capabilities() pr.Capabilities {
 	return pr.Capabilities{
 		Teams: true, Resolve: true, Reactions: true, Verdicts: true, CostlyReads: true, CI: true, Issues: true,
 		MaxBody: 65536, MaxComments: 50,
+		UpdateDelay: 2 * time.Second, // its times are whole seconds
 	}
 }
 

@@ -52,6 +52,7 @@ func Capabilities() pr.Capabilities {
 	return pr.Capabilities{
 		Ranges: true, Resolve: true, Suggestions: true, SuggestionReach: 100, Piecewise: true, CostlyReads: true, CI: true, Issues: true,
 		Reactions: true, Verdicts: true, MaxBody: 65536, MaxComments: 50, WriteInterval: time.Minute / 300,
+		UpdateDelay: time.Minute + 2*time.Second, // notes update a merge request at most once a minute
 	}
 }
 
