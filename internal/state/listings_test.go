@@ -3,6 +3,7 @@ package state_test
 import (
 	"errors"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -99,6 +100,9 @@ func wantReleasedInbox(t *testing.T, s *state.Store) {
 	}
 	if len(posted) != 1 || posted[0].Draft.Status != pr.Sent {
 		t.Errorf("got the posted reviews %+v", posted)
+	}
+	if got := outcomesIn(t, s, state.Scope{}); len(got) != 1 || !strings.HasSuffix(got[0], " open") {
+		t.Errorf("the one posted finding is counted as %q", got)
 	}
 	held := drafts[0].Subject
 	check(t, errors.Join(s.MarkOpened(ctx, held), s.MarkFile(ctx, held.Key, "v", true)))

@@ -42,6 +42,11 @@ func testStore(t *testing.T, newState func(*testing.T) opener) {
 		"a verdict of the user's own":    testOwnVerdictAnswers,
 		"reading a draft holds nothing":  testSeenDraftStaysReady,
 		"push ends a lease":              testPushEndsALease,
+		"conversations and answers":      testConversations,
+		"numbers never move":             testNumbersNeverMove,
+		"counts follow each change":      testCountsFollowChanges,
+		"costs follow a rename":          testCostsFollowARename,
+		"evidence, the newest first":     testEvidence,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newState(t)) })
 	}

@@ -68,6 +68,7 @@ func raisedAgain(first, second Finding, readAt time.Time) Finding {
 	if first.Reworded && !second.Reworded {
 		second.Reworded, second.Original = true, first.Original
 	}
+	second.FoundBy = first.FoundBy
 	first.Finding, first.Baseline = second.Finding, second.Baseline
 	return first
 }
