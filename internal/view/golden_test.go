@@ -91,7 +91,8 @@ func documents() map[string]func(filling) view.Document {
 		"report": func(f filling) view.Document {
 			return jsondoc.OfReport("page", sample[report.Run](f), sample[*report.Run](f))
 		},
-		"stats": func(f filling) view.Document { return sample[jsondoc.Stats](f) },
+		"stats":   func(f filling) view.Document { return sample[jsondoc.Stats](f) },
+		"threads": func(f filling) view.Document { return view.ThreadsJSON(sample[view.Threads](f)) },
 		"why": func(f filling) view.Document {
 			var doc jsondoc.Why
 			doc.Add(sample[plan.Entry](f), sample[[]plan.Condition](f))

@@ -33,6 +33,7 @@ type Finding struct {
 	Dropped      bool         `json:"dropped,omitempty"`
 	Rejected     bool         `json:"rejected,omitempty"`
 	Repeat       bool         `json:"repeat,omitempty"`
+	Muted        bool         `json:"muted,omitempty"`
 	Own          bool         `json:"own,omitempty"`
 	Reworded     bool         `json:"reworded,omitempty"`
 	Restored     bool         `json:"restored,omitempty"`
