@@ -47,7 +47,7 @@ func idleJob(repositories int) job {
 	return job{
 		name:    fmt.Sprintf("Idle run, %s repositories", humanize.Comma(int64(repositories))),
 		prepare: func(tb testing.TB) *workload { return newWorkload(tb, repositories).reviewed(10, false) },
-		warmUps: repositories / 20, says: "No changes", requests: 4,
+		warmUps: repositories / 20, says: "No changes", requests: 3,
 	}
 }
 
