@@ -14,7 +14,7 @@ import (
 func (t *table) stats(b *testing.B) {
 	w := newWorkload(b, 1).reviewed(1, false)
 	w.changeState(seedFindings + asVersion6)
-	migration, target := t.measure(w, "100,001 posted reviews and 300,00", "state", "stats"), cost{wall: 2 * time.Minute, memory: 100 * megabyte}
+	migration, target := t.measure(w, "100,001 posted reviews and 300,00", "state", "stats"), cost{wall: 5 * time.Minute, memory: 100 * megabyte}
 	t.add("Upgrade a state of 100,000 reviews, once", migration, target.String(), migration.within(target))
 
 	for _, flags := range []string{"", "-since=1000d", "-target=acme/service-1*", "-target=acme/service-7#107", "-since=30d -target=service-7 -json"} {

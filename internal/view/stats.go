@@ -84,6 +84,7 @@ func costFigure(g stats.Group) Figure {
 	}
 	f.Basis = fmt.Sprintf("%s for %s, with failed runs and answers", money(*c.USD), largeCount(c.Runs-c.Unpriced, "model run"))
 	if c.USDPerActedOn == nil {
+		f.Value = "none yet"
 		f.Basis += ". No finding has been acted on yet."
 	} else {
 		f.Value = atLeast(c) + money(*c.USDPerActedOn)
