@@ -20,6 +20,8 @@ const (
 	rewordField  = "reword" // followed by the finding's ID
 	learnField   = "learn"  // followed by the finding's ID
 	messageField = "message"
+	replyField   = "reply"  // followed by the finding's ID
+	answerField  = "answer" // followed by the finding's ID
 )
 
 func unsavedHint(field string) string {
@@ -30,9 +32,19 @@ func unsavedHint(field string) string {
 		return "Press e on its finding to go on."
 	case learnField:
 		return "Press L on its finding to go on."
+	case replyField, answerField:
+		return "Press t to go on in its thread."
 	default:
 		return "Press e in the preview to go on."
 	}
+}
+
+// unsentHint is unsavedHint within a thread.
+func unsentHint(field string) string {
+	if field == answerField {
+		return "Press e to go on."
+	}
+	return "Press r, w or L to go on."
 }
 
 // tabSign stands for a tab while it is edited, because the text area turns tabs into spaces.
@@ -43,6 +55,8 @@ type prompt struct {
 	title   string
 	field   string
 	initial string
+	// previews says that enter leads to a preview, even with no words.
+	previews bool
 	// submit starts the work on the text. The editor stays open until that work calls
 	// saved, so an error loses nothing.
 	submit func(text string, saved func())
@@ -65,7 +79,12 @@ func (m *model) edit(p prompt) {
 	area.KeyMap.InsertNewline = key.NewBinding(key.WithKeys("ctrl+j", "alt+enter", "shift+enter"))
 	area.KeyMap.Paste.SetEnabled(false) // the terminal pastes
 	area.Focus()
-	e := &editor{prompt: p, area: area, unsaved: m.reader.unsaved, beneath: m.dialog}
+	e := &editor{prompt: p, area: area, beneath: m.dialog}
+	if m.conversation != nil {
+		e.unsaved = m.conversation.unsaved
+	} else {
+		e.unsaved = m.reader.unsaved
+	}
 	e.initial = fromArea(toArea(p.initial))
 	text := e.initial
 	if kept := e.unsaved.Get(p.field); kept != "" {
@@ -99,7 +118,11 @@ func (e *editor) input(m *model, msg tea.Msg) {
 	switch keyOf(msg) {
 	case "esc":
 		m.dialog = e.beneath
-		if e.unsaved.Get(e.field) != "" {
+		switch {
+		case e.unsaved.Get(e.field) == "":
+		case m.conversation != nil:
+			m.tell("Your words are kept. Nothing was sent.")
+		default:
 			m.tell("Your words are kept, but they are not in the review.")
 		}
 		return
@@ -125,7 +148,7 @@ func (e *editor) finish(m *model) {
 		e.keep(m, "")
 		m.dialog = e.beneath
 	}
-	if text := e.text(); text == e.initial {
+	if text := e.text(); text == e.initial && !e.previews {
 		saved()
 		m.tell("Nothing was changed.")
 	} else {
@@ -172,5 +195,8 @@ func (e *editor) draw(m *model, s screen) screen {
 		s.cursor.Y++
 	}
 	s.keys = []hint{{"enter", "save"}, {"ctrl+j", "new line"}, {"ctrl+x", "clear"}, {"esc", "leave for later"}}
+	if e.previews {
+		s.keys[0].does = "preview"
+	}
 	return s
 }

@@ -48,6 +48,7 @@ func helpText(width int) []styled.Line {
 		hint{"/", "filter by address, title, author or status; esc shows all"})
 	section("Anywhere",
 		hint{"R", "review now; this runs your reviewer, and posts nothing"},
+		hint{"t", "switch between the diff and the threads of your posted comments"},
 		hint{"o", "open it in the browser"},
 		hint{"ctrl+r", "refresh"},
 		hint{"q", "go back, or quit"})
@@ -62,6 +63,16 @@ func helpText(width int) []styled.Line {
 		hint{"r", "request changes"},
 		hint{"p", "post the draft as it is, and go to the next"},
 		hint{"e", "in the preview, add your own words to the summary"})
+	section("In the threads. You see what will be sent, and y sends it",
+		hint{"n/N", "next, previous thread"},
+		hint{"r", "reply"},
+		hint{"x", "resolve the thread"},
+		hint{"w", "withdraw the finding; it blocks no approval, and is not raised again"},
+		hint{"L", "withdraw the finding, and add your words to the learnings"},
+		hint{"D", "have your reviewer draft an answer; this sends nothing"},
+		hint{"p", "send the drafted answer"},
+		hint{"e", "edit the drafted answer"},
+		hint{"d", "discard the drafted answer"})
 	var reading []hint
 	for _, binding := range pager.Keys() {
 		reading = append(reading, hint{binding.Help().Key, binding.Help().Desc})

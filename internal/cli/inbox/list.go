@@ -86,6 +86,7 @@ func (l *list) tally() string {
 		}
 	}
 	add(view.NeedsPosting, "draft", "drafts")
+	add(view.NeedsAnswer, "with replies", "with replies")
 	add(view.NeedsReview, "request", "requests")
 	add(view.NeedsVerdict, "awaits your verdict", "await your verdict")
 	add(view.NeedsRepair, "blocked", "blocked")
@@ -97,7 +98,7 @@ func (m *model) listScreen() screen {
 	if m.refreshing {
 		right = styled.Line{styled.Faint.Of("refreshing  ")}
 	}
-	keys := []hint{{"j/k", "move"}, {"enter", "open"}, {"/", "filter"}, {"R", "review now"}, {"o", "browser"}, {"?", "help"}, {"q", "quit"}}
+	keys := []hint{{"j/k", "move"}, {"enter", "open"}, {"/", "filter"}, {"t", "threads"}, {"R", "review"}, {"o", "browser"}, {"?", "help"}, {"q", "quit"}}
 	var caption styled.Line
 	if m.list.filter != "" {
 		caption, keys[2] = styled.Line{styled.Yellow.Of("/" + m.list.filter)}, hint{"esc", "show all"}
@@ -135,6 +136,9 @@ func (m *model) listBody(height int) []string {
 			margin, title = styled.Cyan.Of("▌ "), styled.Bold
 		}
 		state := findings(row)
+		if awaiting := row.Awaiting(); awaiting != "" {
+			state = append(state, styled.Yellow.Of("  "+awaiting))
+		}
 		if review, ok := m.reviews[row.ID()]; ok {
 			state = review.line().Clip(m.width / 2)
 		}
@@ -218,6 +222,8 @@ func needStyle(n view.Need) styled.Style {
 		return styled.Green
 	case view.NeedsVerdict:
 		return styled.Magenta
+	case view.NeedsAnswer:
+		return styled.Yellow
 	case view.NeedsRepair:
 		return styled.Red
 	default:

@@ -32,7 +32,13 @@ func (m *model) listInput(key string) {
 	}
 	switch key {
 	case "enter":
-		m.open(row, nil)
+		if row.Need == view.NeedsAnswer {
+			m.openThreads(row)
+		} else {
+			m.open(row, nil)
+		}
+	case "t":
+		m.openThreads(row)
 	case "a", "r", "p":
 		m.open(row, func() { m.postingKey(key) })
 	case "R":
@@ -56,6 +62,7 @@ func (m *model) quit() {
 
 func (m *model) refreshRegularly() {
 	m.refresh()
+	m.readThreads()
 	m.command(after(refreshInterval, m.refreshRegularly))
 }
 
@@ -99,28 +106,36 @@ func (m *model) readList() {
 	})
 }
 
-// reviewNow has a row reviewed while the user goes on.
-func (m *model) reviewNow(row view.InboxRow) {
+// startReviewer shows that the reviewer works on a row, unless it does already. Jobs may call progress.
+func (m *model) startReviewer(row view.InboxRow, step string) (progress func(step string), ok bool) {
 	id, since := row.ID(), time.Now()
 	if _, running := m.reviews[id]; running {
-		return
+		return nil, false
 	}
-	if !row.IsPullRequest() {
-		m.warn(row.Reason)
-		return
-	}
-	m.reviews[id] = activity{"starting the review", since}
-	progress := func(step string) {
+	m.reviews[id] = activity{step, since}
+	return func(step string) {
 		m.worker.then(func() {
 			if _, running := m.reviews[id]; running {
 				m.reviews[id] = activity{step, since}
 			}
 		})
+	}, true
+}
+
+// reviewNow has a row reviewed while the user goes on.
+func (m *model) reviewNow(row view.InboxRow) {
+	if !row.IsPullRequest() {
+		m.warn(row.Reason)
+		return
+	}
+	progress, ok := m.startReviewer(row, "starting the review")
+	if !ok {
+		return
 	}
 	m.behind(func(ctx context.Context) (result, error) {
 		reviewed, err := m.inbox.ReviewNow(ctx, row, progress)
 		return func() {
-			delete(m.reviews, id)
+			delete(m.reviews, row.ID())
 			m.readList()
 			if err != nil {
 				m.warn(err.Error())
@@ -137,7 +152,7 @@ func (m *model) showReviewed(row view.InboxRow) {
 	text := "The review of " + row.Name() + " is ready."
 	switch r := m.reader; {
 	case r == nil || r.ID() != row.ID():
-	case r.draft() == nil && m.dialog == nil && m.waiting == nil:
+	case r.draft() == nil && m.dialog == nil && m.conversation == nil && m.waiting == nil:
 		m.open(row, nil)
 	case row.Draft != nil && row.Draft.Version() == r.version():
 		text = "This draft is the review of this commit, so no model ran."

@@ -10,8 +10,8 @@ import (
 	"github.com/mergelens/mergelens/internal/view/styled"
 )
 
-// A model is all that is on the screen: the list, perhaps a pull request over it, and
-// perhaps a dialog over both.
+// A model is all that is on the screen: the list, and over it perhaps a pull request,
+// its conversation and a dialog, in that order.
 type model struct {
 	app     *app.App
 	inbox   *app.Inbox
@@ -22,14 +22,15 @@ type model struct {
 	colors        []tea.Msg // what the terminal said of its colours, for each new pager
 	palette       styled.Palette
 
-	list   list
-	reader *reader // nil on the list
-	dialog dialog  // nil if none is open
-	status styled.Line
+	list         list
+	reader       *reader       // nil on the list
+	conversation *conversation // nil unless the threads are shown
+	dialog       dialog        // nil if none is open
+	status       styled.Line
 
 	waiting    *wait
 	typedAhead []tea.Msg
-	reviews    map[string]activity // those in progress, by the ID of their row
+	reviews    map[string]activity // the reviews and answers in progress, by the ID of their row
 	refreshing bool
 	listings   int // counts the reads of the list, so that only the last one is shown
 	animating  bool
@@ -113,6 +114,8 @@ func (m *model) input(msg tea.Msg) {
 	switch {
 	case m.dialog != nil:
 		m.dialog.input(m, msg)
+	case m.conversation != nil:
+		m.conversationInput(keyOf(msg))
 	case m.reader != nil:
 		m.readerInput(msg)
 	default:

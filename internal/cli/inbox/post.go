@@ -79,23 +79,16 @@ func (m *model) editMessage(p *preview) {
 func (m *model) post(p *preview) {
 	r := m.reader
 	subject, version, text, alone := r.Subject, r.version(), p.text, p.draft == nil
-	step := func(step string) {
-		m.worker.then(func() {
-			if m.waiting != nil {
-				m.waiting.step = step
-			}
-		})
-	}
 	m.save("Posting", func(ctx context.Context) (result, error) {
 		var outcome plan.Outcome
 		var err error
 		if alone {
 			outcome, err = m.app.GiveVerdict(ctx, app.VerdictOptions{
 				Account: subject.Account, Address: subject.Address.String(), Head: subject.Head,
-				Verdict: text.Verdict, Message: text.Summary, Step: step,
+				Verdict: text.Verdict, Message: text.Summary, Step: m.showStep,
 			})
 		} else {
-			outcome, err = m.app.PostRead(ctx, subject, version, step)
+			outcome, err = m.app.PostRead(ctx, subject, version, m.showStep)
 		}
 		return func() {
 			m.dialog, m.typedAhead = nil, nil // those keys were not meant for what comes next

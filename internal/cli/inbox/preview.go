@@ -3,6 +3,7 @@ package inbox
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -22,13 +23,34 @@ const glanceTime = 250 * time.Millisecond
 // Otherwise a word such as "happy", typed outside the editor, would approve and post.
 const proseTime = time.Second
 
+// A confirmation is a page that takes a y only from a user who has looked at it.
+type confirmation struct {
+	page
+
+	holds int // it takes a y when all of these have ended
+}
+
+// hold ignores y for some time.
+func (c *confirmation) hold(m *model, d time.Duration) {
+	c.holds++
+	m.command(after(d, func() { c.holds-- }))
+}
+
+func (c *confirmation) ready(m *model) bool { return c.holds == 0 && m.fits() && m.waiting == nil }
+
+// otherKey takes a key that is no command. It scrolls, or it may be prose.
+func (c *confirmation) otherKey(m *model, key string) {
+	if c.scroll(key); utf8.RuneCountInString(key) == 1 && !strings.Contains("jkbgG", key) {
+		c.hold(m, proseTime)
+	}
+}
+
 // A preview shows a post word for word, as Markdown source, so that nothing is hidden.
 type preview struct {
-	page
+	confirmation
 
 	text  pr.Text
 	draft *pr.Draft // nil for a verdict alone
-	holds int       // it takes a y when all of these have ended
 }
 
 func (m *model) showPreview(text pr.Text, d *pr.Draft) {
@@ -38,16 +60,10 @@ func (m *model) showPreview(text pr.Text, d *pr.Draft) {
 	p.hold(m, glanceTime)
 }
 
-// hold ignores y for some time.
-func (p *preview) hold(m *model, d time.Duration) {
-	p.holds++
-	m.command(after(d, func() { p.holds-- }))
-}
-
 func (p *preview) input(m *model, msg tea.Msg) {
 	switch key := keyOf(msg); key {
 	case "y":
-		if p.holds == 0 && m.fits() {
+		if p.ready(m) {
 			m.post(p)
 		}
 	case "n", "q", "esc":
@@ -65,12 +81,8 @@ func (p *preview) input(m *model, msg tea.Msg) {
 		}
 	case "e":
 		m.editMessage(p)
-	case "j", "k", "b", "g", "G":
-		p.scroll(key)
 	default:
-		if p.scroll(key); utf8.RuneCountInString(key) == 1 {
-			p.hold(m, proseTime)
-		}
+		p.otherKey(m, key)
 	}
 }
 
@@ -91,7 +103,7 @@ func (p *preview) draw(m *model, _ screen) screen {
 	if p.draft != nil && p.text.Verdict != pr.NoVerdict {
 		keys = append(keys, hint{"c", "comment"})
 	}
-	if p.holds == 0 && m.waiting == nil {
+	if p.ready(m) {
 		keys = slices.Insert(keys, 0, hint{"y", "post"})
 	}
 	return screen{
@@ -102,21 +114,23 @@ func (p *preview) draw(m *model, _ screen) screen {
 }
 
 func (p *preview) lines(width int) []styled.Line {
-	var lines []styled.Line
-	// The margin tells what is sent from what the inbox says about it.
-	section := func(caption styled.Span, text string) {
-		lines = append(lines, rule(styled.Line{caption}, width))
-		for _, row := range prose(styled.Plain, text, width-2) {
-			lines = append(lines, row.After(styled.Faint.Of("│ ")))
-		}
-	}
+	caption := styled.Bold.Of("Summary")
 	if p.text.Summary == "" {
-		section(styled.Faint.Of("No summary"), "")
-	} else {
-		section(styled.Bold.Of("Summary"), p.text.Summary)
+		caption = styled.Faint.Of("No summary")
 	}
+	lines := section(caption, p.text.Summary, width)
 	for _, c := range p.text.Comments {
-		section(styled.Cyan.Of(view.Location(pr.Finding{Claim: pr.Claim{Path: c.Anchor.Path}, Anchor: &c.Anchor})), c.Body)
+		where := view.Location(pr.Finding{Claim: pr.Claim{Path: c.Anchor.Path}, Anchor: &c.Anchor})
+		lines = append(lines, section(styled.Cyan.Of(where), c.Body, width)...)
+	}
+	return lines
+}
+
+// section shows text under a caption. The margin tells it from what the inbox says about it.
+func section(caption styled.Span, text string, width int) []styled.Line {
+	lines := []styled.Line{rule(styled.Line{caption}, width)}
+	for _, row := range prose(styled.Plain, text, width-2) {
+		lines = append(lines, row.After(styled.Faint.Of("│ ")))
 	}
 	return lines
 }

@@ -50,6 +50,9 @@ func (r *reader) setDraft(d pr.Draft) {
 // compare notes whether the list knows something newer.
 func (r *reader) compare(rows []view.InboxRow) {
 	i := indexOf(rows, r.ID())
+	if r.Replies, r.Answers = 0, 0; i >= 0 {
+		r.Replies, r.Answers = rows[i].Replies, rows[i].Answers
+	}
 	switch {
 	case i < 0:
 		r.news = "This pull request has left your inbox."
@@ -63,7 +66,13 @@ func (r *reader) compare(rows []view.InboxRow) {
 }
 
 // notice is what the status line says when there is nothing else to say.
-func (r *reader) notice() string { return cmp.Or(r.news, r.Reason) }
+func (r *reader) notice() string {
+	var threads string
+	if awaiting := r.Awaiting(); awaiting != "" {
+		threads = "Press t to read " + awaiting + "."
+	}
+	return cmp.Or(r.news, r.Reason, threads)
+}
 
 // open shows a pull request, and then calls next, which may be nil.
 func (m *model) open(row view.InboxRow, next func()) {
@@ -91,7 +100,7 @@ func (m *model) open(row view.InboxRow, next func()) {
 }
 
 func (m *model) show(r *reader) {
-	m.reader, r.following = r, m.list.following(r.InboxRow)
+	m.reader, m.conversation, r.following = r, nil, m.list.following(r.InboxRow)
 	if i := m.list.index(r.ID()); i >= 0 {
 		m.list.cursor = i
 	}
@@ -130,9 +139,12 @@ func ciWarning(ci pr.CIState) styled.Line {
 	return styled.Line{ciStyle(ci).Of("  CI " + string(ci))}
 }
 
-// possible leaves out the keys of verdicts where the user can give none.
+// possible leaves out the keys of verdicts where the user can give none, and that of
+// the threads where nothing was posted.
 func (r *reader) possible(keys []hint) []hint {
-	return slices.DeleteFunc(keys, func(h hint) bool { return r.NoVerdict != "" && (h.key == "a" || h.key == "r") })
+	return slices.DeleteFunc(keys, func(h hint) bool {
+		return r.NoVerdict != "" && (h.key == "a" || h.key == "r") || h.key == "t" && !r.Posted
+	})
 }
 
 // keys returns those that do something here.
@@ -148,6 +160,7 @@ func (r *reader) keys() []hint {
 			{"c", "comment"},
 			{"a", "approve"},
 			{"r", "request changes"},
+			{"t", "threads"},
 			{"R", "review now"},
 			{"o", "browser"},
 			{"?", "help"},
@@ -169,6 +182,7 @@ func (r *reader) keys() []hint {
 		{"a", "approve"},
 		{"r", "request changes"},
 		{"p", "post"},
+		{"t", "threads"},
 		{"R", "review"},
 		{"o", "browser"},
 		{"?", "help"},
@@ -192,6 +206,8 @@ func (m *model) readerInput(msg tea.Msg) {
 		m.reviewNow(r.InboxRow)
 	case "o":
 		m.browse(r.InboxRow)
+	case "t":
+		m.openThreads(r.InboxRow)
 	case "m":
 		m.markSeen()
 	case "+":

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"github.com/mergelens/mergelens/internal/view"
 	"github.com/mergelens/mergelens/internal/view/styled"
 )
 
@@ -76,9 +77,12 @@ func (m *model) fits() bool { return m.width >= minWidth && m.height >= minHeigh
 
 // layOut divides the terminal's rows. The body gets those that are left.
 func (m *model) layOut() (s screen, foot []styled.Line, bodyHeight int) {
-	if m.reader != nil {
+	switch {
+	case m.conversation != nil:
+		s = m.conversationScreen()
+	case m.reader != nil:
 		s = m.readerScreen()
-	} else {
+	default:
 		s = m.listScreen()
 	}
 	if m.dialog != nil {
@@ -87,7 +91,7 @@ func (m *model) layOut() (s screen, foot []styled.Line, bodyHeight int) {
 	status := m.statusLine().Wrap(m.width)
 	foot = slices.Concat(status[:min(len(status), max(1, m.height/4))], keyBar(s.keys, m.width))
 	bodyHeight = max(1, m.height-len(s.head)-len(s.panel)-len(foot))
-	if m.reader != nil {
+	if m.reader != nil && m.conversation == nil {
 		m.reader.pager.SetSize(m.width, bodyHeight)
 	}
 	return s, foot, bodyHeight
@@ -101,14 +105,21 @@ func (m *model) statusLine() styled.Line {
 		return m.waiting.line()
 	case m.status != nil:
 		return m.status
+	case m.conversation != nil:
+		return m.progressOr(m.conversation.row, m.conversation.Staleness())
 	case m.reader == nil:
 		row, _ := m.list.current() // its own line may be too short for the reason
 		return styled.Line{styled.Yellow.Of(sentence(row.Reason))}
 	}
-	if review, ok := m.reviews[m.reader.ID()]; ok {
+	return m.progressOr(m.reader.InboxRow, m.reader.notice())
+}
+
+// progressOr shows the reviewer's work on a row, or else a notice.
+func (m *model) progressOr(row view.InboxRow, notice string) styled.Line {
+	if review, ok := m.reviews[row.ID()]; ok {
 		return review.line()
 	}
-	return styled.Line{styled.Yellow.Of(sentence(m.reader.notice()))}
+	return styled.Line{styled.Yellow.Of(sentence(notice))}
 }
 
 func (a activity) line() styled.Line {

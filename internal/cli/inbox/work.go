@@ -64,6 +64,15 @@ func (m *model) save(step string, j job) {
 	})
 }
 
+// showStep says how far the job is that the user waits for. That job calls it.
+func (m *model) showStep(step string) {
+	m.worker.then(func() {
+		if m.waiting != nil {
+			m.waiting.step = step
+		}
+	})
+}
+
 // load runs a job that the user may give up with esc.
 func (m *model) load(step string, j job) {
 	ctx, cancel := context.WithCancel(m.worker.ctx)
