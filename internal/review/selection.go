@@ -68,7 +68,7 @@ func (rv *review) identify(ctx context.Context, findings []pr.Finding) error {
 		}
 		if len(repeated) > 0 {
 			first := repeated[0]
-			f.Placement, f.Why, f.Repeat, f.Rejected = pr.Withheld, first.whyNotAgain(), !first.dropped, false
+			f.Placement, f.Why, f.Repeat, f.Rejected = pr.Withheld, first.whyNotAgain(), !first.dropped, first.concedes(*f)
 			if !given[first.ID] {
 				f.ID, given[first.ID] = first.ID, true
 			}
