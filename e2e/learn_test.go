@@ -25,6 +25,7 @@ func TestLearningsAreProposedAndAcceptedOneByOne(t *testing.T) {
 
 	d.must("draft", "drop", d.address(), "1")
 	d.must("draft", "add", d.address(), "a.txt:21", "-m", "The export needs this too.")
+	d.must("draft", "post", d.address())
 	var added struct{ File string }
 	if err := json.Unmarshal([]byte(d.must("learn", d.repo.Name(), "Old.", "-json")), &added); err != nil {
 		t.Fatal(err)

@@ -90,7 +90,13 @@ func (m *model) play(r *http.Request) (string, error) {
 		return "", err
 	}
 	defer client.Close()
-	if run.verifies, err = client.Verifies(r.Context()); err != nil {
+	tools, err := client.Tools(r.Context())
+	for _, tool := range tools {
+		if tool.Name == "pull_request" { // only the passes of a review have it
+			run.verifies, err = client.Verifies(r.Context())
+		}
+	}
+	if err != nil {
 		return "", err
 	}
 	m.mu.Lock()
