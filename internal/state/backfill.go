@@ -1,6 +1,7 @@
 package state
 
 import (
+	"context"
 	"encoding/json"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -14,25 +15,26 @@ const derivedSince = 7
 const backfillPage = 500
 
 // backfill writes those rows. It passes over what is damaged, so that one bad record
-// does not lock the user out of the others.
-func (tx writeTx) backfill() error {
-	if err := tx.backfillRecords(); err != nil {
+// does not lock the user out of the others. Unlike other writes it stops at an interrupt,
+// since it can take minutes and nothing is lost.
+func (tx writeTx) backfill(ctx context.Context) error {
+	if err := tx.backfillRecords(ctx); err != nil {
 		return err
 	}
-	if err := tx.backfillCosts(); err != nil {
+	if err := tx.backfillCosts(ctx); err != nil {
 		return err
 	}
 	return tx.followRenames()
 }
 
-func (tx writeTx) backfillRecords() error {
-	for after := ""; ; {
-		ids, err := query(tx.ctx, tx, plainColumn[string], `SELECT id FROM pull_requests WHERE id > $1 ORDER BY id LIMIT $2`, after, backfillPage)
+func (tx writeTx) backfillRecords(ctx context.Context) error {
+	for after := ""; ctx.Err() == nil; {
+		ids, err := query(ctx, tx, plainColumn[string], `SELECT id FROM pull_requests WHERE id > $1 ORDER BY id LIMIT $2`, after, backfillPage)
 		if err != nil || len(ids) == 0 {
 			return err
 		}
 		for _, after = range ids {
-			r, err := readRecordByID(tx.ctx, tx, after)
+			r, err := readRecordByID(ctx, tx, after)
 			if err == nil {
 				err = tx.derive(r)
 			}
@@ -41,11 +43,12 @@ func (tx writeTx) backfillRecords() error {
 			}
 		}
 	}
+	return context.Cause(ctx)
 }
 
-func (tx writeTx) backfillCosts() error {
-	for after := ""; ; {
-		rows, err := query(tx.ctx, tx, func(r *[2]string) []any { return []any{&r[0], &r[1]} },
+func (tx writeTx) backfillCosts(ctx context.Context) error {
+	for after := ""; ctx.Err() == nil; {
+		rows, err := query(ctx, tx, func(r *[2]string) []any { return []any{&r[0], &r[1]} },
 			`SELECT id, doc FROM disclosures WHERE id > $1 ORDER BY id LIMIT $2`, after, backfillPage)
 		if err != nil || len(rows) == 0 {
 			return err
@@ -61,4 +64,5 @@ func (tx writeTx) backfillCosts() error {
 			}
 		}
 	}
+	return context.Cause(ctx)
 }

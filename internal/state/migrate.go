@@ -49,7 +49,7 @@ func (s *Store) migrate(ctx context.Context) error {
 			}
 		}
 		if version := len(steps) - len(todo); version > 0 && version < derivedSince {
-			if err := tx.backfill(); err != nil {
+			if err := tx.backfill(ctx); err != nil {
 				return err
 			}
 		}
