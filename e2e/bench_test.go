@@ -38,6 +38,7 @@ func BenchmarkTargets(b *testing.B) {
 	t.apply(b, reviewJob(), cost{requests: 10, wall: 1500 * ms})
 	b.Run("Inbox", t.inbox)
 	b.Run("History", t.history)
+	b.Run("Statistics", t.stats)
 
 	fmt.Printf("\n| Work | Requests | Time | CPU time | Peak memory | Target | Met |\n%s|\n%s\n", strings.Repeat("| --- ", 7), &t.rows)
 	if t.missed {
