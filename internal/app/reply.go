@@ -130,10 +130,13 @@ func (a *App) PreviewReply(ctx context.Context, o ReplyOptions) (_ string, err e
 	if err != nil {
 		return "", err
 	}
-	if len(records) != 1 {
-		return "", fmt.Errorf("%s names %d records; name one pull request, and pick an account with -account", o.Address, len(records))
+	newest := records[0] // a repository that has moved leaves an older one
+	if slices.ContainsFunc(records, func(r pr.Record) bool {
+		return r.Account != newest.Account || r.Address.Number != newest.Address.Number
+	}) {
+		return "", fmt.Errorf("%s is not one pull request of one account; name one, and pick an account with -account", o.Address)
 	}
-	return s.world.PreviewReply(records[0], o.response(ctx, s.world, records[0].Subject))
+	return s.world.PreviewReply(newest, o.response(ctx, s.world, newest.Subject))
 }
 
 // HeldAnswer returns a drafted answer with its finding and thread, as they were last read.
