@@ -158,6 +158,7 @@ func TestInboxSurvivesAKillAndAPush(t *testing.T) {
 	in.await("y post")
 	in.press("y")
 	in.await("Posted")
+	in.quit("q") // or it would still be closing the state while the files are checked
 	review := d.wantReviews(1)[0]
 	wantText(t, said(review), own, remark20)
 	if review.Commit != d.pull.Head() || review.Verdict != pr.RequestChanges || strings.Contains(said(review), remark21) {
