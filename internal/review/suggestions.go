@@ -2,10 +2,9 @@ package review
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 // maxSuggestionBuilds bounds the suggestions that one review builds.
@@ -33,14 +32,11 @@ func (rv *review) buildSuggestions(ctx context.Context, findings []pr.Finding) {
 func (rv *review) stillBuilds(ctx context.Context, f pr.Finding) bool {
 	rv.progress("building the suggestion for " + f.Path)
 	text, err := rv.snap.Read(ctx, pr.HeadSide, f.Path)
-	lines, replaced := slices.Collect(strings.Lines(text)), linesOf(f)
-	if err != nil || replaced.first < 1 || replaced.last > len(lines) {
+	at := linesOf(f)
+	text, ok := textfile.ReplaceLines(text, at.first, at.last, *f.Suggestion)
+	if err != nil || !ok {
 		return false
 	}
-	code := *f.Suggestion
-	if code != "" {
-		code = strings.TrimSuffix(code, "\n") + "\n"
-	}
-	breaks, err := rv.lab.Breaks(ctx, f.Path, strings.Join(slices.Replace(lines, replaced.first-1, replaced.last, code), ""))
+	breaks, err := rv.lab.Breaks(ctx, f.Path, text)
 	return err == nil && !breaks
 }

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/snapshot"
 	"github.com/mergelens/mergelens/internal/sys/secret"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
 // A Citation is a finding, with the number of the run that it names as its proof, or 0.
@@ -89,10 +89,11 @@ func (s *Session) control(ctx context.Context, r *Run, c pr.Claim) (pr.Control, 
 	}
 	fix, _ := s.exact(c)
 	text, err := s.snap.Read(ctx, pr.HeadSide, fix.anchor.Path)
-	if err != nil {
+	text, ok := textfile.ReplaceLines(text, fix.anchor.Start.Head, fix.anchor.End.Head, fix.code)
+	if err != nil || !ok {
 		return "", false
 	}
-	outcome, err := s.try(ctx, r, pr.HeadSide, map[string]string{fix.anchor.Path: fix.applyTo(text)})
+	outcome, err := s.try(ctx, r, pr.HeadSide, map[string]string{fix.anchor.Path: text})
 	return pr.OnSuggestion, err == nil && r.passes(outcome)
 }
 
@@ -126,13 +127,4 @@ func (s *Session) exact(c pr.Claim) (replacement, bool) {
 
 func isNew(place snapshot.Placement) bool {
 	return place.Anchor.Side == pr.HeadSide && slices.ContainsFunc(place.Lines, func(l pr.Line) bool { return l.Base == 0 })
-}
-
-func (r replacement) applyTo(text string) string {
-	lines, code := slices.Collect(strings.Lines(text)), r.code
-	if code != "" && !strings.HasSuffix(code, "\n") {
-		code += "\n"
-	}
-	last := min(r.anchor.End.Head, len(lines))
-	return strings.Join(slices.Replace(lines, min(r.anchor.Start.Head-1, last), last, code), "")
 }
