@@ -29,7 +29,7 @@ func (a *App) DraftAnswer(ctx context.Context, o AnswerOptions) (_ pr.Answer, er
 	}
 	defer func() { err = s.Close(err) }()
 	// Reading the threads needs no reviewer, and neither does an answer that is held.
-	e, err := soleEntry(ctx, withoutReviewers(s.world), VerdictOptions{Account: o.Account, Address: o.Address})
+	e, err := soleEntry(ctx, withoutReviewers(s.world), o.Account, o.Address)
 	if err != nil {
 		return pr.Answer{}, err
 	}
@@ -63,18 +63,26 @@ func (a *App) changeAnswer(ctx context.Context, account, address string, id pr.I
 		return pr.Answer{}, err
 	}
 	defer func() { err = r.Close(err) }()
-	records, err := r.of(account).History(ctx, address)
+	record, err := r.of(account).recordWithAnswer(ctx, address, id)
 	if err != nil {
 		return pr.Answer{}, err
 	}
+	world, err := r.worldOf(record.Subject, finder)
+	if err != nil {
+		return pr.Answer{}, err
+	}
+	return change(world, record.Subject)
+}
+
+func (l lookup) recordWithAnswer(ctx context.Context, address string, id pr.ID) (pr.Record, error) {
+	records, err := l.History(ctx, address)
+	if err != nil {
+		return pr.Record{}, err
+	}
 	for _, record := range records {
 		if slices.ContainsFunc(record.Answers, func(answer pr.Answer) bool { return answer.ID == id }) {
-			world, err := r.worldOf(record.Subject, finder)
-			if err != nil {
-				return pr.Answer{}, err
-			}
-			return change(world, record.Subject)
+			return record, nil
 		}
 	}
-	return pr.Answer{}, fmt.Errorf("%s has no drafted answer %s", address, id)
+	return pr.Record{}, fmt.Errorf("%s has no drafted answer %s", address, id)
 }

@@ -1,0 +1,53 @@
+package app
+
+import (
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/mergelens/mergelens/internal/catalog"
+	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/sys/secret"
+)
+
+// A liveWorkspace finds repositories in the workspace as its files are now, since the inbox
+// can stay open while the user changes them. It reads them only when it must.
+type liveWorkspace struct {
+	path      string // empty if the user has none
+	variables spec.Variables
+
+	mu     sync.Mutex
+	stamp  string // of the files, when they were last read
+	finder *catalog.Finder
+	err    error
+}
+
+func (a *App) liveWorkspace(path string) *liveWorkspace {
+	return &liveWorkspace{path: path, variables: a.values()}
+}
+
+func (w *liveWorkspace) repositoryOf(s pr.Subject) (*spec.Repository, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if stamp := stampOf(w.path); stamp != w.stamp {
+		w.stamp = stamp
+		w.finder, w.err = catalog.NewFinder(w.path, w.variables, catalog.Choices{}, &secret.Keyring{})
+	}
+	if w.err != nil {
+		return nil, w.err
+	}
+	return w.finder.Recorded(s)
+}
+
+// stampOf changes when a file of a workspace does. It is never empty.
+func stampOf(path string) string {
+	files, _ := spec.Files(path) // loading reports the error
+	stamp := fmt.Sprintln(files)
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			stamp += fmt.Sprintln(info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamp
+}
