@@ -105,9 +105,7 @@ func (a *Applier) Apply(ctx context.Context, changes []plan.Entry) []plan.Outcom
 				return nil
 			}
 			t := a.newTask(change)
-			ctx, charge := a.CountCalls(ctx, t.c.Repository.Account)
-			defer charge()
-			outcomes[i] = t.conclude(ctx, t.run(ctx))
+			outcomes[i] = t.run(ctx, t.carryOut)
 			return nil
 		})
 	}
@@ -144,14 +142,17 @@ func (a *Applier) newTask(change plan.Entry) *task {
 	}
 }
 
-func (t *task) run(ctx context.Context) error {
+// run does the task's work under the pull request's lease, and reports the outcome.
+func (t *task) run(ctx context.Context, work func(context.Context) error) plan.Outcome {
+	ctx, charge := t.CountCalls(ctx, t.c.Repository.Account)
+	defer charge()
 	if err := context.Cause(ctx); err != nil {
-		return err
+		return t.conclude(ctx, err)
 	}
-	return t.Store.WithRecord(ctx, t.c.PullRequest.Key, func(lease *state.Lease, record pr.Record) error {
+	return t.conclude(ctx, t.Store.WithRecord(ctx, t.c.PullRequest.Key, func(lease *state.Lease, record pr.Record) error {
 		t.lease, t.c.Record = lease, record
-		return t.carryOut(ctx)
-	})
+		return work(ctx)
+	}))
 }
 
 func (t *task) carryOut(ctx context.Context) error {

@@ -140,7 +140,7 @@ func (t *task) pause(ctx context.Context, recipient string, outage *reviewers.Un
 		t.unavailable = map[string]*reviewers.UnavailableError{}
 	}
 	t.unavailable[recipient] = outage
-	return t.Store.Pause(ctx, state.Recipient(recipient), pr.NewPause(t.Clock.Now(), outage.Until, outage.Reason))
+	return t.storePause(ctx, recipient, outage)
 }
 
 func (t *task) reviewerOutage() error {

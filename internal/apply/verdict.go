@@ -11,7 +11,6 @@ import (
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/post"
 	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/state"
 )
 
 // A Choice is what the user said when they asked for one draft to be posted.
@@ -58,12 +57,7 @@ type Judgement struct {
 func (a *Applier) Judge(ctx context.Context, e plan.Entry, j Judgement) plan.Outcome {
 	e.Action = plan.Post
 	t := a.newTask(e)
-	ctx, charge := a.CountCalls(ctx, t.c.Repository.Account)
-	defer charge()
-	return t.conclude(ctx, t.Store.WithRecord(ctx, t.c.PullRequest.Key, func(lease *state.Lease, record pr.Record) error {
-		t.lease, t.c.Record = lease, record
-		return t.judge(ctx, j)
-	}))
+	return t.run(ctx, func(ctx context.Context) error { return t.judge(ctx, j) })
 }
 
 func (t *task) judge(ctx context.Context, j Judgement) error {

@@ -51,6 +51,12 @@ func (r *Repository) Accesses() []*Access {
 	return slices.DeleteFunc([]*Access{&r.Access, &r.Second}, func(a *Access) bool { return a.Recipient == "" })
 }
 
+// OnlyReviews reports whether the first reviewer can do nothing but review, because it has
+// no model or takes no prompt.
+func (r *Repository) OnlyReviews() bool {
+	return r.Recipient == "" || r.Reviewer.Protocol == spec.OpenMergeLens
+}
+
 // CheckConsent fails unless each reviewer that would get the code has consent.
 func (r *Repository) CheckConsent() error {
 	var lacking []string
