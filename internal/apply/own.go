@@ -93,7 +93,7 @@ func (w *World) draftToWrite(ctx context.Context, repo *spec.Repository, r *pr.R
 	}
 	d := w.newOwnDraft(repo, p, mergeBase)
 	if waits {
-		d.Content = w.carry(ctx, w.diffJob(repo, p, mergeBase), r.Posts, old, d.Content)
+		d.Content = w.carry(ctx, w.diffJob(repo, p, mergeBase), *r, old, d.Content)
 	}
 	// The user may have more to say on a commit whose review is posted.
 	c := plan.Case{Repository: &plan.Repository{Repository: repo}, PullRequest: p, Record: pr.Record{Posts: r.Posts}, Replace: true}
@@ -172,10 +172,10 @@ func CheckVersion(r pr.Record, d pr.Draft, seen pr.Digest) error {
 
 // carry returns c with what the user wrote in an old draft. It leaves out the comments
 // that a post which broke off has made public, since they would be posted again.
-func (w *World) carry(ctx context.Context, job review.Job, posts []pr.Post, old pr.Draft, c pr.Content) pr.Content {
+func (w *World) carry(ctx context.Context, job review.Job, r pr.Record, old pr.Draft, c pr.Content) pr.Content {
 	unposted := old
 	unposted.Findings = slices.DeleteFunc(slices.Clone(old.Findings), func(f pr.Finding) bool {
-		return plan.ShowsFinding(job.PullRequest, posts, old, f.ID)
+		return plan.ShowsFinding(job.PullRequest, r, old, f.ID)
 	})
 	return review.Carry(ctx, w.Locator, job, unposted, c)
 }
@@ -187,7 +187,7 @@ func (t *task) carryOver(ctx context.Context, job review.Job, d pr.Draft) pr.Dra
 		return d
 	}
 	// The review is paid for, so an interrupt must not lose it.
-	d.Content = t.withinForge(job.Repository, t.carry(context.WithoutCancel(ctx), job, t.c.Record.Posts, old, d.Content))
+	d.Content = t.withinForge(job.Repository, t.carry(context.WithoutCancel(ctx), job, t.c.Record, old, d.Content))
 	d.Status = draft.Initial(true, false)
 	return d
 }

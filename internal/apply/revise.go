@@ -112,7 +112,7 @@ func (w *World) keepsPublic(ctx context.Context, repo *spec.Repository, r pr.Rec
 		return fmt.Errorf("see which comments are public already: %w", err)
 	}
 	for i, f := range before.Findings {
-		if slices.ContainsFunc(changed, func(c pr.Comment) bool { return c.Finding == f.ID }) && plan.ShowsFinding(p, r.Posts, before, f.ID) {
+		if slices.ContainsFunc(changed, func(c pr.Comment) bool { return c.Finding == f.ID }) && plan.ShowsFinding(p, r, before, f.ID) {
 			return fmt.Errorf("finding %d is public already, from a post that was interrupted; edit or delete that comment at %s", i+1, p.URL)
 		}
 	}

@@ -154,6 +154,14 @@ func readFinding(id pr.Digest, text string, inSummary bool) Recalled {
 	return r
 }
 
+// HasHeadline reports whether a comment has a severity and a title. The user may have written
+// something before them on the forge.
+func HasHeadline(body string) bool {
+	_, rest, _ := strings.Cut(body, "**[")
+	fields := headlineFields.Get().FindStringSubmatch("**[" + rest)
+	return fields != nil && strings.TrimSpace(fields[2]) != ""
+}
+
 // readPlace reads the line that says where a finding in a summary belongs.
 func readPlace(line string) (path string, number int, ok bool) {
 	rest := strings.TrimLeft(line, "`")

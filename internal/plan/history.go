@@ -71,14 +71,6 @@ func (c *Case) publicNote() string {
 	}
 }
 
-// IsPublic reports whether the forge shows a finding on a head as a comment of its own.
-func IsPublic(p pr.PullRequest, head pr.Commit, finding pr.Digest) bool {
-	return slices.ContainsFunc(p.Reviews, func(r pr.Review) bool {
-		m, ok := comment.ParseMarker(r.Body)
-		return ok && !r.Unsent && !m.IsSummary() && m.Head == head && m.Finding == finding
-	})
-}
-
 // Baseline returns the published review that a new one can build on, if any.
 func (c *Case) Baseline() pr.Baseline {
 	var latest pr.Post

@@ -8,18 +8,41 @@ import (
 )
 
 // ShowsFinding reports whether the forge shows a finding of a draft as a comment of its own.
-// An ID names only the code, and the user may say something new about the same code. So
-// a comment in their words counts only if it was sent with those words.
-func ShowsFinding(p pr.PullRequest, posts []pr.Post, d pr.Draft, id pr.Digest) bool {
-	if !slices.ContainsFunc(d.Findings, func(f pr.Finding) bool { return f.ID == id && (f.Own || f.Reworded) }) {
-		return IsPublic(p, d.Head, id)
-	}
+// An ID names only the code, and the user and the reviewer may say different things about the
+// same code. So a finding in the user's words counts only if it was sent with those words, and
+// a comment that the user added does not stand for a finding of the reviewer's.
+func ShowsFinding(p pr.PullRequest, record pr.Record, d pr.Draft, id pr.Digest) bool {
+	f := findingOf(d, id)
 	words, inline := bodyOf(d.Text, id)
-	return inline && slices.ContainsFunc(p.Reviews, func(r pr.Review) bool {
-		m, ok := comment.ParseMarker(r.Body)
-		return ok && !r.Unsent && !m.IsSummary() && m.Head == d.Head && m.Finding == id &&
-			comment.Unmark(asSent(r, m, posts)) == comment.Unmark(words)
+	return slices.ContainsFunc(p.Reviews, func(r pr.Review) bool {
+		switch m, ok := comment.ParseMarker(r.Body); {
+		case !ok || r.Unsent || m.IsSummary() || m.Head != d.Head || m.Finding != id:
+			return false
+		case f.Own || f.Reworded:
+			return inline && comment.Unmark(asSent(r, m, record.Posts)) == comment.Unmark(words)
+		default:
+			return !addedByUser(r, m, record, words)
+		}
 	})
+}
+
+// addedByUser reports whether the user added a public comment to their draft. If the state does
+// not know its post, it is theirs when it lacks the headline that the reviewer's words have.
+func addedByUser(r pr.Review, m comment.Marker, record pr.Record, reviewers string) bool {
+	for _, p := range record.Posts {
+		if d, ok := record.Draft(p.Draft); ok && p.ID == m.Post {
+			return findingOf(d, m.Finding).Own
+		}
+	}
+	return comment.HasHeadline(reviewers) && !comment.HasHeadline(r.Body)
+}
+
+// findingOf returns a zero finding if the draft has none with that ID.
+func findingOf(d pr.Draft, id pr.Digest) pr.Finding {
+	if i := slices.IndexFunc(d.Findings, func(f pr.Finding) bool { return f.ID == id }); i >= 0 {
+		return d.Findings[i]
+	}
+	return pr.Finding{}
 }
 
 // asSent prefers the journal's copy of a comment, since the forge's may have been edited.

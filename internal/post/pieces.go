@@ -65,8 +65,9 @@ func (s *session) public() (n int) {
 // isPlaced reports whether a finding's comment has been written by itself: by this
 // post, or by an earlier one of this head that was given up half way.
 func (s *session) isPlaced(finding pr.Digest) bool {
-	posts := append([]pr.Post{s.post}, s.Case.Record.Posts...)
-	return slices.Contains(s.post.Placed, finding) || plan.ShowsFinding(s.Case.PullRequest, posts, s.Draft, finding)
+	record := s.Case.Record
+	record.Posts = append([]pr.Post{s.post}, record.Posts...)
+	return slices.Contains(s.post.Placed, finding) || plan.ShowsFinding(s.Case.PullRequest, record, s.Draft, finding)
 }
 
 // notePlaced notes that the comment of the last write is on the forge.
