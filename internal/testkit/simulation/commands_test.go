@@ -15,6 +15,8 @@ func (h *history) startCommand() {
 	target, n := pick(h, h.forge.pulls...), h.rand.IntN(100)
 	named := []string{target.String()}
 	switch {
+	case len(target.summaries)+len(target.threads()) > 0 && h.chance(h.talking):
+		h.startTalk(target)
 	case target.opened.draft != nil && h.chance(30):
 		h.startInboxPost(target)
 	case h.isUnposted(target) && h.chance(h.ownWork):
@@ -87,7 +89,7 @@ func (p *process) unrequested() (sights []*sight) {
 		if e.Case == nil {
 			continue
 		}
-		if seen := p.seen[p.h.forge.find(e.Case.PullRequest.Ref)]; seen.request == 0 {
+		if seen := p.seen[p.h.forge.find(e.Case.PullRequest.Ref)]; !seen.showsRequest() {
 			sights = append(sights, seen)
 		}
 	}
@@ -112,6 +114,7 @@ func (p *process) confirm(ctx context.Context, _ plan.Entry, shown pr.Draft) boo
 func (p *process) Done(o plan.Outcome) {
 	if !p.dead {
 		p.endAttempt(o)
+		p.noteAnswers(o)
 		p.noteRefusal(o)
 		p.h.note(string(o.Action)+": "+string(o.Result), "%s, %s: %q", p.name, o.Address, o.Reason)
 	}

@@ -112,7 +112,7 @@ func (d drafter) Run(ctx context.Context, job review.Job) (review.Result, error)
 	if err != nil {
 		return review.Result{}, err
 	}
-	delete(d.state.bills.wasted, revision{p, job.PullRequest.Head})
+	delete(d.state.bills.wasted, revision{pull: p, head: job.PullRequest.Head})
 	return review.Result{Content: d.newDraft(p, job).content, ByModel: true}, nil
 }
 
@@ -123,7 +123,19 @@ func (d drafter) pay(ctx context.Context, p *pull, job review.Job, store func() 
 	if d.state.paid[bill] && !d.isAsked(p) {
 		d.h.violate(paidOnce, "%s pays again for %s at %s", d.name, p, seen.head)
 	}
-	d.judgeBill(revision{p, job.PullRequest.Head})
+	d.judgeBill(revision{pull: p, head: job.PullRequest.Head})
+	if err := d.work(ctx, job); err != nil {
+		return err
+	}
+	if err := store(); err != nil {
+		return err
+	}
+	d.state.paid[bill] = true
+	return nil
+}
+
+// work is a run of the model, which may be killed, be throttled or fail.
+func (d drafter) work(ctx context.Context, job review.Job) error {
 	if err := job.Working(ctx, pr.Disclosure{ID: "pass", Paths: []string{"a.go"}}); err != nil {
 		return err
 	}
@@ -141,10 +153,6 @@ func (d drafter) pay(ctx context.Context, p *pull, job review.Job, store func() 
 		d.h.note("failed review", "%s", d.name)
 		return errors.New("the model gave no review")
 	}
-	if err := store(); err != nil {
-		return err
-	}
-	d.state.paid[bill] = true
 	return nil
 }
 
@@ -176,10 +184,18 @@ func (p *process) newDraft(target *pull, job review.Job) *draft {
 
 	d.content.Summary = fmt.Sprintf("Summary of draft %d.", d.id)
 	for i, line := range h.linesOfFindings() {
+		// Two drafts of a head find the same faults, unless those have been posted.
+		id := pr.Digest(fmt.Sprintf("finding-%d-%d", target.summariesOn(head), i))
+		if h.idsByLine {
+			id = pr.Digest(fmt.Sprintf("line-%d-0", line))
+		}
+		if p.recallsWithdrawal(target, job, id) {
+			h.note("withdrawal recalled", "%s", id)
+			continue
+		}
 		at := pr.Position{Head: line}
 		d.content.Findings = append(d.content.Findings, pr.Finding{
-			// Two drafts of a head find the same faults, unless those have been posted.
-			ID: pr.Digest(fmt.Sprintf("finding-%d-%d", target.summariesOn(head), i)), Placement: pr.Inline,
+			ID: id, Placement: pr.Inline,
 			Claim:  pr.Claim{Path: "a.go", Line: line, Severity: pr.Major, Title: "Fault", Comment: fmt.Sprintf("Finding %d of draft %d.", i, d.id)},
 			Anchor: &pr.Anchor{Path: "a.go", Side: pr.HeadSide, Start: at, End: at},
 		})

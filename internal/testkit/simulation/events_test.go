@@ -24,6 +24,8 @@ func (h *history) act(mayRun bool) {
 		if mayRun && len(h.processes) < maxProcesses {
 			h.startCommand()
 		}
+	case h.talking > 0 && h.chance(30):
+		h.converse(pick(h, h.forge.pulls...))
 	case n < 55:
 		h.mishap()
 	case n < 93:
@@ -65,11 +67,15 @@ func (h *history) mishap() {
 func (h *history) loseState() {
 	h.note("state lost", "")
 	h.state.lost, h.state = true, h.newFolder()
+	for _, p := range h.forge.pulls {
+		p.forgetCleared()
+	}
 }
 
 func (h *history) changePull(p *pull) {
 	p.updatedAt = h.now
 	switch n := h.rand.IntN(100); {
+	case p.state == pr.Merged:
 	case p.state != pr.Open && n < 60:
 		p.state = pr.Open
 		h.note("reopen", "%s", p)
@@ -79,13 +85,14 @@ func (h *history) changePull(p *pull) {
 		h.moveBase(p)
 	case n < 44:
 		h.retarget(p)
-	case n < 50 && p.request != 0:
+	case n < 50 && p.showsRequest():
 		p.request = 0
 		h.note("request withdrawn", "%s", p)
 	case n < 72:
 		h.request(p)
 	case n < 78:
 		p.state = pr.Closed
+		p.forgetCleared()
 		h.note("close", "%s", p)
 	case n < 82:
 		h.open(p.repo)
@@ -102,7 +109,7 @@ func (h *history) open(repo *repository) {
 	f := &h.forge
 	p := &pull{
 		repo: repo, number: pr.Number(strconv.Itoa(f.next())), state: pr.Open, head: f.newCommit(), base: f.newCommit(),
-		updatedAt: h.now, failures: map[pr.Commit]int{},
+		updatedAt: h.now, failures: map[pr.Commit]int{}, talk: talk{withdrawn: map[pr.Digest]bool{}},
 	}
 	p.heads, p.mergeBases = []pr.Commit{p.head}, map[pr.Commit]pr.Commit{p.base: p.base}
 	f.pulls = append(f.pulls, p)

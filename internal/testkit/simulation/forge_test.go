@@ -57,6 +57,8 @@ type repository struct {
 }
 
 type pull struct {
+	talk
+
 	repo   *repository
 	number pr.Number
 	state  pr.State
@@ -90,6 +92,8 @@ type item struct {
 	given   bool      // it is a verdict by itself, or its message
 	draft   *draft    // that it is a piece of
 	finding pr.Digest // set for a comment by itself
+	own     bool      // that comment is one that the user added to a draft
+	threads []*thread // of its inline comments
 	answers int       // the request that was open all the way from its drafting
 }
 
@@ -140,6 +144,11 @@ func (p *pull) summariesOf(d *draft) (n int) {
 // shows reports whether a finding is there as a comment by itself.
 func (p *pull) shows(head pr.Commit, finding pr.Digest) bool {
 	return p.has(func(it item) bool { return it.finding == finding && it.Commit == head })
+}
+
+// showsModels is like shows, but for the user's own comment, which may have a finding's ID.
+func (p *pull) showsModels(head pr.Commit, finding pr.Digest) bool {
+	return p.has(func(it item) bool { return it.finding == finding && it.Commit == head && !it.own })
 }
 
 func (f *forge) next() int {

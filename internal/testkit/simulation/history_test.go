@@ -30,10 +30,12 @@ type history struct {
 
 	faults   int // how likely they are, in percent
 	ownWork  int // how likely the user is to write in a draft, in percent
+	talking  int // how likely they are to deal with the threads, in percent
 	diskFull bool
 	stepwise bool // processes pause wherever they can
 
 	findingLines []int // of every draft, unless it is nil
+	idsByLine    bool  // a finding has the ID that the user's first comment on its line gets
 
 	lines      []string
 	happened   map[string]int
@@ -75,11 +77,15 @@ func (h *history) begin() {
 	h.workspace.perDay = pick(h, 2, 100, 100)
 	h.setTrigger()
 	h.setPost()
+	if h.talking = pick(h, 0, 0, 0, 0, 0, 60); h.talking > 0 {
+		h.workspace.draftsAnswers = h.chance(60)
+		h.beginTalk()
+	}
 }
 
 // misbehave mixes a few runs with all that can happen to them.
 func (h *history) misbehave() {
-	runs, busy, lagging := 2+h.rand.IntN(5)+h.ownWork/15, pick(h, 8, 15, 30), pick(h, 0, 90)
+	runs, busy, lagging := 2+h.rand.IntN(5)+h.ownWork/15+h.talking/20, pick(h, 8, 15, 30), pick(h, 0, 90)
 	for h.violations == nil && (h.started < runs || len(h.processes)+len(h.forge.flights) > 0) {
 		idle := len(h.processes) == 0
 		orphaned := idle && len(h.forge.flights) > 0 // the most dangerous time for a run

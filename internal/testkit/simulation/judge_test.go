@@ -54,6 +54,7 @@ func (p *process) judgeSubmit(target *pull, shown pr.PullRequest, d *draft, text
 	p.judgeUnsent(seen)
 	p.judgeWanted(seen, d)
 	p.judgeWords(seen, d, text)
+	p.judgeWithdrawn(d, text)
 	p.judgeRead(d)
 	p.judgeOwnDraft(d)
 	p.judgeVersion(d)
@@ -86,6 +87,7 @@ func (p *process) judgeWanted(seen *sight, d *draft) {
 	case d.hold != free:
 		p.h.violate(wanted, "%s writes %s, which waits for the user", p.name, d)
 	case d.asked || p.workspace.trigger != spec.OnRequest:
+	case seen.cleared != 0: // nobody can withdraw a request that the forge does not show
 	case seen.request == 0:
 		p.h.violate(wanted, "%s writes %s with no request", p.name, d)
 	case answered:
@@ -108,7 +110,7 @@ func (p *process) judgeWords(seen *sight, d *draft, text pr.Text) {
 			continue
 		}
 		known += copies
-		if seen.shows(d.head, f.ID) {
+		if seen.showsModels(d.head, f.ID) {
 			copies++
 		}
 		if copies > 1 {
@@ -132,7 +134,7 @@ func (p *pull) repeatsComment(it item) bool {
 			return p.hasWords(words)
 		}
 	}
-	return p.shows(it.draft.head, it.finding)
+	return p.showsModels(it.draft.head, it.finding)
 }
 
 // judgeLanding judges a write by what is on the forge as it arrives.

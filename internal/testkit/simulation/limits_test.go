@@ -10,10 +10,11 @@ import (
 
 const limitsHold invariant = "the limits hold, however a run ends"
 
-// A revision is one head of a pull request.
+// A revision is one head of a pull request, with a question if the model is to answer one.
 type revision struct {
-	pull *pull
-	head pr.Commit
+	pull     *pull
+	head     pr.Commit
+	question pr.Question
 }
 
 // bills are the runs of the model that one life of the state has paid for.
@@ -29,10 +30,15 @@ func (p *process) judgeBill(t revision) {
 	if p.request.Intent == plan.ReviewAndPost {
 		return
 	}
-	b, day := p.state.bills, plan.StartOfDay(p.h.now)
+	b := p.state.bills
 	if b.wasted[t]++; b.wasted[t] > attempts {
 		p.h.violate(limitsHold, "%s pays for attempt %d at %s", p.name, b.wasted[t], t.head)
 	}
+	p.judgeDay()
+}
+
+func (p *process) judgeDay() {
+	b, day := p.state.bills, plan.StartOfDay(p.h.now)
 	if b.byDay[day]++; b.byDay[day] > p.workspace.perDay {
 		p.h.violate(limitsHold, "%s pays for review %d of the day", p.name, b.byDay[day])
 	}
@@ -42,10 +48,10 @@ func (p *process) judgeBill(t revision) {
 // one never is.
 func (p *process) Step(e plan.Entry, step string) {
 	p.action = e.Action
-	if step != "starting" || p.dead {
+	if step != "starting" || p.dead || e.Action == plan.Answer {
 		return
 	}
-	p.attempt = revision{p.h.forge.find(e.Case.PullRequest.Ref), e.Head}
+	p.attempt = revision{pull: p.h.forge.find(e.Case.PullRequest.Ref), head: e.Head}
 	p.attempt.pull.failures[e.Head]++
 	if p.replaces(p.attempt.pull) {
 		delete(p.state.bills.wasted, p.attempt)

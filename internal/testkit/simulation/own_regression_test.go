@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/reconcile"
 )
 
 // brokenOff returns a history in which the post of the user's comment on line 1 was given
@@ -74,6 +75,42 @@ func TestAPublicCommentIsNotPostedAgainAfterAPush(t *testing.T) {
 	}
 	h.settle()
 	if n := p.remarks(); n != 1 || len(p.summaries) != 1 {
+		t.Errorf("%d comments and %d summaries are on the forge, want one of each", n, len(p.summaries))
+	}
+}
+
+func TestAFindingIsNotTakenForAPublicCommentOnItsCode(t *testing.T) {
+	for name, forget := range map[string]func(*history, *pull){
+		"discarded":  (*history).startDiscard,
+		"state lost": func(h *history, _ *pull) { h.loseState() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			h, p := brokenOff(t)
+			forget(h, p)
+			h.drain()
+			h.findingLines, h.idsByLine = []int{1}, true
+			h.newProcess(reconcile.Request{Replace: []string{p.String()}}).startPass("apply -replace", "")
+			h.drain()
+			if n := len(p.threads()); n != 2 || len(p.summaries) != 1 {
+				t.Errorf("%d comments and %d summaries are on the forge, want 2 and 1", n, len(p.summaries))
+			}
+		})
+	}
+}
+
+func TestAFindingThatIsPublicIsNotPostedAgainAfterLostState(t *testing.T) {
+	h, p := script(t)
+	h.forge.kind, h.findingLines = kinds[2], []int{1}
+	h.sabotage = rewriting(func(text pr.Text, send sender) (pr.Review, error) {
+		p.state = pr.Closed
+		return send(text)
+	})
+	h.applyTimes(1)
+	h.sabotage, p.state = nil, pr.Open
+	p.items[0].Body = "On second thought: " + p.items[0].Body
+	h.loseState()
+	h.settle()
+	if n := len(p.threads()); n != 1 || len(p.summaries) != 1 {
 		t.Errorf("%d comments and %d summaries are on the forge, want one of each", n, len(p.summaries))
 	}
 }

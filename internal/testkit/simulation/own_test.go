@@ -105,6 +105,9 @@ func (h *history) startRevision(target *pull) {
 			switch f := stored.Findings[i]; {
 			case f.Placement == pr.Withheld:
 				kind, gone, added = "restored", f.Comment, f.Comment
+				if target.withdrawn[f.ID] {
+					target.withdrawn[f.ID] = false
+				}
 				c, err = edit.Restore(stored.Content, []int{i + 1})
 			case h.chance(60):
 				kind, gone, added = "reworded", f.Comment, h.newRemark()

@@ -40,6 +40,7 @@ type process struct {
 	opened      view   // that it is to post from the inbox
 	adding      string // the words of draft add
 	approved    *draft // that the user last said yes to
+	wantsAnswer bool   // it is reply -draft
 	cannotFetch bool   // git failed when it last followed comments
 
 	// These are as they were at its start.
@@ -49,10 +50,12 @@ type process struct {
 
 	names map[*repository]string // when it planned
 	seen  map[*pull]*sight
+	heard map[*pull]int // the forge's serial when it last read the threads
 	plan  plan.Plan
 
-	action  plan.Action // that it is carrying out
-	attempt revision    // that it is reviewing
+	action   plan.Action // that it is carrying out
+	attempt  revision    // that it is reviewing
+	answered []question  // in that action
 
 	resumed, paused chan struct{}
 	interrupt       context.CancelFunc
@@ -66,7 +69,7 @@ func (h *history) newProcess(request reconcile.Request) *process {
 	p := &process{
 		h: h, name: fmt.Sprint("run ", h.started), request: request,
 		workspace: h.workspace, state: h.state, meant: maps.Clone(h.state.meant), seen: map[*pull]*sight{},
-		names:   map[*repository]string{},
+		names: map[*repository]string{}, heard: map[*pull]int{},
 		resumed: make(chan struct{}), paused: make(chan struct{}),
 	}
 	p.workspace.declared = slices.Clone(p.workspace.declared)

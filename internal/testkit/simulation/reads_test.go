@@ -72,8 +72,12 @@ func (c client) Observe(ctx context.Context, q providers.Query) (o providers.Obs
 			c.names[p.repo] = p.repo.name
 			isThis := func(ref pr.Ref) bool { return f.find(ref) == p }
 			scope, asked := scopes[p.repo.name]
-			listed := p.state == pr.Open && (p.request != 0 || scope == providers.All || scope == providers.Followed && len(p.items) > 0)
+			listed := p.state == pr.Open && (p.showsRequest() || scope == providers.All || scope == providers.Followed && len(p.items) > 0)
+			watch, watched := q.Watched[p.ref().Key]
 			switch sighting := (providers.Sighting{Ref: p.ref()}); {
+			case watched && (p.state != pr.Open || watch.Changed(p.updatedAt)):
+				c.h.happened["watched change"]++
+				o.PullRequests = append(o.PullRequests, c.show(p))
 			case listed && asked && q.Settled[p.ref().Key].Head == p.head && q.Settled[p.ref().Key].BaseBranch == p.branch():
 				c.h.happened["settled head"]++
 				o.Settled = append(o.Settled, sighting)
@@ -135,7 +139,7 @@ func (c client) show(p *pull) pr.PullRequest {
 		UpdatedAt: p.updatedAt, Additions: 1,
 	}
 	switch {
-	case p.request == 0:
+	case !p.showsRequest():
 	case c.h.forge.BlindRequests:
 		shown.Requests = []pr.Request{{}}
 	default:

@@ -45,6 +45,7 @@ func (p *process) noteStored(stored pr.Draft) {
 		h.byID[stored.ID] = d
 	}
 	if d.storedAs != "" {
+		h.followWithdrawals(d, stored)
 		return
 	}
 	old := p.state.newest[d.pull]

@@ -23,6 +23,11 @@ type flaws struct {
 
 	garbles        *strings.Replacer // changes the drafts that it stores
 	forgetsVersion bool              // it does not say which one the user has read
+
+	hides              func(pr.Remark) bool // the replies that its forge leaves out
+	wrapsReplies       bool                 // its forge shows each reply as a review too
+	answersItself      bool                 // its reviewer sends the answers that it drafts
+	forgetsWithdrawals bool                 // its reviewer does not look for them
 }
 
 func TestABrokenProtocolIsCaught(t *testing.T) {
@@ -87,6 +92,13 @@ func TestABrokenProtocolIsCaught(t *testing.T) {
 				`"settings":""`, `"settings":"`+string(settings)+`"`)
 		}},
 		{"the inbox forgets what was read", readVersion, func(p *process) { p.forgetsVersion = true }},
+		{"the forge hides our replies", repliedOnce, func(p *process) { p.hides = func(r pr.Remark) bool { return r.Own } }},
+		{"the forge hides the author's replies", repliesRead, func(p *process) { p.hides = func(r pr.Remark) bool { return !r.Own } }},
+		{"the forge shows a reply as a review", converges, func(p *process) { p.wrapsReplies = true }},
+		{"the reviewer sends its answer", attended, func(p *process) { p.answersItself = true }},
+		{"withdrawals are forgotten", staysWithdrawn, func(p *process) { p.forgetsWithdrawals = true }},
+		{"answers are forgotten", paidOnce, func(p *process) { p.forgets = "INSERT INTO answers" }},
+		{"waits do nothing after a reply", repliedOnce, func(p *process) { p.world.Clock = impatient{p} }},
 
 		// The assumptions are needed.
 		{"a write lands a second too late", postedOnce, func(p *process) { p.lateness = time.Second }},

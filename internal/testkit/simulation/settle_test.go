@@ -56,15 +56,21 @@ func (h *history) settleRound() (empty bool) {
 			empty = false
 		}
 	}
+	if empty {
+		h.judgeWaiting(run.plan)
+	}
 	return empty
+}
+
+func (h *history) isDeclared(p *pull) bool {
+	return slices.ContainsFunc(h.workspace.declared, func(d declaration) bool { return d.repo == p.repo })
 }
 
 // isDue reports whether a pull request surely still needs a review.
 func (h *history) isDue(p *pull) bool {
-	declared := slices.ContainsFunc(h.workspace.declared, func(d declaration) bool { return d.repo == p.repo })
 	reviewed := slices.ContainsFunc(p.summaries, func(it item) bool { return it.Commit == p.head && it.draft.target == p.target }) ||
 		p.has(func(it item) bool { return it.byHand && it.Commit == p.head })
-	if !declared || p.rejection != noRejection || p.state != pr.Open || reviewed || slices.Contains(p.discarded, p.head) || p.failures[p.head] >= attempts {
+	if !h.isDeclared(p) || p.rejection != noRejection || p.state != pr.Open || reviewed || slices.Contains(p.discarded, p.head) || p.failures[p.head] >= attempts {
 		return false
 	}
 	switch h.workspace.trigger {

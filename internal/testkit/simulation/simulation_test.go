@@ -33,6 +33,10 @@ var expected = []string{
 	"carried on its diff", "comment followed", "rewording followed", "out of date",
 	"read version sent", "other draft refused", "other words refused", "approve with a draft", "request_changes with a draft", "comment with a draft",
 	"consent withdrawn", "declared anew", "trigger set", "post set", "prompt set",
+	// In the threads.
+	"author replies", "author resolves", "merge", "watched change", "reply landed", "plain reply landed", "reply again", "reply was there",
+	"resolved by a reply", "withdrawn", "withdrawn from a draft", "withdrawal recalled", "unread reply", "reply clears request",
+	"reply waits", "leftover of a reply", "resume: replied", "answer by apply", "reply -draft", "answer edited", "answer discarded", "answer sent",
 	// Faults.
 	"crash", "crash in a pass", "throttled", "crash in a write", "interrupt", "stall", "all stand still", "overlap", "disk full", "failed commit", "state lost",
 	"failed read", "failed review", "rate limit", "slow write", "lost write", "lost reply", "late write", "refused write",

@@ -27,6 +27,7 @@ type folder struct {
 
 	// The rest is what the model knows that the product has been told.
 	paid     map[payment]bool
+	answered map[question]bool
 	bills    bills
 	newest   map[*pull]*draft
 	meant    map[string]*repository // by name
@@ -35,7 +36,7 @@ type folder struct {
 
 func (h *history) newFolder() *folder {
 	return &folder{
-		database: h.disks.take(), locks: map[string]*lock{}, newest: map[*pull]*draft{},
+		database: h.disks.take(), locks: map[string]*lock{}, newest: map[*pull]*draft{}, answered: map[question]bool{},
 		paid: map[payment]bool{}, bills: newBills(), meant: map[string]*repository{}, released: map[*pull]int{},
 	}
 }

@@ -18,7 +18,3 @@ func (l locator) Trace(_ context.Context, _ providers.Reader, p pr.PullRequest, 
 	}
 	return traces, nil
 }
-
-func (c client) Discussion(ctx context.Context, _ pr.PullRequest) ([]pr.Thread, error) {
-	return nil, c.read(ctx, func() error { return nil })
-}

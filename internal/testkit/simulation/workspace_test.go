@@ -13,6 +13,8 @@ type workspace struct {
 	post     spec.PostMode
 	prompt   string
 	perDay   int
+
+	draftsAnswers bool
 }
 
 type declaration struct {
@@ -28,6 +30,9 @@ func (w workspace) spec() *spec.Workspace {
 	consent := spec.Consent{Recipient: recipient, Accounts: []string{account.String()}}
 	settings := spec.DefaultSettings()
 	settings.Trigger, settings.Post, settings.Prompt = w.trigger, w.post, w.prompt
+	if w.draftsAnswers {
+		settings.Replies = spec.RepliesDraft
+	}
 	var repos []*spec.Repository
 	for _, d := range w.declared {
 		repos = append(repos, &spec.Repository{Name: d.name, Account: account, Reviewer: reviewer, Settings: settings})

@@ -101,6 +101,8 @@ func (c client) submit(ctx context.Context, shown pr.PullRequest, text pr.Text, 
 		what = string(it.finding)
 	}
 	it.draft, it.Commit, it.words = d, d.head, wordsOf(text)
+	it.threads = h.newThreads(text.Comments)
+	it.own = slices.ContainsFunc(d.content.Findings, func(f pr.Finding) bool { return f.ID == it.finding && f.Own })
 	c.judgeSubmit(p, shown, it.draft, text)
 
 	if h.forge.clears && (anchoredOn(text, refusedLine) || anchoredOn(text, invalidLine)) && h.chance(h.faults) {
@@ -121,7 +123,7 @@ func (c client) submit(ctx context.Context, shown pr.PullRequest, text pr.Text, 
 
 // refuseYetKeep refuses a review's anchors, and stores its summary all the same.
 func (c client) refuseYetKeep(ctx context.Context, p *pull, it item) error {
-	it.Inline, it.words = 0, it.Body
+	it.Inline, it.words, it.threads = 0, it.Body, nil
 	c.h.note("refused yet kept", "%s: summary of %s", c.name, it.draft)
 	c.h.fly(c.h.now.Add(c.h.within(landsAfterRefusal)), func() {
 		if p.unsent() == nil {
@@ -210,16 +212,6 @@ func (c client) DeleteUnsent(ctx context.Context, shown pr.PullRequest, review p
 		}
 		c.h.note("leftover deleted", "%s", p)
 		p.remove(review.ID)
-		return nil
-	})
-}
-
-func (c client) Resolve(ctx context.Context, _ pr.PullRequest, thread string) error {
-	if c.dead {
-		return errKilled
-	}
-	return c.send(ctx, "resolution of "+thread, func() error {
-		c.h.note("resolved", "%s", thread)
 		return nil
 	})
 }
