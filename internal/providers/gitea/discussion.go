@@ -65,21 +65,11 @@ func (p *Provider) Reactions(ctx context.Context, pull pr.PullRequest, threads [
 	if err != nil {
 		return nil, err
 	}
-	found := map[string]pr.Reactions{}
-	for _, t := range threads {
-		if len(t.Remarks) == 0 {
-			continue
-		}
-		path := repoPath(pull.Address.Repo) + "/issues/comments/" + commentIn(t.Remarks[0].URL).String() + "/reactions"
+	return providers.ReactionsOfEach(threads, func(opening pr.Remark) (pr.Reactions, error) {
+		path := repoPath(pull.Address.Repo) + "/issues/comments/" + commentIn(opening.URL).String() + "/reactions"
 		reactions, err := forgehttp.Get[[]reaction](ctx, p.client, path)
-		if err != nil && providers.KindOf(err) != providers.NotFound { // the comment may just have been deleted
-			return nil, err
-		}
-		if sum := count(reactions, self); sum != (pr.Reactions{}) {
-			found[t.ID] = sum
-		}
-	}
-	return found, nil
+		return count(reactions, self), err
+	})
 }
 
 type reaction struct {

@@ -97,20 +97,10 @@ func (p *Provider) Reactions(ctx context.Context, pull pr.PullRequest, threads [
 	if err != nil {
 		return nil, err
 	}
-	found := map[string]pr.Reactions{}
-	for _, t := range threads {
-		if len(t.Remarks) == 0 {
-			continue
-		}
-		awards, err := list[award](ctx, p, mergeRequestPath(pull.Ref)+"/notes/"+url.PathEscape(t.Remarks[0].ID)+"/award_emoji")
-		if err != nil && providers.KindOf(err) != providers.NotFound { // the note may just have been deleted
-			return nil, err
-		}
-		if sum := count(awards, self); sum != (pr.Reactions{}) {
-			found[t.ID] = sum
-		}
-	}
-	return found, nil
+	return providers.ReactionsOfEach(threads, func(opening pr.Remark) (pr.Reactions, error) {
+		awards, err := list[award](ctx, p, mergeRequestPath(pull.Ref)+"/notes/"+url.PathEscape(opening.ID)+"/award_emoji")
+		return count(awards, self), err
+	})
 }
 
 // An award is an emoji that someone has put on a note.
