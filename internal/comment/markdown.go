@@ -42,9 +42,12 @@ func literal(name string) string {
 	return span(textfile.Abridge(name, maxName))
 }
 
-// fenced returns code as a block whose fence nothing in it can close.
+// Fence returns a fence for a code block that nothing in the code can close.
+func Fence(code string) string { return strings.Repeat("`", max(3, longestRun(code)+1)) }
+
+// fenced returns code as a block with such a fence.
 func fenced(info, code string) string {
-	fence := strings.Repeat("`", max(3, longestRun(code)+1))
+	fence := Fence(code)
 	if code != "" && !strings.HasSuffix(code, "\n") {
 		code += "\n"
 	}

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/review/tools"
 	"github.com/mergelens/mergelens/internal/reviewers"
@@ -91,10 +92,7 @@ func (rv *review) adviseOnAnswer(err error) error {
 func withEvidence(a tools.Answer) string {
 	parts := []string{a.Text}
 	for _, c := range a.Evidence {
-		fence := "```"
-		for strings.Contains(c.Quote, fence) {
-			fence += "`"
-		}
+		fence := comment.Fence(c.Quote)
 		parts = append(parts, fmt.Sprintf("`%s:%d`", strings.ReplaceAll(c.Path, "`", "'"), c.Line), fence+"\n"+c.Quote+"\n"+fence)
 	}
 	return strings.Join(parts, "\n\n")

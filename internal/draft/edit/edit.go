@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/pr"
 )
 
@@ -76,10 +77,7 @@ func body(f pr.Finding) string {
 	if f.Suggestion == nil {
 		return normal(f.Comment)
 	}
-	fence := "```"
-	for strings.Contains(*f.Suggestion, fence) {
-		fence += "`"
-	}
+	fence := comment.Fence(*f.Suggestion)
 	code := strings.TrimSuffix(*f.Suggestion, "\n")
 	return normal(fmt.Sprintf("%s\n\n%ssuggestion\n%s\n%[2]s", normal(f.Comment), fence, code))
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
@@ -86,10 +87,8 @@ func quote(messages ...string) string {
 	for _, message := range messages {
 		lines = append(lines, shorten(strings.Join(strings.Fields(message), " "), maxMessage))
 	}
-	text, fence := strings.Join(lines, "\n"), "```"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
+	text := strings.Join(lines, "\n")
+	fence := comment.Fence(text)
 	return "\n\n" + fence + "\n" + text + "\n" + fence
 }
 
