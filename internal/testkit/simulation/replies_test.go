@@ -161,7 +161,7 @@ func (p *process) respond(ctx context.Context, target *pull, e plan.Entry, r *re
 	if r.asked++; r.asked == 1 {
 		target.responses = append(target.responses, r)
 	}
-	h.note("response", "%s: %+v about %s", p.name, r.Response, r.finding)
+	h.note("response", "%s: %q about %s; withdraw %t, resolve %t, read %d", p.name, r.words, r.finding, r.Withdraw, r.Resolve, r.read)
 	switch o := (&apply.Applier{World: p.world, Watcher: p}).Reply(ctx, e, r.Response); {
 	case p.dead:
 	case o.Unread:
