@@ -26,7 +26,7 @@ func replyCommand(ui *console) *cobra.Command {
 			"and repeating the command posts nothing. With -draft, the reviewer checks the replies against the code and writes an answer, " +
 			"which is sent only when you say so.",
 		Example: "  mergelens reply api#42 2 -m \"It can be nil after a timeout.\"\n" +
-			"  mergelens reply api#42 1 -m \"Right, the router recovers from panics.\" -withdraw -resolve -learn\n" +
+			"  mergelens reply api#42 1 -m \"Right, the router recovers.\" -withdraw -learn\n" +
 			"  mergelens reply api#42 3 -draft",
 		Args: arguments(2, 2),
 		RunE: func(c *cobra.Command, args []string) (err error) {

@@ -65,7 +65,7 @@ func TestOnlyWholeItemsCanBeTakenOut(t *testing.T) {
 func TestMuteTakesAnySpellingAndRefusesMistakes(t *testing.T) {
 	with := func(list string) string { return workspace(t, base+"repository \"acme/api\" {\nmute = "+list+"\n}") }
 	equal(t, load(t, with(`[" Style ", "Docs", "layer-violation", "i18n"]`)).Repositories[0].Mute, []string{"style", "documentation", "layer_violation", "i18n"})
-	for list, want := range map[string]string{`["stlye"]`: `Did you mean "style"?`, `["nits"]`: "min_severity", `["style, tests"]`: "its own quotes"} {
+	for list, want := range map[string]string{`["styl"]`: `Did you mean "style"?`, `["nits"]`: "min_severity", `["style, tests"]`: "its own quotes"} {
 		if _, err := spec.Load(with(list), catalog, spec.Variables{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", list, err, want)
 		}

@@ -23,7 +23,7 @@ func TestDefaults(t *testing.T) {
 	equal(t, w.Limits, spec.Limits{ReviewsPerDay: 40, Concurrency: 3, Attempts: 3})
 	equal(t, repo.Settings, spec.Settings{
 		Trigger: spec.OnRequest, Drafts: true, MaxAge: 30 * 24 * time.Hour, WaitForCI: 20 * time.Minute, Post: spec.PostAuto,
-		Attribution: true, ResolveFixed: true, MinSeverity: pr.Minor, MaxComments: 15, MaxChangedLines: 50000, Architecture: spec.ArchitectureRules,
+		Attribution: true, ResolveFixed: true, Replies: "show", MinSeverity: pr.Minor, MaxComments: 15, MaxChangedLines: 50000, Architecture: spec.ArchitectureRules,
 	})
 }
 
@@ -58,6 +58,7 @@ repository "acme/web" {}`))
 		Trigger: spec.OnPush, Teams: []string{"acme/backend"}, SkipAuthors: []string{"dependabot[bot]"},
 		SkipLabels: []string{"do not review"}, MaxAge: 36 * time.Hour, WaitForCI: 20 * time.Minute, Post: spec.PostManual, MinSeverity: pr.Major,
 		Ignore: []string{"Docs/"}, Prompt: "Be brief.", Learnings: "Tabs are fine.", MaxChangedLines: 10, Architecture: spec.ArchitectureRules, Passes: 3,
+		Replies: "show",
 	})
 	equal(t, w.Repositories[1].Ignore, []string{"*.snap"})
 }

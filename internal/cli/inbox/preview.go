@@ -40,7 +40,8 @@ func (c *confirmation) ready(m *model) bool { return c.holds == 0 && m.fits() &&
 
 // otherKey takes a key that is no command. It scrolls, or it may be prose.
 func (c *confirmation) otherKey(m *model, key string) {
-	if c.scroll(key); utf8.RuneCountInString(key) == 1 && !strings.Contains("jkbgG", key) {
+	const scrollLetters = "jkbgG"
+	if c.scroll(key); utf8.RuneCountInString(key) == 1 && !strings.Contains(scrollLetters, key) {
 		c.hold(m, proseTime)
 	}
 }
