@@ -60,6 +60,8 @@ type search struct {
 	searchType string
 	// byName are the searches that a search of a whole owner saves.
 	byName []*search
+	// long says that more than a page of hits is likely. The first request then reads both ends of the list.
+	long bool
 
 	answer[searchPage] // with the last page
 
@@ -97,7 +99,8 @@ func (p *Provider) searchIn(ctx context.Context, q providers.Query, in syntax) [
 // searchesFor returns the searches that cover the repositories. The first is for
 // requests, and is not narrowed, so that its cost is the same for any number.
 func searchesFor(q providers.Query, in syntax) []*search {
-	searches := []*search{{scope: providers.Requested, what: "review requests", terms: "review-requested:@me"}}
+	long := len(q.Watched) > hitsPerPage
+	searches := []*search{{scope: providers.Requested, what: "review requests", terms: "review-requested:@me", long: long}}
 	byOwner := map[string][]string{}
 	for _, repo := range q.Repositories {
 		if repo.Scope == providers.All {
@@ -106,7 +109,7 @@ func searchesFor(q providers.Query, in syntax) []*search {
 		}
 	}
 	if q.Follows() {
-		searches = append(searches, &search{scope: providers.Followed, what: "reviewed pull requests", terms: "reviewed-by:@me"})
+		searches = append(searches, &search{scope: providers.Followed, what: "reviewed pull requests", terms: "reviewed-by:@me", long: long})
 	}
 	for _, owner := range q.Owners {
 		if owner.Scope == providers.All { // no search by name could show a new repository
@@ -140,29 +143,45 @@ func (in syntax) searchesOf(names []string) []*search {
 
 // runSearches reads all the searches a page at a time.
 func (p *Provider) runSearches(ctx context.Context, searches []*search) {
-	for range searchPages {
-		sets := make([]variables, len(searches))
-		for i, s := range searches {
-			sets[i] = variables{
-				"type": cmp.Or(s.searchType, plainSyntax.searchType), "after": s.value.PageInfo.EndCursor,
-				"terms": "is:pr is:open archived:false sort:created-desc " + s.terms,
+	for page := range searchPages {
+		var sets, ends []variables
+		var long, unfinished []*search
+		for _, s := range searches {
+			sets = append(sets, s.variables("created-desc"))
+			if page == 0 && s.long {
+				long, ends = append(long, s), append(ends, s.variables("created-asc"))
 			}
 		}
-		var unfinished []*search
-		for i, a := range ask[searchPage](ctx, p, searchQuery, sets...) {
-			s := searches[i]
+		answers := ask[searchPage](ctx, p, searchQuery, append(sets, ends...)...)
+		for i, s := range searches {
+			a := answers[i]
 			s.value, s.err = a.value, a.err
 			s.viewerID, s.partial = cmp.Or(a.viewerID, s.viewerID), a.partial || s.partial
-			for _, h := range a.value.Hits {
-				if h.ID != "" && !slices.ContainsFunc(s.hits, func(seen hit) bool { return seen.ID == h.ID }) {
-					s.hits = append(s.hits, h)
-				}
+			s.addHits(a.value.Hits)
+			// If the other end could not be read, the next pages make up for it.
+			if j := slices.Index(long, s); j >= 0 && s.value.IssueCount <= 2*hitsPerPage {
+				s.addHits(answers[len(searches)+j].value.Hits)
 			}
-			if a.value.PageInfo.HasNextPage && !s.tooWide() {
+			if a.value.PageInfo.HasNextPage && !s.tooWide() && (page > 0 || len(s.hits) < s.value.IssueCount) {
 				unfinished = append(unfinished, s)
 			}
 		}
 		searches = unfinished
+	}
+}
+
+func (s *search) variables(order string) variables {
+	return variables{
+		"type": cmp.Or(s.searchType, plainSyntax.searchType), "after": s.value.PageInfo.EndCursor,
+		"terms": "is:pr is:open archived:false sort:" + order + " " + s.terms,
+	}
+}
+
+func (s *search) addHits(hits []hit) {
+	for _, h := range hits {
+		if h.ID != "" && !slices.ContainsFunc(s.hits, func(seen hit) bool { return seen.ID == h.ID }) {
+			s.hits = append(s.hits, h)
+		}
 	}
 }
 

@@ -50,13 +50,14 @@ func TestTheRequestsOfAnIdleRunWith200Reviewed(t *testing.T) {
 		o := w.observe(t, q)
 		equal(t, name+": read, settled and requests", []int{len(o.PullRequests), len(o.Settled), len(w.Requests()) - before}, []int{10, settled, requests})
 	}
+	// A run may take one more request, to read the threads of one pull request again. The limit is 6.
 	check("on request", providers.Requested, 0, 4)
-	check("on push", providers.Followed, 190, 5)
+	check("on push", providers.Followed, 190, 4)
 	for _, pull := range pulls {
 		pull.RequestFrom("acme/core")
 	}
-	check("on request, through a team", providers.Requested, 190, 6)
-	check("on push, through a team", providers.Followed, 190, 6)
+	check("on request, through a team", providers.Requested, 190, 5)
+	check("on push, through a team", providers.Followed, 190, 5)
 }
 
 func TestWhatEndsBeingSettled(t *testing.T) {

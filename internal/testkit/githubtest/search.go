@@ -95,6 +95,7 @@ func (c *call) search(args object) any {
 		case "reviewed-by:@me":
 			hits = filter(hits, func(h indexed) bool { return slices.Contains(h.reviewedBy, c.user.login) })
 		case "user:" + organization: // which owns every repository
+		case "sort:created-asc": // as they are
 		case "sort:created-desc":
 			slices.Reverse(hits)
 		default:
