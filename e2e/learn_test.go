@@ -60,12 +60,12 @@ func TestLearningsAreProposedAndAcceptedOneByOne(t *testing.T) {
 	wantText(t, served.Load().(string), "L1> - Old.", remark20, "The export needs this too.", ": dropped", ": added")
 	wantText(t, d.must("learn", "-suggest", d.repo.Name(), "-json"), `"add": "- Declined."`, `"kind": "dropped"`)
 	wantFile(original)
-	if sent := d.disclosures(); len(sent) != runs+2 || strings.Join(sent[runs].Paths, " ") != "a.txt" {
-		t.Errorf("want a disclosure for each run, got %+v", sent)
+	if sent := d.disclosures(); len(sent) != runs+1 || strings.Join(sent[runs].Paths, " ") != "a.txt" {
+		t.Errorf("want one run and its disclosure, got %+v", sent)
 	}
 
 	run := d.atTerminal("learn", "-suggest")
-	wantText(t, run.await("Accept it?"), "sending 2 findings", "1 dropped, 1 added")
+	wantText(t, run.await("Accept it?"), "no new evidence", "Numbers may be words.")
 	save(original + "- Meanwhile.\r\n")
 	run.answer("quit]", "y")
 	run.answer("quit]", "")
@@ -79,12 +79,16 @@ func TestLearningsAreProposedAndAcceptedOneByOne(t *testing.T) {
 		t.Errorf("a declined line is in force:\n%s", listed)
 	}
 
-	// The review and the three runs have used up the day. Without consent, nothing is sent either.
-	d.configure("}\nlimits {\nreviews_per_day = 4")
-	wantText(t, d.fails("learn", "-suggest"), "reviews_per_day = 4 is used up")
+	if out := d.must("learn", "-suggest"); strings.Contains(out, "Proposal") {
+		t.Errorf("a proposal that was answered has come back:\n%s", out)
+	}
+
+	// The review and the run have used up the day. Without consent, nothing is sent either.
+	d.configure("}\nlimits {\nreviews_per_day = 2")
+	wantText(t, d.fails("learn", "-suggest", "-again"), "sending 2 findings", "1 dropped, 1 added", "reviews_per_day = 2 is used up")
 	d.declare("")
 	wantText(t, d.fails("learn", "-suggest"), "you have not allowed")
-	d.wantRuns(runs + 3)
+	d.wantRuns(runs + 1)
 }
 
 func TestMuteAppliesToDraftsThatWait(t *testing.T) {

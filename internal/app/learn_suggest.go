@@ -24,11 +24,16 @@ type Study struct {
 	Own    spec.Learnings // the repository's own lines
 	Access plan.Access    // of its first reviewer
 	Err    error          // why no model can run, if none can
+
+	history *learning.History
 }
 
+// HasNews reports whether the study has evidence that no model has read. If not, none runs.
+func (s Study) HasNews() bool { return !s.history.HasStudied(s.Lessons) }
+
 // Studies returns one for each requested repository that has evidence. No model runs,
-// and no forge is asked.
-func (s *Session) Studies(ctx context.Context, request reconcile.Request) ([]Study, error) {
+// and no forge is asked. With afresh, what earlier runs have read and proposed is ignored.
+func (s *Session) Studies(ctx context.Context, request reconcile.Request, afresh bool) ([]Study, error) {
 	w := s.world.Workspace
 	repos, wants, err := requested(w, request, func(account *spec.Account) ([]*spec.Repository, error) {
 		recorded, err := s.store.Repositories(ctx, account.String())
@@ -58,6 +63,9 @@ func (s *Session) Studies(ctx context.Context, request reconcile.Request) ([]Stu
 			continue
 		}
 		study, err := s.newStudy(repo, evidence)
+		if err == nil && !afresh {
+			study.history, err = s.readHistory(repo)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +90,7 @@ func (s *Session) newStudy(repo *spec.Repository, evidence []state.Evidence) (St
 	allowed := s.world.Repository(&alone)
 	study := Study{
 		Material: learning.NewMaterial(own, common, lessons, repo.Reviewer.Portions(), s.world.Secrets()),
-		Own:      own, Access: allowed.Access, Err: allowed.Err,
+		Own:      own, Access: allowed.Access, Err: allowed.Err, history: &learning.History{},
 	}
 	switch {
 	case study.Err != nil:
@@ -94,10 +102,14 @@ func (s *Session) newStudy(repo *spec.Repository, evidence []state.Evidence) (St
 	return study, nil
 }
 
-// Suggest runs the model of a study, on record and within the limits. It changes no file.
+// Suggest runs the model of a study, on record and within the limits. It changes no learnings.
+// Without new evidence, it returns the earlier proposals that the user has not answered.
 func (s *Session) Suggest(ctx context.Context, study Study) ([]pr.Proposal, pr.Usage, error) {
 	if study.Err != nil {
 		return nil, pr.Usage{}, study.Err
+	}
+	if !study.HasNews() {
+		return study.history.Undecided(study.Material), pr.Usage{}, nil
 	}
 	repo, clock := study.Own.Repository, s.app.Clock
 	budget, err := s.startStudy(ctx, study)
@@ -113,7 +125,14 @@ func (s *Session) Suggest(ctx context.Context, study Study) ([]pr.Proposal, pr.U
 	if outage, ok := errors.AsType[*reviewers.UnavailableError](err); ok {
 		err = errors.Join(err, s.store.Pause(ctx, state.Recipient(study.Access.Recipient), pr.NewPause(clock.Now(), outage.Until, outage.Reason)))
 	}
-	return proposals, usage, err
+	if errors.Is(err, reviewers.ErrOverBudget) {
+		err = fmt.Errorf("%w of $%.2f; raise usd_per_review or usd_per_day, or name one pull request", err, budget.Limit)
+	}
+	if err != nil {
+		return nil, usage, err
+	}
+	defer s.saveHistory(study)
+	return study.history.NoteRun(study.Lessons, proposals), usage, nil
 }
 
 // startStudy counts a run as one review of the day, and returns what it may spend.

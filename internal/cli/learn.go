@@ -16,7 +16,7 @@ import (
 
 func learnCommand(ui *console) *cobra.Command {
 	var request reconcile.Request
-	var all, list, suggest bool
+	var all, list, suggest, again bool
 	c := &cobra.Command{
 		Use:   `learn [ADDRESS] ["CORRECTION"]`,
 		Short: "Add, list or get suggestions for the lines that later reviews follow",
@@ -28,6 +28,8 @@ func learnCommand(ui *console) *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) error {
 			ctx := c.Context()
 			switch request.Targets = args; {
+			case again && !suggest:
+				return errors.New("-again goes only with -suggest")
 			case !list && !suggest:
 				return addLearning(ctx, ui, request, all, args)
 			case list && suggest:
@@ -37,7 +39,7 @@ func learnCommand(ui *console) *cobra.Command {
 			case list:
 				return listLearnings(ctx, ui, request)
 			default:
-				return withSession(ctx, ui, func(s *app.Session) error { return suggestLearnings(ctx, ui, s, request) })
+				return withSession(ctx, ui, func(s *app.Session) error { return suggestLearnings(ctx, ui, s, request, again) })
 			}
 		},
 	}
@@ -46,6 +48,7 @@ func learnCommand(ui *console) *cobra.Command {
 	c.Flags().BoolVar(&all, "all", false, "add it for every repository")
 	c.Flags().BoolVar(&list, "list", false, "show the lines in force, with their files")
 	c.Flags().BoolVar(&suggest, "suggest", false, "have the reviewer propose lines, and ask about each")
+	c.Flags().BoolVar(&again, "again", false, "with -suggest, forget what was read and declined before")
 	return c
 }
 

@@ -26,8 +26,8 @@ type suggesting struct {
 
 var errQuit = errors.New("the user has quit")
 
-func suggestLearnings(ctx context.Context, ui *console, session *app.Session, request reconcile.Request) error {
-	studies, err := session.Studies(ctx, request)
+func suggestLearnings(ctx context.Context, ui *console, session *app.Session, request reconcile.Request, again bool) error {
+	studies, err := session.Studies(ctx, request, again)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func suggestLearnings(ctx context.Context, ui *console, session *app.Session, re
 // announce says what will be sent and to whom, before any of it is.
 func (s *suggesting) announce(studies []app.Study) {
 	for _, study := range studies {
-		if repo := study.Own.Repository; study.Err == nil {
+		if repo := study.Own.Repository; study.Err == nil && study.HasNews() {
 			s.stderr().Say("%s: sending %s (%s), with their code and replies, and %s of learnings to %s (%s).",
 				repo.Address(), english.Plural(len(study.Lessons), "finding", ""), view.LessonTally(study.Lessons),
 				english.Plural(study.Lines, "line", ""), repo.Reviewer, study.Access.Recipient)
@@ -78,6 +78,7 @@ func (s *suggesting) announce(studies []app.Study) {
 
 // study has the model make proposals for one repository, and offers each.
 func (s *suggesting) study(ctx context.Context, study app.Study) error {
+	runs := study.HasNews()
 	proposals, usage, err := s.session.Suggest(ctx, study)
 	if usage.USD > 0 {
 		s.stderr().Say("%s: the run cost about $%.2f.", study.Own.Repository.Address(), usage.USD)
@@ -85,8 +86,10 @@ func (s *suggesting) study(ctx context.Context, study app.Study) error {
 	if err != nil {
 		return err
 	}
-	if len(proposals) == 0 {
-		s.stdout().Say("The model proposes no change for %s.", study.Own.Repository.Address())
+	if address := study.Own.Repository.Address(); !runs {
+		s.stderr().Say("%s: there is no new evidence since the last run, so no model ran. Add -again to run it all the same.", address)
+	} else if len(proposals) == 0 {
+		s.stdout().Say("The model proposes no new change for %s.", address)
 	}
 	for i, p := range proposals {
 		s.doc.Proposals = append(s.doc.Proposals, jsondoc.OfProposal(study.Own, p))
@@ -99,6 +102,7 @@ func (s *suggesting) study(ctx context.Context, study app.Study) error {
 		}
 		if err := s.offer(ctx, study, p); errors.Is(err, spec.ErrLearningGone) {
 			s.Warn(err.Error())
+			s.session.NoteAnswer(study, p, false)
 		} else if err != nil {
 			return err
 		}
@@ -121,6 +125,7 @@ func (s *suggesting) offer(ctx context.Context, study app.Study, p pr.Proposal) 
 	}
 	answer, err := s.ask(ctx, question)
 	var file string
+	scope := study.Own.Repository.Address()
 	switch {
 	case err != nil:
 		return err
@@ -129,15 +134,36 @@ func (s *suggesting) offer(ctx context.Context, study app.Study, p pr.Proposal) 
 	case (answer == "y" || answer == "yes") && !study.Own.InSetting:
 		file, err = s.session.Accept(study, p)
 	case (answer == "a" || answer == "all") && onlyAdds && s.confirmForAll(ctx, study):
+		scope = pr.Address{}
 		file, err = s.session.AcceptForAll(p)
-	default:
+	case answer == "" || answer == "n" || answer == "no":
+		s.session.NoteAnswer(study, p, true)
+		return nil
+	default: // it is offered again by the next run
 		return nil
 	}
-	if err == nil {
-		s.changed = true
-		s.show(func(t view.Text) { t.Say("Saved in %s.", file) })
+	if err != nil {
+		return err
 	}
-	return err
+	s.changed = true
+	s.session.NoteAnswer(study, p, false)
+	s.show(func(t view.Text) { t.Say("Saved in %s.", file) })
+	return s.offerToDrop(ctx, scope, p)
+}
+
+// offerToDrop offers to apply an accepted line to the waiting drafts, if it is about findings
+// that were not wanted. A zero scope means every repository.
+func (s *suggesting) offerToDrop(ctx context.Context, scope pr.Address, p pr.Proposal) error {
+	var unwanted []pr.Finding
+	for _, l := range p.Evidence {
+		if l.Kind != pr.WasMissed && l.Kind != pr.WasReworded {
+			unwanted = append(unwanted, l.Finding)
+		}
+	}
+	if p.Add == "" || len(unwanted) == 0 {
+		return nil
+	}
+	return offerLike(ctx, s.console, scope, p.Add, unwanted...)
 }
 
 func (s *suggesting) confirmForAll(ctx context.Context, study app.Study) bool {

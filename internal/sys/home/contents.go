@@ -35,14 +35,15 @@ func (d Dirs) CacheContents() Contents {
 // StateContents returns what is ours in the state folder.
 func (d Dirs) StateContents() Contents {
 	return Contents{d.State, map[string]string{
-		".":       `state\.db(\.new)?(-wal|-shm|-journal)?`,
-		"edits":   digest + `(\.md)?`,
-		"locks":   digest,
-		"trusted": digest,
-		"notices": digest + `\.(json|lock)`,
-		"pauses":  digest + `\.json`,
-		"reports": `[a-z2-7]{16}\.(json|html)|last-runs|lock`,
-		"logs":    `\d{4}-\d\d-\d\d\.\d{4}\.jsonl`,
+		".":         `state\.db(\.new)?(-wal|-shm|-journal)?`,
+		"edits":     digest + `(\.md)?`,
+		"locks":     digest,
+		"trusted":   digest,
+		"notices":   digest + `\.(json|lock)`,
+		"pauses":    digest + `\.json`,
+		"proposals": digest + `\.json`,
+		"reports":   `[a-z2-7]{16}\.(json|html)|last-runs|lock`,
+		"logs":      `\d{4}-\d\d-\d\d\.\d{4}\.jsonl`,
 	}}
 }
 
