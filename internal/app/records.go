@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/spec"
@@ -35,9 +36,9 @@ func (a *App) OpenRecords(ctx context.Context, account string) (*Records, error)
 	}
 	var store *state.Store
 	if declared.Shared() {
-		store, err = a.warnIfLost(state.OpenPostgresToRead(ctx, declared.URL.Read, dirs.State))
+		store, err = a.openState(func() (*state.Store, error) { return state.OpenPostgresToRead(ctx, declared.URL.Read, dirs.State) })
 	} else {
-		store, err = a.warnIfLost(state.OpenToRead(ctx, dirs.State))
+		store, err = a.openState(func() (*state.Store, error) { return state.OpenToRead(ctx, dirs.State) })
 	}
 	if err != nil {
 		return nil, err
@@ -66,12 +67,30 @@ func (l lookup) NoteSeen(ctx context.Context, key pr.Key, d pr.Draft) {
 // openStore opens a state that can be written.
 func (a *App) openStore(ctx context.Context, dirs home.Dirs, declared spec.State, keyring *secret.Keyring) (*state.Store, error) {
 	if declared.Shared() {
-		return a.warnIfLost(state.OpenPostgres(ctx, keyring.Getter(declared.URL.Read), dirs.State))
+		return a.openState(func() (*state.Store, error) {
+			return state.OpenPostgres(ctx, keyring.Getter(declared.URL.Read), dirs.State)
+		})
 	}
-	return a.warnIfLost(state.Open(ctx, dirs.State))
+	return a.openState(func() (*state.Store, error) { return state.Open(ctx, dirs.State) })
 }
 
-func (a *App) warnIfLost(store *state.Store, err error) (*state.Store, error) {
+// slowOpening is how long the state may take to open before the user is told why.
+const slowOpening = 5 * time.Second
+
+// openState runs open, and warns if that takes long or if the state was lost.
+func (a *App) openState(open func() (*state.Store, error)) (store *state.Store, err error) {
+	opened := make(chan struct{})
+	go func() {
+		defer close(opened)
+		store, err = open()
+	}()
+	select {
+	case <-opened:
+	case <-time.After(slowOpening):
+		a.User.Warn("the state is still being opened. After an upgrade, the first run converts it, which takes about a minute " +
+			"for 50,000 reviews. Other runs wait for that one, and an interrupt loses nothing")
+		<-opened
+	}
 	if err == nil && store.Lost() {
 		a.User.Warn(lostState(store))
 	}

@@ -35,9 +35,9 @@ type ReplyOptions struct {
 
 	Resolve, Withdraw, Learn bool
 
-	// Read is the ID of the last reply that the user saw, or pr.NoRemark if there was none.
-	// If it is set, nothing is sent after a newer reply.
-	Read string
+	// Read is the thread as the user saw it. If it is set, nothing is sent once a reply
+	// has been added or edited.
+	Read pr.Question
 	Step func(string) // may be nil
 }
 

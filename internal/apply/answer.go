@@ -64,8 +64,7 @@ func (t *task) draftAnswers(ctx context.Context) error {
 	var held []int
 	var failures []error
 	for i, f := range due {
-		budget, _ := t.c.AnswerBudget(f.Thread.Question()) // an answer is due only while some is left
-		_, err := t.draftAnswer(ctx, f, budget)
+		err := t.draftUnasked(ctx, f)
 		if err == nil {
 			held = append(held, f.Number)
 			continue
@@ -87,6 +86,19 @@ func (t *task) draftAnswers(ctx context.Context) error {
 		return fmt.Errorf("%w; %s", errors.Join(failures...), t.outcome.Reason)
 	}
 	return nil
+}
+
+// draftUnasked is draftAnswer within the limits on what other people's replies may cost.
+func (t *task) draftUnasked(ctx context.Context, f outcome.Finding) error {
+	if err := t.reloadRecord(ctx); err != nil {
+		return err
+	}
+	if share := t.c.WithinAnswerShare(); !share.Holds {
+		return leave(share.Status, share.Detail)
+	}
+	budget, _ := t.c.AnswerBudget(f.Thread.Question()) // an answer is due only while some is left
+	_, err := t.draftAnswer(ctx, f, budget)
+	return err
 }
 
 // answersStillDue reads the forge again, and returns at least one finding. One that was
@@ -127,7 +139,11 @@ func (t *task) readConversation(ctx context.Context) error {
 	if err := t.save(ctx, pr.Record{Conversation: c}); err != nil {
 		return err
 	}
-	t.c.Record, err = t.Store.Record(ctx, t.c.PullRequest.Key) // the store numbers the findings
+	return t.reloadRecord(ctx) // the store numbers the findings
+}
+
+func (t *task) reloadRecord(ctx context.Context) (err error) {
+	t.c.Record, err = t.Store.Record(ctx, t.c.PullRequest.Key)
 	return err
 }
 
@@ -159,7 +175,8 @@ func (t *task) draftAnswer(ctx context.Context, f outcome.Finding, budget float6
 	}
 	attempt.Outcome = pr.Answered
 	answer := pr.Answer{
-		ID: attempt.ID, CreatedAt: attempt.EndedAt, Finding: f.ID, Answers: attempt.Question.Remark, Head: attempt.Head,
+		ID: attempt.ID, CreatedAt: attempt.EndedAt, Finding: f.ID, Head: attempt.Head,
+		Answers: attempt.Question.Remark, Words: attempt.Question.Words,
 		Status: draft.Initial(true, false), Stance: said.Stance, Text: said.Text, Origin: attempt.Origin,
 	}
 	return answer, t.save(ctx, pr.Record{Attempts: []pr.Attempt{attempt}, Answers: replacing(t.c.Record, answer)})

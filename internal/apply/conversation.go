@@ -83,6 +83,7 @@ func (w *World) ReadThreads(ctx context.Context, repo *plan.Repository, p pr.Pul
 	recalled, withdrawn := comment.Recall(threads), comment.Withdrawn(threads)
 	r := Reading{repo: repo, pull: p, threads: threadsByFinding(threads, recalled)}
 	r.findings = postedFindings(record, recalled, r.threads, threads)
+	apart := comment.RepliesApart(threads, p.Author, repo.Account.User)
 	keeper := &remarkKeeper{secrets: w.Secrets(), room: maxRemarks}
 	for _, f := range r.findings {
 		was, known := old.Thread(f.ID)
@@ -92,10 +93,11 @@ func (w *World) ReadThreads(ctx context.Context, repo *plan.Repository, p pr.Pul
 		if shown {
 			t.URL, t.Resolved = thread.Remarks[0].URL, thread.Resolved
 		}
+		replies := apart[f.ID]
 		if thread.Path != "" {
-			t.ID = thread.ID
+			t.ID, replies = thread.ID, thread.Remarks[1:]
 		}
-		t.Replies = keeper.replies(repliesTo(f.ID, thread, threads), was.Replies)
+		t.Replies = keeper.replies(replies, was.Replies)
 		if f.Recalled {
 			t.Recalled = keeper.claim(f.Claim, was.Recalled)
 		}
@@ -230,28 +232,6 @@ func openingMarker(t pr.Thread) (comment.Marker, bool) {
 		return comment.Marker{}, false
 	}
 	return comment.ParseMarker(t.Remarks[0].Body)
-}
-
-// repliesTo returns the replies about a finding, whose thread may be zero. Without a thread
-// of its own, it has the comments in which we named it. If its summary takes replies, these
-// count for the first finding there.
-func repliesTo(finding pr.Digest, own pr.Thread, threads []pr.Thread) (replies []pr.Remark) {
-	if own.Path != "" {
-		return own.Remarks[1:]
-	}
-	if listed := comment.Recall([]pr.Thread{own}); len(listed) > 0 && listed[0].Finding == finding {
-		replies = slices.Clone(own.Remarks[1:])
-	}
-	for _, t := range threads {
-		if len(t.Remarks) == 0 {
-			continue
-		}
-		if _, ours := comment.OwnReply(t.Remarks[0], finding); ours {
-			replies = append(replies, t.Remarks...)
-		}
-	}
-	slices.SortStableFunc(replies, func(a, b pr.Remark) int { return a.At.Compare(b.At) })
-	return replies
 }
 
 // A remarkKeeper makes the text of a conversation fit to be stored. It does not look for

@@ -114,12 +114,12 @@ func (t *replyTask) newReply(ctx context.Context, r Response) (pr.Post, error) {
 	if _, shown := comment.Said(thread.Remarks, f.ID, said.Words()); shown && r.Withdraw {
 		said.Message, said.Answer = "", nil // only the withdrawal can be new
 	} else if !shown {
-		err = t.checkRead(f, r.Read, said.Answer)
+		err = cmp.Or(t.checkNumber(f), t.checkRead(f, r.Read, said.Answer))
 	}
 	p := pr.Post{ID: pr.NewID(), Head: t.c.PullRequest.Head, Reply: &pr.Reply{
 		Finding: f.ID, Thread: f.Thread.ID, Answer: r.Answer, Resolve: r.Resolve, Withdraw: r.Withdraw,
 	}}
-	if (r.Read != "" || said.Answer != nil) && !said.Apart {
+	if (r.Read != pr.Question{} || said.Answer != nil) && !said.Apart {
 		p.Reply.Answers = thread.Remarks[len(thread.Remarks)-1].ID
 	}
 	if err == nil && (said.Words() != "" || r.Withdraw) {
@@ -128,13 +128,24 @@ func (t *replyTask) newReply(ctx context.Context, r Response) (pr.Post, error) {
 	return p, err
 }
 
+// checkNumber refuses a number that has only just been given. After lost state, the user
+// may know another finding by it.
+func (t *replyTask) checkNumber(f outcome.Finding) error {
+	if r := t.c.Record; f.Draft != "" || r.Numbers[f.ID] > 0 || len(outcome.Posted(r)) == 1 {
+		return nil
+	}
+	return fmt.Errorf("not posted: the state does not have this review, so its findings may have new numbers; check them with %s, and reply again",
+		plan.ThreadsCommand(t.c.PullRequest.Address.String()))
+}
+
 // checkRead refuses words that were written without knowing all that the thread says. If
 // the user has read the thread with an outdated answer beside it, their choice holds.
-func (t *replyTask) checkRead(f outcome.Finding, read string, answer *pr.Answer) error {
-	if read != "" && pr.HasUnread(f.Thread.Replies, read) {
+func (t *replyTask) checkRead(f outcome.Finding, read pr.Question, answer *pr.Answer) error {
+	wasRead := read != pr.Question{}
+	if now := f.Thread.Question(); wasRead && (now.Finding != read.Finding || now.Words != read.Words) {
 		return post.ErrUnread
 	}
-	if read != "" || answer == nil {
+	if wasRead || answer == nil {
 		return nil
 	}
 	if why := answer.Outdated(t.c.Record.Conversation); why != "" {

@@ -20,9 +20,9 @@ type Response struct {
 	Answer pr.ID
 
 	Resolve, Withdraw bool
-	// Read is the ID of the last reply that the user saw, or pr.NoRemark. If it is set,
-	// nothing is sent after a newer reply.
-	Read string
+	// Read is the thread as the user saw it. If it is set, nothing is sent once a reply
+	// has been added or edited.
+	Read pr.Question
 }
 
 // PreviewReply returns what a response would post, without its marker, going by the record alone.

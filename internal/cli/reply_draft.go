@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 
@@ -55,7 +54,7 @@ func offerAnswer(ctx context.Context, ui *console, o app.ReplyOptions, held view
 			if held.Answer.Stance == pr.Concede && !o.Withdraw && held.Finding.Outcome != pr.FindingWithdrawn {
 				o.Withdraw = ui.confirm(ctx, "Withdraw the finding too, so that it blocks no approval and is not raised again?")
 			}
-			o.Message, o.Read = held.Answer.Text, cmp.Or(held.Finding.Thread.Question().Remark, pr.NoRemark)
+			o.Message, o.Read = held.Answer.Text, held.Finding.Thread.Question()
 			return sendReply(ctx, ui, o)
 		case "e", "edit":
 			if held.Answer, err = ui.app.RewordAnswer(ctx, held, editor); err != nil {

@@ -25,7 +25,7 @@ func Make(in Input) Plan {
 			p.Warnings = append(p.Warnings, fmt.Sprintf("%s: %s", account, gap))
 		}
 	}
-	p.Changes = fairOrder(p.Changes)
+	p.Changes = answersLast(fairOrder(p.Changes))
 	p.limitReviews(in.Today)
 	explainReplies(p.Changes)
 	explainReplies(p.Unchanged)
@@ -43,6 +43,12 @@ func Make(in Input) Plan {
 
 func urgency(s Status) int {
 	return slices.Index([]Status{Blocked, Held, Deferred, Skipped, UpToDate}, s)
+}
+
+// answersLast lets no answer take a review's place in the day's limits.
+func answersLast(changes []Entry) []Entry {
+	answers := slices.DeleteFunc(slices.Clone(changes), func(e Entry) bool { return e.Action != Answer })
+	return append(slices.DeleteFunc(changes, func(e Entry) bool { return e.Action == Answer }), answers...)
 }
 
 // limitReviews defers the reviews and answers that today has no room for.

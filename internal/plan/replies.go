@@ -81,7 +81,7 @@ func (a *accountPlanner) addWaiting(entries []Entry) []Entry {
 func (c *Case) AnswersDue() []outcome.Finding {
 	return slices.DeleteFunc(c.undraftedAnswers(), func(f outcome.Finding) bool {
 		_, affordable := c.AnswerBudget(f.Thread.Question())
-		return !affordable || len(c.Record.AnswerFailures(c.PullRequest.Head, f.Thread.Question())) >= c.Limits.Attempts
+		return !affordable || c.tooBusy(f.Thread) || len(c.Record.AnswerFailures(c.PullRequest.Head, f.Thread.Question())) >= c.Limits.Attempts
 	})
 }
 
@@ -104,9 +104,12 @@ func (c *Case) MayDraftAnswers() Condition {
 	switch pause := c.Repository.Pause; {
 	case c.SkipUpkeep || c.ReleaseHeld || len(c.undraftedAnswers()) == 0:
 		return fails(name, UpToDate, "")
+	case len(c.AnswersDue()) == 0 && c.tooBusy(c.undraftedAnswers()[0].Thread):
+		return fails(name, Deferred, "the thread keeps changing; "+c.draftCommand()+" drafts one")
 	case len(c.AnswersDue()) == 0:
-		return fails(name, Blocked, fmt.Sprintf("gave up after failed attempts; `mergelens reply %s NUMBER -draft` tries again",
-			c.PullRequest.Address.Short()))
+		return fails(name, Blocked, "gave up after failed attempts; "+c.draftCommand()+" tries again")
+	case !c.WithinAnswerShare().Holds:
+		return c.WithinAnswerShare()
 	case pause.Lasts(c.Now):
 		return fails(name, Deferred, c.Repository.Recipient+" is "+PausedReason(pause, c.Now))
 	default:
@@ -127,9 +130,10 @@ func (c *Case) orAnswer(e Entry) Entry {
 	for _, f := range c.AnswersDue() {
 		questions = append(questions, fmt.Sprint(f.Thread.Question()))
 	}
-	e.Action, e.ModelRuns, e.Questions = Answer, len(questions), pr.DigestOf(questions...)
-	if e.Reason = "draft 1 answer, and hold it for you"; len(questions) > 1 {
-		e.Reason = fmt.Sprintf("draft %d answers, and hold them for you", len(questions))
+	room, _ := c.answerShareLeft()
+	e.Action, e.ModelRuns, e.Questions = Answer, min(len(questions), room), pr.DigestOf(questions...)
+	if e.Reason = "draft 1 answer, and hold it for you"; e.ModelRuns > 1 {
+		e.Reason = fmt.Sprintf("draft %d answers, and hold them for you", e.ModelRuns)
 	}
 	return e
 }

@@ -2,6 +2,8 @@ package plan_test
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,6 +50,14 @@ func TestWhatAReplyLeadsTo(t *testing.T) {
 	fails := func(c *plan.Case) {
 		c.Record.Attempts = append(c.Record.Attempts, pr.Attempt{Head: head, Outcome: pr.Failed, Question: pr.Question{Finding: "f", Remark: "1"}})
 	}
+	paid := func(finding pr.Digest, remark string) step {
+		return func(c *plan.Case) {
+			c.Record.Attempts = append(c.Record.Attempts, pr.Attempt{
+				StartedAt: now, Outcome: pr.Answered, Question: pr.Question{Finding: finding, Remark: remark}, Origin: pr.Origin{Usage: pr.Usage{USD: 1}},
+			})
+		}
+	}
+	const notDrafted = "up_to_date: already reviewed at aaaaaaa; no answer is drafted: "
 	own := says(pr.Remark{ID: "2", Own: true})
 	for name, test := range map[string]struct {
 		steps   []step
@@ -61,6 +71,11 @@ func TestWhatAReplyLeadsTo(t *testing.T) {
 		"a bot has the last":    {[]step{own, says(pr.Remark{ID: "3", Bot: true})}, "up_to_date", 0},
 		"an answer is held":     {[]step{answer(pr.Manual)}, "up_to_date", 1},
 		"held, then a push":     {[]step{answer(pr.Manual), pushed}, "skipped", 1},
+		"held, then a bot":      {[]step{answer(pr.Manual), says(pr.Remark{ID: "2", Bot: true, Body: "Beep."})}, "up_to_date", 1},
+		"a busy thread":         {[]step{paid("f", "x"), paid("f", "y")}, notDrafted + "the thread keeps changing", 1},
+		"busy, and answered":    {[]step{paid("f", "x"), paid("f", "y"), says(pr.Remark{ID: "2", Own: true, At: now}), says(pr.Remark{ID: "3"})}, "answer", 1},
+		"its share of runs":     {slices.Repeat([]step{paid("g", "x")}, 10), notDrafted + "this pull request's answers", 1},
+		"its share of dollars":  {[]step{paid("g", "x"), func(c *plan.Case) { c.Limits.USDPerDay = 4 }}, notDrafted + "this pull request's answers", 1},
 		"discarded":             {[]step{answer(pr.Discarded)}, "up_to_date", 1},
 		"discarded, then more":  {[]step{answer(pr.Discarded), says(pr.Remark{ID: "2"})}, "answer", 2},
 		"the day is used up":    {[]step{func(c *plan.Case) { c.Today.Reviews = 40 }}, "up_to_date: already reviewed at aaaaaaa; no answer is drafted: reviews_per_day", 1},
@@ -80,6 +95,22 @@ func TestWhatAReplyLeadsTo(t *testing.T) {
 		e := c.Decide()
 		if got := string(e.Action) + string(e.Status) + ": " + e.Reason; !strings.HasPrefix(got, test.want) || e.Replies != test.replies {
 			t.Errorf("%s: got %q with %d replies, want %q with %d", name, got, e.Replies, test.want, test.replies)
+		}
+	}
+}
+
+func TestAReviewGetsTheDaysLastPlaceBeforeAnAnswer(t *testing.T) {
+	c := disputed()
+	a := account("me", c.PullRequest, requested("acme/api", "2", time.Minute))
+	a.Repositories, a.Records = []*plan.Repository{c.Repository}, map[pr.Key]pr.Record{c.PullRequest.Key: c.Record}
+	a.Account = c.Repository.Account
+	for spent, want := range map[int]string{38: "[review answer]", 39: "[review]"} {
+		var got []plan.Action
+		for _, e := range plan.Make(plan.Input{Now: now, Limits: limits, Today: pr.Spend{Reviews: spent}, Accounts: []plan.Account{a}}).Changes {
+			got = append(got, e.Action)
+		}
+		if fmt.Sprint(got) != want {
+			t.Errorf("after %d reviews: got %v, want %s", spent, got, want)
 		}
 	}
 }

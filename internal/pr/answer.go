@@ -6,23 +6,32 @@ const Explain Stance = "explain"
 // Answered is the outcome of an attempt that drafted an Answer, which has the attempt's ID.
 const Answered Outcome = "answered"
 
-// A Question is what an answer is drafted for: a finding's thread, up to one remark.
+// A Question is what an answer is drafted for: what people have said in a finding's thread.
 type Question struct {
 	Finding Digest `json:"finding"`
-	Remark  string `json:"remark"` // its ID
+	Remark  string `json:"remark"` // the ID of the last one that no bot wrote
+	// Words is the digest of other people's replies, since an edited reply keeps its ID.
+	Words Digest `json:"words,omitempty"`
 }
 
 // Question returns what an answer that is drafted now would be for.
 func (t FindingThread) Question() Question {
 	q := Question{Finding: t.Finding}
-	if n := len(t.Replies); n > 0 {
-		q.Remark = t.Replies[n-1].ID
+	for _, r := range t.Replies {
+		if r.Bot {
+			continue
+		}
+		if q.Remark = r.ID; !r.Own && r.Body != "" {
+			q.Words = DigestOf(string(q.Words), r.Body)
+		}
 	}
 	return q
 }
 
 // Question returns what the answer was drafted for.
-func (a Answer) Question() Question { return Question{Finding: a.Finding, Remark: a.Answers} }
+func (a Answer) Question() Question {
+	return Question{Finding: a.Finding, Remark: a.Answers, Words: a.Words}
+}
 
 // Waits reports whether the answer is neither sent nor discarded.
 func (a Answer) Waits() bool { return a.Status != Sent && a.Status != Discarded }

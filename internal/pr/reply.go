@@ -9,9 +9,6 @@ import (
 // so it has not Landed.
 const Replied PostStatus = "replied"
 
-// NoRemark stands for the ID of the last remark that was read, where a thread had no replies.
-const NoRemark = "none"
-
 // A Reply is the part of a Post that answers in a finding's thread. Its words are the
 // Summary of the post's Text.
 type Reply struct {
@@ -51,8 +48,9 @@ type Answer struct {
 	ID        ID          `json:"id"`
 	CreatedAt time.Time   `json:"created_at"`
 	Finding   Digest      `json:"finding"`
-	Answers   string      `json:"answers"` // the ID of the last remark that the reviewer read
-	Head      Commit      `json:"head"`    // whose code it read
+	Answers   string      `json:"answers"`         // the ID of the last remark that the reviewer read
+	Words     Digest      `json:"words,omitempty"` // of the replies that it read, as in a Question
+	Head      Commit      `json:"head"`            // whose code it read
 	Status    DraftStatus `json:"status"`
 	Stance    Stance      `json:"stance"`
 	Text      string      `json:"text"`

@@ -106,7 +106,11 @@ func (o *observer) pickRotation(ctx context.Context) error {
 	}
 	recheck := o.pickRecheck()
 	unchecked, err := o.Store.Unchecked(ctx, o.account.String(), size-len(recheck), o.Clock.Now())
-	o.rotation = append(recheck, unchecked...)
+	if err != nil {
+		return err
+	}
+	closed, err := o.pickClosed(ctx)
+	o.rotation = slices.Concat(recheck, unchecked, closed)
 	return err
 }
 

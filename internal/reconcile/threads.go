@@ -18,10 +18,15 @@ import (
 // shows no change for a reaction or a resolution, so each run reads one such pull request again.
 const rereadAfter = time.Hour
 
+// reopenableFor is how long runs look out for the reopening of a closed pull request. No search
+// shows that, unless a review is requested again.
+const reopenableFor = 30 * 24 * time.Hour
+
 // A threadWatch is what an observer knows of the threads of our findings.
 type threadWatch struct {
 	watches  map[pr.Key]providers.Watch
 	recheck  pr.Key                    // one with unanswered replies, which may have been resolved since
+	closed   pr.Subject                // one that may have been reopened
 	readings map[pr.Key]*apply.Reading // by this run
 	behind   map[pr.Key]bool           // they have changed, and this run has not read them
 }
@@ -117,6 +122,31 @@ func (o *observer) pickRecheck() []pr.Subject {
 	return []pr.Subject{oldest.Subject}
 }
 
+// pickClosed gives a place in the rotation to one closed pull request with our findings.
+func (o *observer) pickClosed(ctx context.Context) ([]pr.Subject, error) {
+	now := o.Clock.Now()
+	closed, err := o.Store.Reopenable(ctx, o.account.String(), now.Add(-reopenableFor), now.Add(-rereadAfter))
+	if len(closed) > 0 {
+		o.threads.closed = closed[0]
+	}
+	return closed, err
+}
+
+// dropStillClosed leaves that pull request out of the plan if it is still closed, or is gone.
+func (o *observer) dropStillClosed() {
+	seen, closed := &o.account.Seen, o.threads.closed
+	if closed.Key == (pr.Key{}) {
+		return
+	}
+	seen.PullRequests = slices.DeleteFunc(seen.PullRequests, func(p pr.PullRequest) bool {
+		_, interrupted := o.account.Records[p.Key].InFlight()
+		return p.Key == closed.Key && p.State == pr.Closed && !interrupted
+	})
+	seen.Unreadable = slices.DeleteFunc(seen.Unreadable, func(u providers.Unreadable) bool {
+		return u.Address.Fold() == closed.Address.Fold() && providers.KindOf(u.Err) == providers.NotFound
+	})
+}
+
 func (o *observer) repositoryOf(a pr.Address) *plan.Repository {
 	i := slices.IndexFunc(o.account.Repositories, func(r *plan.Repository) bool { return !r.IsPattern() && r.Address().Covers(a) })
 	if i < 0 {
@@ -127,6 +157,7 @@ func (o *observer) repositoryOf(a pr.Address) *plan.Repository {
 
 // readThreads puts fresh conversations in the planner's records. It stores nothing.
 func (o *observer) readThreads(ctx context.Context) error {
+	o.dropStillClosed()
 	var limited error // once the rate limit is reached, no further read is tried
 	for _, p := range o.dueThreads() {
 		record, reading, err := o.account.Records[p.Key], apply.Reading{}, limited
@@ -159,7 +190,7 @@ func (o *observer) dueThreads() (due []pr.PullRequest) {
 			continue
 		}
 		switch age := o.Clock.Now().Sub(readAt(p)); {
-		case p.State != pr.Open && (!record.Exists() || !record.RetiredAt.IsZero()):
+		case p.State != pr.Open && (!record.Exists() || !record.RetiredAt.IsZero()) && p.Key != o.threads.closed.Key:
 		case o.options.SkipUpkeep, o.options.ReleaseHeld && p.State == pr.Open:
 			o.threads.behind[p.Key] = o.threadsChanged(p, record) // these commands show no replies
 		case o.threadsChanged(p, record), p.Key == o.threads.recheck, o.isNamed(p.Address):

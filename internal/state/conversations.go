@@ -14,7 +14,8 @@ import (
 const longestReading = 10 * time.Minute
 
 // SaveConversation stores what was seen of a pull request's threads, and changes nothing
-// else of its record. It needs no lease, and does nothing if there is no record.
+// else of its record, except that a reopened one is watched again. It needs no lease,
+// and does nothing if there is no record.
 func (s *Store) SaveConversation(ctx context.Context, key pr.Key, c pr.Conversation) error {
 	return s.write(ctx, func(tx writeTx) error {
 		if err := tx.fence(key); err != nil {
@@ -29,6 +30,11 @@ func (s *Store) SaveConversation(ctx context.Context, key pr.Key, c pr.Conversat
 		}
 		if err := tx.saveConversation(key, c); err != nil {
 			return err
+		}
+		if c.State == pr.Open && !r.RetiredAt.IsZero() && !c.ReadAt.Before(r.RetiredAt) {
+			if err := tx.exec(`UPDATE pull_requests SET retired_at = 0 WHERE id = $1`, key.String()); err != nil {
+				return err
+			}
 		}
 		r.Conversation = c
 		return tx.derive(r)
@@ -54,9 +60,10 @@ func (tx writeTx) deriveConversation(r pr.Record) error {
 		}
 	}
 	watched := len(posted) > 0 || slices.ContainsFunc(r.Posts, func(p pr.Post) bool { return mayHideThreads(r, p) })
-	return tx.exec(`INSERT INTO conversations (pull_request, numbers, watched, replies, answers) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (pull_request) DO UPDATE SET numbers = excluded.numbers, watched = excluded.watched, replies = excluded.replies, answers = excluded.answers`,
-		r.Key.String(), doc{outcome.Numbers(r)}, watched, replies, answers)
+	return tx.exec(`INSERT INTO conversations (pull_request, numbers, watched, closed, replies, answers) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (pull_request) DO UPDATE SET numbers = excluded.numbers, watched = excluded.watched, closed = excluded.closed,
+			replies = excluded.replies, answers = excluded.answers`,
+		r.Key.String(), doc{outcome.Numbers(r)}, watched, r.Conversation.State == pr.Closed, replies, answers)
 }
 
 // mayHideThreads reports whether only the forge can tell if a post has public findings:
@@ -92,6 +99,15 @@ func (s *Store) Watched(ctx context.Context, account string) ([]Watched, error) 
 		CASE WHEN read_at = 0 THEN quiet_since ELSE c.updated_at END, c.head, posted_at
 		FROM pull_requests CROSS JOIN conversations c
 		WHERE pull_request = id AND account = $1 AND retired_at = 0 AND watched ORDER BY posted_at DESC LIMIT $2`, account, maxWatched)
+}
+
+// Reopenable returns at most one pull request with our findings that was closed without a
+// merge after some time. It is the one that was checked longest ago, if that was before checked.
+func (s *Store) Reopenable(ctx context.Context, account string, closed, checked time.Time) ([]pr.Subject, error) {
+	return query(ctx, s, subjectColumns, `SELECT `+subjectNames+`
+		FROM (SELECT pull_request AS was_closed FROM conversations WHERE closed AND read_at > $2 AND watched) AS c CROSS JOIN pull_requests
+		WHERE id = was_closed AND account = $1 AND retired_at > 0 AND checked_at < $3 ORDER BY checked_at LIMIT 1`,
+		account, toMillis(closed), toMillis(checked))
 }
 
 // A Replied pull request is open, and has replies or drafted answers that wait for the user.

@@ -4,6 +4,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -163,6 +165,15 @@ func TestOneDamagedRecordDoesNotStopTheMigration(t *testing.T) {
 	_, err = db.ExecContext(ctx, `UPDATE drafts SET doc = '{' WHERE id = 'd1'; INSERT INTO disclosures VALUES ('bad', 1, 0, '{');
 		DROP TABLE answers; DROP TABLE conversations; DROP TABLE reviews; DROP TABLE costs; DROP INDEX pull_requests_by_post; PRAGMA user_version = 6`)
 	check(t, errors.Join(err, db.Close()))
+
+	readOnly := t.TempDir()
+	check(t, os.WriteFile(state.File(readOnly), []byte(stateFiles(t, dir)["state.db"]), 0o400))
+	check(t, os.WriteFile(filepath.Join(readOnly, "locks"), nil, 0o400)) // which stops even root from writing
+	s, err = state.OpenToRead(ctx, readOnly)
+	check(t, err)
+	r, err := s.Record(ctx, subject("2").Key)
+	gives(t, 0)(len(r.Numbers), err) // the slow part has not run
+	gives(t, []string{"acme/api a b open"})(outcomesIn(t, s, state.Scope{}), s.Close())
 
 	s = open(t, dir)
 	gives(t, []string{"acme/api a b open"})(outcomesIn(t, s, state.Scope{}), nil)

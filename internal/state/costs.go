@@ -18,6 +18,9 @@ type Cost struct {
 
 // Costs returns those in a scope. If that has Numbers, a repository may have several.
 func (s *Store) Costs(ctx context.Context, scope Scope) (costs []Cost, err error) {
+	if err := s.catchUp(ctx); err != nil {
+		return nil, err
+	}
 	var (
 		repository string
 		number     pr.Number

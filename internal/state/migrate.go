@@ -48,7 +48,11 @@ func (s *Store) migrate(ctx context.Context) error {
 				return fmt.Errorf("%s: %w", step, err)
 			}
 		}
-		if version := len(steps) - len(todo); version > 0 && version < derivedSince {
+		switch version := len(steps) - len(todo); {
+		case version == 0 || version >= derivedSince:
+		case s.inMemory.is:
+			s.inMemory.backfillDue = true
+		default:
 			if err := tx.backfill(ctx); err != nil {
 				return err
 			}

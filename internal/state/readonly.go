@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"runtime"
+	"sync"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
@@ -15,7 +16,7 @@ import (
 // store can be read, and each write and lease fails with the cause.
 func OpenToRead(ctx context.Context, dir string) (*Store, error) {
 	s, cause := Open(ctx, dir)
-	if cause == nil || isDamage(SQLite{}, cause) {
+	if cause == nil || ctx.Err() != nil || isDamage(SQLite{}, cause) {
 		return s, cause
 	}
 	db, err := copyToMemory(ctx, dir)
@@ -23,11 +24,32 @@ func OpenToRead(ctx context.Context, dir string) (*Store, error) {
 		return nil, explain(SQLite{}, File(dir), err)
 	}
 	cause = fmt.Errorf("the state can only be read; make room on its disk, or make its folder writable: %w", cause)
-	if s, err = New(ctx, Backend{Name: File(dir), DB: db, Dialect: SQLite{}, Locks: noLocks{cause}}); err != nil {
+	if s, err = New(ctx, Backend{Name: File(dir), DB: db, Dialect: SQLite{}, Locks: noLocks{cause}, inMemory: true}); err != nil {
 		return nil, err
 	}
 	s.unwritable, s.lost = cause, Lost(dir)
 	return s, nil
+}
+
+// A memoryCopy is migrated again by each command. So it puts off the backfill, which takes
+// minutes in a large state, until statistics or evidence are read.
+type memoryCopy struct {
+	is bool
+
+	mu          sync.Mutex
+	backfillDue bool
+}
+
+// catchUp runs a backfill that was put off.
+func (s *Store) catchUp(ctx context.Context) error {
+	s.inMemory.mu.Lock()
+	defer s.inMemory.mu.Unlock()
+	if !s.inMemory.backfillDue {
+		return nil
+	}
+	err := s.transact(ctx, func(tx writeTx) error { return tx.backfill(ctx) })
+	s.inMemory.backfillDue = err != nil
+	return err
 }
 
 // copyToMemory returns a copy of the state file, if there is one. Unlike the file,

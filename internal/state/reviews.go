@@ -78,6 +78,9 @@ func (s Scope) covers(a pr.Address) bool { return s.Covers == nil || s.Covers(a)
 // EachReview calls f with each review in a scope, and the repository that it is in.
 // The review's Findings are valid only during the call.
 func (s *Store) EachReview(ctx context.Context, scope Scope, f func(pr.Address, outcome.Review)) error {
+	if err := s.catchUp(ctx); err != nil {
+		return err
+	}
 	// Each column costs as much as the scan itself, so the number is read only if it is needed.
 	var (
 		repository, number, findings string
@@ -110,6 +113,9 @@ func (s *Store) EachReview(ctx context.Context, scope Scope, f func(pr.Address, 
 
 // Counted lists the repositories that have a review or a cost, in lower case.
 func (s *Store) Counted(ctx context.Context) ([]pr.Address, error) {
+	if err := s.catchUp(ctx); err != nil {
+		return nil, err
+	}
 	names, err := query(ctx, s, plainColumn[string], `SELECT * FROM (SELECT DISTINCT repository FROM reviews) AS r
 		UNION SELECT * FROM (SELECT DISTINCT repository FROM costs) AS c`)
 	addresses := make([]pr.Address, len(names))
@@ -128,6 +134,9 @@ type Evidence struct {
 // Evidence returns up to n of the newest in a scope, the newest first. The scope's Covers
 // always gets a pull request's number.
 func (s *Store) Evidence(ctx context.Context, scope Scope, n int) ([]Evidence, error) {
+	if err := s.catchUp(ctx); err != nil {
+		return nil, err
+	}
 	type review struct {
 		key, repository string
 		number          pr.Number

@@ -28,6 +28,7 @@ type Store struct {
 
 	lost       bool  // the state file had been there, and was missing
 	unwritable error // why the store can only be read, if so
+	inMemory   memoryCopy
 }
 
 // Lost reports whether the state file was missing from a folder that has had one.
@@ -80,6 +81,8 @@ type Backend struct {
 	Dialect Dialect
 	// Locks must be the same for everyone who uses the database.
 	Locks Locker
+
+	inMemory bool // it is a copy that ends with the process
 }
 
 // A Dialect is the little in which databases differ.
@@ -122,7 +125,7 @@ type Lock interface {
 // It takes the database over: closing the store closes it, and so does a failure.
 func New(ctx context.Context, b Backend) (*Store, error) {
 	s := &Store{name: b.Name, db: &statements{DB: b.DB}, dialect: b.Dialect, locks: b.Locks}
-	s.local = s
+	s.local, s.inMemory.is = s, b.inMemory
 	if err := s.migrate(ctx); err != nil {
 		_ = s.Close() // the first error is the one that explains
 		return nil, err

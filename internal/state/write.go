@@ -13,6 +13,10 @@ func (s *Store) write(ctx context.Context, f func(tx writeTx) error) error {
 	if s.unwritable != nil {
 		return s.unwritable
 	}
+	return s.transact(ctx, f)
+}
+
+func (s *Store) transact(ctx context.Context, f func(tx writeTx) error) error {
 	ctx = context.WithoutCancel(ctx)
 	return s.explain(reconnecting(ctx, s.dialect, throughRestart, func() error {
 		begun, err := s.db.BeginTx(ctx, nil)

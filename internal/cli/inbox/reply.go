@@ -1,7 +1,6 @@
 package inbox
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/mergelens/mergelens/internal/app"
-	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/view"
 	"github.com/mergelens/mergelens/internal/view/styled"
 )
@@ -27,7 +25,7 @@ type reply struct {
 
 func (c *conversation) replyTo(t view.Thread) reply {
 	return reply{thread: t, ReplyOptions: app.ReplyOptions{
-		Account: c.row.Account, Address: c.row.Address.String(), Number: t.Number, Read: cmp.Or(t.Thread.Question().Remark, pr.NoRemark),
+		Account: c.row.Account, Address: c.row.Address.String(), Number: t.Number, Read: t.Thread.Question(),
 	}}
 }
 

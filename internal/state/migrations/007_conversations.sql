@@ -19,10 +19,12 @@ CREATE TABLE conversations (
   numbers      TEXT NOT NULL DEFAULT '{}', -- of the findings, by id
   -- These follow from the whole record.
   watched      BOOLEAN NOT NULL DEFAULT FALSE,
+  closed       BOOLEAN NOT NULL DEFAULT FALSE, -- without a merge, so it can be reopened
   replies      INTEGER NOT NULL DEFAULT 0, -- that are unanswered
   answers      INTEGER NOT NULL DEFAULT 0  -- that wait for the user
 );
 CREATE INDEX conversations_waiting ON conversations (pull_request) WHERE replies + answers > 0;
+CREATE INDEX conversations_closed ON conversations (read_at) WHERE closed;
 CREATE INDEX pull_requests_by_post ON pull_requests (account, posted_at) WHERE retired_at = 0;
 
 -- One narrow row for each review, so that statistics need no join and no JSON. The rows

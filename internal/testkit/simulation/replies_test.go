@@ -108,11 +108,8 @@ func (h *history) pickFinding(record pr.Record) (_ outcome.Finding, ok bool) {
 
 // guard notes the last reply that the user has in front of them, as the inbox does.
 func (r *response) guard(f outcome.Finding) {
-	r.Read = pr.NoRemark
-	if last := f.Thread.Question().Remark; last != "" {
-		r.Read = last
-	}
-	r.guarded, r.read = true, max(r.read, serialOf(r.Read))
+	r.Read = f.Thread.Question()
+	r.guarded, r.read = true, max(r.read, serialOf(r.Read.Remark))
 }
 
 func (h *history) newReplyWords() string {

@@ -37,7 +37,7 @@ func (h *history) newRemarkOf(author, body string) pr.Remark {
 	return pr.Remark{ID: strconv.Itoa(h.forge.next()), Author: author, Own: author == user, Body: body, At: h.now}
 }
 
-// serialOf is 0 for pr.NoRemark.
+// serialOf is 0 for no remark.
 func serialOf(remark string) int {
 	n, _ := strconv.Atoi(remark)
 	return n
