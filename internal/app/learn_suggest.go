@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/mergelens/mergelens/internal/agent"
-	"github.com/mergelens/mergelens/internal/plan"
+	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/review/learning"
@@ -21,9 +21,9 @@ import (
 type Study struct {
 	*learning.Material
 
-	Own    spec.Learnings // the repository's own lines
-	Access plan.Access    // of its first reviewer
-	Err    error          // why no model can run, if none can
+	Own   spec.Learnings // the repository's own lines
+	Model *apply.Model   // nil if Err is set
+	Err   error          // why no model can run, if none can
 
 	history *learning.History
 }
@@ -75,7 +75,7 @@ func (s *Session) Studies(ctx context.Context, request reconcile.Request, afresh
 }
 
 func (s *Session) newStudy(repo *spec.Repository, evidence []state.Evidence) (Study, error) {
-	w, reviewer := s.world.Workspace, s.world.Reviewers[repo.Reviewer]
+	w := s.world.Workspace
 	own, err := w.LearningsOf(repo)
 	common, commonErr := w.LearningsOf(nil)
 	if err := cmp.Or(err, commonErr); err != nil {
@@ -85,21 +85,15 @@ func (s *Session) newStudy(repo *spec.Repository, evidence []state.Evidence) (St
 	for i, e := range evidence {
 		lessons[i] = learning.LessonOf(e.Subject.Address, e.Finding)
 	}
-	alone := *repo
-	alone.SecondReviewer = nil // it reads nothing here, so it needs no consent
-	allowed := s.world.Repository(&alone)
-	study := Study{
-		Material: learning.NewMaterial(own, common, lessons, repo.Reviewer.Portions(), s.world.Secrets()),
-		Own:      own, Access: allowed.Access, Err: allowed.Err, history: &learning.History{},
-	}
+	model, err := s.world.Model(repo)
 	switch {
-	case study.Err != nil:
-	case reviewer.Model == nil:
-		study.Err = fmt.Errorf("its reviewer, %s, has no model; learnings are only for a reviewer with one", repo.Reviewer)
-	case repo.Reviewer.Protocol == spec.OpenMergeLens:
-		study.Err = fmt.Errorf("its reviewer, %s, uses the OpenMergeLens protocol, which can only review; add lines with `mergelens learn`", repo.Reviewer)
+	case errors.Is(err, apply.ErrNoModel):
+		err = fmt.Errorf("%w; learnings are only for a reviewer with one", err)
+	case errors.Is(err, apply.ErrOnlyReviews):
+		err = fmt.Errorf("%w; add lines with `mergelens learn`", err)
 	}
-	return study, nil
+	material := learning.NewMaterial(own, common, lessons, repo.Reviewer.Portions(), s.world.Secrets())
+	return Study{Material: material, Own: own, Model: model, Err: err, history: &learning.History{}}, nil
 }
 
 // Suggest runs the model of a study, on record and within the limits. It changes no learnings.
@@ -111,54 +105,19 @@ func (s *Session) Suggest(ctx context.Context, study Study) ([]pr.Proposal, pr.U
 	if !study.HasNews() {
 		return study.history.Undecided(study.Material), pr.Usage{}, nil
 	}
-	repo, clock := study.Own.Repository, s.app.Clock
-	budget, err := s.startStudy(ctx, study)
-	if err != nil {
-		return nil, pr.Usage{}, err
-	}
-	proposals, usage, err := learning.Suggest(ctx, agent.Job{
-		Reviewer: s.world.Reviewers[repo.Reviewer].Model, Timeout: repo.Reviewer.Timeout, Budget: budget, Audit: s.store,
-		Disclosure: pr.Disclosure{
-			At: clock.Now(), Machine: s.world.Machine, Account: repo.Account.String(), Address: repo.Address(), Consent: study.Access.Consent,
-		},
-	}, study.Material)
-	if outage, ok := errors.AsType[*reviewers.UnavailableError](err); ok {
-		err = errors.Join(err, s.store.Pause(ctx, state.Recipient(study.Access.Recipient), pr.NewPause(clock.Now(), outage.Until, outage.Reason)))
-	}
-	if errors.Is(err, reviewers.ErrOverBudget) {
-		err = fmt.Errorf("%w of $%.2f; raise usd_per_review or usd_per_day, or name one pull request", err, budget.Limit)
-	}
+	var proposals []pr.Proposal
+	usage, err := study.Model.Run(ctx, func(job agent.Job) (err error) {
+		proposals, err = learning.Suggest(ctx, job, study.Material)
+		if errors.Is(err, reviewers.ErrOverBudget) {
+			err = fmt.Errorf("%w of $%.2f; raise usd_per_review or usd_per_day, or name one pull request", err, job.Budget.Limit)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, usage, err
 	}
 	defer s.saveHistory(study)
 	return study.history.NoteRun(study.Lessons, proposals), usage, nil
-}
-
-// startStudy counts a run as one review of the day, and returns what it may spend.
-func (s *Session) startStudy(ctx context.Context, study Study) (*agent.Budget, error) {
-	now, limits, recipient := s.app.Clock.Now(), s.world.Workspace.Limits, study.Access.Recipient
-	pause, err := s.store.Paused(ctx, state.Recipient(recipient))
-	if err != nil {
-		return nil, err
-	}
-	if pause.Lasts(now) {
-		return nil, fmt.Errorf("%s is %s", recipient, plan.PausedReason(pause, now))
-	}
-	c := plan.Case{Limits: limits, Repository: &plan.Repository{Repository: study.Own.Repository, Access: study.Access}}
-	budget := &agent.Budget{Limit: limits.USDPerReview}
-	var room plan.Condition
-	err = s.store.StartAlone(ctx, c.Repository.Account.String(), now, plan.StartOfDay(now), func(today pr.Spend) bool {
-		if left := limits.USDPerDay - today.USD; left > 0 {
-			budget.Limit = min(cmp.Or(limits.USDPerReview, left), left)
-		}
-		room = c.WithinDailyLimits(today)
-		return room.Holds
-	})
-	if err == nil && !room.Holds {
-		err = errors.New(room.Detail)
-	}
-	return budget, err
 }
 
 // SharesLearnings reports whether the reviewers of other repositories read a study's file too.

@@ -11,26 +11,21 @@ import (
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/review"
-	"github.com/mergelens/mergelens/internal/spec"
-	"github.com/mergelens/mergelens/internal/state"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
 // DraftAnswer has the reviewer answer the replies to one finding, and holds the answer.
 // If one is held already, and is current or edited, it returns that and runs no model.
-func (a *Applier) DraftAnswer(ctx context.Context, e plan.Entry, number int) (answer pr.Answer, _ plan.Outcome) {
+func (a *Applier) DraftAnswer(ctx context.Context, e plan.Entry, number int) (answer pr.Answer, o plan.Outcome) {
 	e.Action = plan.Answer
 	t := a.newTask(e)
-	ctx, charge := a.CountCalls(ctx, t.c.Repository.Account)
-	defer charge()
-	err := t.Store.WithRecord(ctx, t.c.PullRequest.Key, func(lease *state.Lease, record pr.Record) (err error) {
-		t.lease, t.c.Record = lease, record
+	o = t.run(ctx, func(ctx context.Context) (err error) {
 		if answer, err = t.answerOnDemand(ctx, number); err == nil {
 			t.noteHeld([]int{number})
 		}
 		return err
 	})
-	return answer, t.conclude(ctx, err)
+	return answer, o
 }
 
 // answerOnDemand ignores earlier failures, since the user has asked. The daily limits hold.
@@ -184,18 +179,17 @@ func (t *task) draftAnswer(ctx context.Context, f outcome.Finding, budget float6
 
 // checkAnswerer fails unless the repository's reviewer can draft an answer, and may do so now.
 func (t *task) checkAnswerer(ctx context.Context) error {
-	repo, now := t.c.Repository, t.Clock.Now()
+	repo := t.c.Repository
 	switch {
 	case repo.Err != nil:
 		return repo.Err
-	case repo.Recipient == "" || repo.Reviewer.Protocol == spec.OpenMergeLens:
+	case repo.OnlyReviews():
 		return fmt.Errorf("the reviewer %s can only review; choose another for this repository, or write the answer yourself with -m", repo.Reviewer)
 	}
-	pause, err := t.Store.Paused(ctx, state.Recipient(repo.Recipient))
-	if err == nil && pause.Lasts(now) {
-		return leave(plan.Deferred, repo.Recipient+" is "+plan.PausedReason(pause, now))
+	if err := t.checkPause(ctx, repo.Recipient); err != nil {
+		return err
 	}
-	return errors.Join(err, t.reviewerOutage())
+	return t.reviewerOutage()
 }
 
 // replacing returns what to store so that an answer takes the place of the one that is held.

@@ -14,7 +14,6 @@ import (
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/post"
 	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/state"
 )
 
 // A Replied is the outcome of a Response. Its result is plan.Replied, or plan.UpToDate if the
@@ -34,13 +33,11 @@ type Replied struct {
 func (a *Applier) Reply(ctx context.Context, e plan.Entry, r Response) Replied {
 	e.Action = plan.Post
 	t := &replyTask{task: a.newTask(e)}
-	ctx, charge := a.CountCalls(ctx, t.c.Repository.Account)
-	defer charge()
-	err := t.Store.WithRecord(ctx, t.c.PullRequest.Key, func(lease *state.Lease, record pr.Record) error {
-		t.lease, t.c.Record = lease, record
-		return t.reply(ctx, r)
+	t.result.Outcome = t.run(ctx, func(ctx context.Context) error {
+		err := t.reply(ctx, r)
+		t.result.Unread = errors.Is(err, post.ErrUnread)
+		return err
 	})
-	t.result.Outcome, t.result.Unread = t.conclude(ctx, err), errors.Is(err, post.ErrUnread)
 	return t.result
 }
 

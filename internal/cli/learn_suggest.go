@@ -71,7 +71,7 @@ func (s *suggesting) announce(studies []app.Study) {
 		if repo := study.Own.Repository; study.Err == nil && study.HasNews() {
 			s.stderr().Say("%s: sending %s (%s), with their code and replies, and %s of learnings to %s (%s).",
 				repo.Address(), english.Plural(len(study.Lessons), "finding", ""), view.LessonTally(study.Lessons),
-				english.Plural(study.Lines, "line", ""), repo.Reviewer, study.Access.Recipient)
+				english.Plural(study.Lines, "line", ""), repo.Reviewer, study.Model.Recipient())
 		}
 	}
 }

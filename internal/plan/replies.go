@@ -87,7 +87,7 @@ func (c *Case) AnswersDue() []outcome.Finding {
 
 func (c *Case) undraftedAnswers() []outcome.Finding {
 	repo := c.Repository
-	if repo.Replies != spec.RepliesDraft || repo.Recipient == "" || repo.Reviewer.Protocol == spec.OpenMergeLens || c.PullRequest.State != pr.Open {
+	if repo.Replies != spec.RepliesDraft || repo.OnlyReviews() || c.PullRequest.State != pr.Open {
 		return nil
 	}
 	return slices.DeleteFunc(outcome.Posted(c.Record), func(f outcome.Finding) bool {

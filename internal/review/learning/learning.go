@@ -39,14 +39,13 @@ func LessonOf(address pr.Address, f outcome.Finding) pr.Lesson {
 	return l
 }
 
-// Suggest runs the model of a job, to which it adds the prompts and the mask. The usage
-// is known even beside an error.
-func Suggest(ctx context.Context, job agent.Job, m *Material) ([]pr.Proposal, pr.Usage, error) {
+// Suggest runs the model of a job, to which it adds the prompts and the mask.
+func Suggest(ctx context.Context, job agent.Job, m *Material) ([]pr.Proposal, error) {
 	job.System, job.Mask, job.Redact = systemPrompt, m.mask, m.mask.Replace
 	job.Prompt = fmt.Sprintf("Read `learnings` and `evidence` to their last pages. Then call `submit_proposals` with at most %d proposals.", maxProposals)
 	labels := agent.Param{Type: "array", Items: &agent.Param{Type: "string"}}
 	var proposals []pr.Proposal
-	_, result, err := agent.Ask(ctx, job, agent.Question[struct{}, submission]{
+	_, _, err := agent.Ask(ctx, job, agent.Question[struct{}, submission]{
 		MaxCalls: 10,
 		Texts: []agent.Text{
 			{Name: "learnings", Description: "The lines that reviews of this repository follow today.", Document: m.learnings},
@@ -64,5 +63,5 @@ func Suggest(ctx context.Context, job agent.Job, m *Material) ([]pr.Proposal, pr
 			},
 		},
 	})
-	return proposals, result.Usage, err
+	return proposals, err
 }
