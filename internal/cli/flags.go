@@ -23,6 +23,9 @@ func doubleDashes(root *cobra.Command, args []string) []string {
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		if name, _, _ := strings.Cut(args[i], "="); len(name) > 2 && name[0] == '-' && name[1] != '-' {
 			args[i] = "-" + args[i]
+		} else if len(name) == 2 && args[i] == name+"=" && takesValue(c, name) {
+			// pflag would take the = of an empty -m="$TEXT" for the text.
+			args[i] = "--" + c.Flags().ShorthandLookup(name[1:]).Name + "="
 		}
 		if sub := slices.IndexFunc(c.Commands(), func(sub *cobra.Command) bool { return sub.Name() == args[i] }); sub >= 0 {
 			c = c.Commands()[sub]
