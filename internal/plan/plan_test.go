@@ -104,7 +104,7 @@ func TestDecide(t *testing.T) {
 		"reviewed":               {[]step{shows(ours(head, "request")), adopted}, "up_to_date", "already reviewed at aaaaaaa"},
 		"same head, new request": {[]step{shows(ours(head, "earlier")), adopted}, "up_to_date", ""},
 		"review deleted":         {[]step{shows(ours(head, "request")), adopted, func(c *plan.Case) { c.PullRequest.Reviews = nil }}, "up_to_date", ""},
-		"still requested":        {[]step{shows(ours(oldHead, "request")), adopted}, "skipped", "not requested again"},
+		"still requested":        {[]step{shows(ours(oldHead, "request")), adopted}, "skipped", "not requested again; the old request is still open"},
 		"requested again":        {[]step{shows(ours(oldHead, "earlier"))}, "review", ""},
 		"answered by hand":       {[]step{byHand(oldHead, time.Hour, "Fine")}, "up_to_date", "yourself"},
 		"asked after a hand one": {[]step{byHand(head, 3*time.Hour, "Fine")}, "review", ""},

@@ -35,6 +35,9 @@ func (c *Case) triggered() Condition {
 	case slices.ContainsFunc(requests, func(r pr.Request) bool { return r.ID == "" }):
 		return fails(name, Skipped, c.whatChanged()+` since the review, which is no new request: that takes your removal as a reviewer, `+
 			`an apply that sees it, and then adding you again; trigger = "push" follows every push`)
+	case len(requests) > 0: // asking again does nothing while a request is open
+		return fails(name, Skipped, c.whatChanged()+` since the review, but not requested again; the old request is still open, `+
+			`so the author can remove you as a reviewer and ask again; trigger = "push" follows every push`)
 	case wasRequested:
 		return fails(name, Skipped, c.whatChanged()+` since the review, but not requested again; trigger = "push" follows every push`)
 	case len(c.PullRequest.Requests) > 0:
