@@ -164,6 +164,7 @@ func TestWhatAReplyRefusesAndMasks(t *testing.T) {
 	address := d.address()
 	wantText(t, d.withoutWrites(1, "reply", address, "9", "-m", "Hm."), "no posted finding 9")
 	wantText(t, d.withoutWrites(1, "reply", address, "1"), "give your reply with -m")
+	wantText(t, d.withoutWrites(1, "reply", address, "1", "-m="), "-m is empty")
 	wantText(t, d.withoutWrites(1, "reply", address, "2", "-resolve"), "no thread of its own")
 
 	apart := []string{"reply", address, "2", "-m", "Ask @author, and not with " + d.forge.Token().Reveal()}
@@ -176,6 +177,7 @@ func TestWhatAReplyRefusesAndMasks(t *testing.T) {
 
 	d.pull.Reply(remark20, "No reader parses it.")
 	d.model.set(reviewertest.Answers(reviewertest.Answer{Stance: pr.Hold, Text: "It is still parsed.", Path: "a.txt", Line: 20, Quote: fault20}))
+	wantText(t, d.withoutWrites(0, "reply", address, "1", "-draft"), "answer started")
 	held := document[replyReport](d, 0, "reply", address, "1", "-draft").Answer
 	runs := len(d.model.started())
 	wantText(t, d.withoutWrites(0, "reply", address, "1", "-draft"), "Nothing was sent", "-answer="+held.ID)
@@ -190,4 +192,20 @@ func TestWhatAReplyRefusesAndMasks(t *testing.T) {
 
 	d.pull.StartUnsentReview("a.txt", "Not ready.")
 	wantText(t, d.withoutWrites(1, "reply", address, "1", "-m", "More."), "unsent review")
+}
+
+func TestAReplyNeedsNoWorkspace(t *testing.T) {
+	d, _ := onGitHub(t)
+	d.propose(pr.NoVerdict, finding20())
+	d.apply()
+	d.leaveWorkspace()
+	d.env = append(d.env, "GH_HOST="+d.proxy.url.Host, "GH_ENTERPRISE_TOKEN="+d.forge.Token().Reveal())
+	d.pull.Reply(remark20, "No reader parses it.")
+
+	wantText(t, d.withoutWrites(1, "reply", d.url(), "1", "-m", "Right.", "-learn"), "-learn needs a workspace")
+	if r := document[replyReport](d, 0, "reply", d.url(), "1", "-m", "Right.", "-withdraw"); !r.Posted || !r.Withdrawn {
+		t.Errorf("the reply gave %+v", r)
+	}
+	d.loseState()
+	d.withoutWrites(0, "reply", d.url(), "1", "-m", "Right.", "-withdraw")
 }

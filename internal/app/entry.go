@@ -2,13 +2,10 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/plan"
-	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/reconcile"
 )
 
@@ -42,29 +39,18 @@ func soleEntry(ctx context.Context, world *apply.World, account, address string)
 	return e, err
 }
 
-// entryEvenIfClosed is soleEntry for work that a closed pull request takes too.
-func entryEvenIfClosed(ctx context.Context, world *apply.World, account, address string) (plan.Entry, error) {
-	e, notOpen := soleEntry(ctx, world, account, address)
-	if !errors.Is(notOpen, reconcile.ErrNotOpen) {
-		return e, notOpen
-	}
-	accounts, options, err := reconcile.Request{Account: account, Targets: []string{address}}.Resolve(world.Workspace)
+// entryAt reads one pull request, which may be closed, or in no workspace. It returns the
+// world that reaches its forge too.
+func (in *Inbox) entryAt(ctx context.Context, address string) (*apply.World, plan.Entry, error) {
+	subject, err := in.subjectAt(ctx, address)
 	if err != nil {
-		return plan.Entry{}, err
+		return nil, plan.Entry{}, err
 	}
-	for _, account := range accounts {
-		repo, err := world.Workspace.Repository(account.String(), options.Targets[0])
-		if err != nil {
-			continue
-		}
-		ctx, charge := world.CountCalls(ctx, account)
-		p, err := world.Forge(account).PullRequest(ctx, pr.Ref{Address: options.Targets[0]})
-		charge()
-		if providers.KindOf(err) == providers.NotFound {
-			break
-		}
-		c := &plan.Case{Repository: world.Repository(repo), PullRequest: p, Now: world.Clock.Now()}
-		return plan.Entry{Address: p.Address.String(), Account: account.String(), Title: p.Title, URL: p.URL, Case: c}, err
+	forge := &forgeLink{inbox: in, subject: subject}
+	if err := forge.connect(ctx); err != nil {
+		return nil, plan.Entry{}, fmt.Errorf("%s: %w", subject.Address, err)
 	}
-	return plan.Entry{}, notOpen
+	world, p := forge.world, forge.pull
+	c := &plan.Case{Repository: world.Repository(forge.repo), PullRequest: p, Now: world.Clock.Now()}
+	return world, plan.Entry{Address: p.Address.String(), Account: forge.repo.Account.String(), Title: p.Title, URL: p.URL, Case: c}, nil
 }

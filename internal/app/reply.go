@@ -68,31 +68,29 @@ type ReplyResult struct {
 }
 
 // Reply answers in the thread of a finding, with no model. It fails unless the reply was
-// posted, or was on the forge already. It needs no record, and the pull request may be closed.
+// posted, or was on the forge already. It needs no record and no workspace, and the pull
+// request may be closed.
 func (a *App) Reply(ctx context.Context, o ReplyOptions) (_ ReplyResult, err error) {
 	if err := o.check(); err != nil {
 		return ReplyResult{}, err
 	}
-	s, err := a.Open(ctx)
+	in, err := a.OpenInbox(ctx, o.Account)
 	if err != nil {
 		return ReplyResult{}, err
 	}
-	defer func() { err = s.Close(err) }()
-	address := s.of(o.Account).spellOut(ctx, s.world.Workspace, o.Address)
-	e, err := entryEvenIfClosed(ctx, withoutReviewers(s.world), o.Account, address)
+	defer func() { err = in.Close(err) }()
+	world, e, err := in.entryAt(ctx, o.Address)
 	if err != nil {
 		return ReplyResult{}, err
 	}
-	repo := e.Case.Repository.Repository
-	e.Case.Repository = s.world.Repository(repo) // its consent decides whether the findings' code is followed
 	var learnings string
 	if o.Learn {
-		if learnings, err = s.world.Workspace.LearningsFile(repo); err != nil {
+		if learnings, err = declaredLearnings(in.finder.Workspace.Workspace, e.Case.Repository.Repository); err != nil {
 			return ReplyResult{}, err
 		}
 	}
-	applier := &apply.Applier{World: s.world, Watcher: watchSteps(o.Step)}
-	r := ReplyResult{Replied: applier.Reply(ctx, e, o.response(ctx, s.world, e.Case.Subject(e.Case.Now)))}
+	applier := &apply.Applier{World: world, Watcher: watchSteps(o.Step)}
+	r := ReplyResult{Replied: applier.Reply(ctx, e, o.response(ctx, world, e.Case.Subject(e.Case.Now)))}
 	if r.Unread {
 		return r, fmt.Errorf("%s: not posted: %w", r.Address, ErrUnread)
 	}
@@ -104,6 +102,14 @@ func (a *App) Reply(ctx context.Context, o ReplyOptions) (_ ReplyResult, err err
 	}
 	r.Learned = learnings
 	return r, nil
+}
+
+// declaredLearnings returns the learnings file of a repository, which only a workspace can hold.
+func declaredLearnings(w *spec.Workspace, repo *spec.Repository) (string, error) {
+	if _, err := w.Repository(repo.Account.String(), repo.Address()); err != nil {
+		return "", fmt.Errorf("not posted: -learn needs a workspace that declares %s; add a repository block, or leave -learn out", repo.Address())
+	}
+	return w.LearningsFile(repo)
 }
 
 // lessonOf puts a reply's words beside the finding, without which they may mean nothing.

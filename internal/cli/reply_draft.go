@@ -22,7 +22,7 @@ type answerDocument struct {
 // draftAnswer has the reviewer draft an answer, and sends it only if the user says so.
 func draftAnswer(ctx context.Context, ui *console, o app.ReplyOptions) error {
 	progress := ui.newProgress(ui.stdout())
-	step := func(step string) { progress.Step(plan.Entry{Address: o.Address}, step) }
+	step := func(step string) { progress.Step(plan.Entry{Address: o.Address, Action: plan.Answer}, step) }
 	answer, err := ui.app.DraftAnswer(ctx, app.AnswerOptions{Account: o.Account, Address: o.Address, Number: o.Number, Step: step})
 	progress.Close()
 	if err != nil {
