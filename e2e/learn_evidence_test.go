@@ -37,7 +37,9 @@ func TestLearningFromAPatternsRepository(t *testing.T) {
 	thirty := pr.Claim{Path: "a.txt", Line: 30, Quote: "line thirty", Severity: pr.Minor, Title: "Thirty is a word", Comment: "It sorts badly."}
 	d.propose(pr.NoVerdict, ten, finding20(), thirty)
 	d.must("plan", "-review")
-	d.must("draft", "edit", d.address(), "3", "-m", "Please use digits here.")
+	d.write("editor.sh", `sed 's/It sorts badly./Please use digits here./' "$1" > edited.md && cp edited.md "$1"`)
+	d.env = append(d.env, "EDITOR=sh editor.sh")
+	d.must("draft", "edit", d.address())
 	d.must("draft", "post", d.address())
 	token := reviewertest.Token(9)
 	d.pull.Reply(ten.Comment, "Nothing indexes this. Log in with "+token)

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/mergelens/mergelens/internal/fix/finding"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/testkit/githubtest"
@@ -115,4 +116,20 @@ func TestASquashMergeIsJudgedByTheLastHead(t *testing.T) {
 			d.wantOutcome(outcome)
 		})
 	}
+}
+
+func TestAWithdrawnFindingFailsNoCheck(t *testing.T) {
+	d, _ := onGitHub(t)
+	d.apply()
+	check := []string{"review", d.address(), "-fail-on=major"}
+	if d.start(check...).Wait() == nil {
+		t.Fatal("the major finding did not fail the check")
+	}
+	d.must("reply", d.address(), "1", "-withdraw")
+	d.must(check...)
+	if standing := finding.Standing(d.record()); len(standing) > 0 {
+		t.Errorf("fix would work on %+v", standing)
+	}
+	d.loseState()
+	d.must(check...)
 }

@@ -141,17 +141,21 @@ func published(c *plan.Case, earlier []comment.Recalled) (*pr.Draft, string) {
 
 // standing returns a review's findings, with those that it withholds only because
 // they were posted before, and the earlier ones that nobody has fixed or resolved.
+// A withdrawn finding does not stand.
 func standing(c pr.Content, earlier []comment.Recalled) []pr.Finding {
-	findings := []pr.Finding{}
+	findings, withdrawn := []pr.Finding{}, map[pr.Digest]bool{}
+	for _, r := range earlier {
+		withdrawn[r.Finding] = r.Withdrawn
+	}
 	for _, f := range c.Findings {
-		if !f.Dropped && (f.Placement != pr.Withheld || f.Repeat) {
+		if !f.Dropped && !withdrawn[f.ID] && (f.Placement != pr.Withheld || f.Repeat) {
 			findings = append(findings, f)
 		}
 	}
 	for _, r := range earlier {
 		listed := slices.ContainsFunc(c.Findings, func(f pr.Finding) bool { return f.ID == r.Finding })
 		fixed := r.Fixed || slices.ContainsFunc(c.Earlier, func(f pr.FollowUp) bool { return f.Finding == r.Finding && f.Fixed })
-		if listed || fixed || r.Thread != nil && r.Thread.Resolved {
+		if listed || fixed || r.Withdrawn || r.Thread != nil && r.Thread.Resolved {
 			continue
 		}
 		claim := pr.Claim{Path: r.Path, Line: r.Line, Severity: cmp.Or(r.Severity, pr.Minor), Title: r.Title, Comment: r.Body}

@@ -25,7 +25,8 @@ func Standing(record pr.Record) []pr.Finding {
 			}
 		}
 	}
-	findings := newest.Raised()
+	withdrawn := record.Withdrawn()
+	findings := slices.DeleteFunc(slices.Clone(newest.Raised()), func(f pr.Finding) bool { return withdrawn[f.ID] })
 	for i, f := range findings {
 		if earlier, ok := whole[f.ID]; ok && f.Comment == "" {
 			findings[i] = earlier
