@@ -43,11 +43,11 @@ func (w *liveWorkspace) repositoryOf(s pr.Subject) (*spec.Repository, error) {
 // stampOf changes when a file of a workspace does. It is never empty.
 func stampOf(path string) string {
 	files, _ := spec.Files(path) // loading reports the error
-	stamp := fmt.Sprintln(files)
+	stamp := fmt.Appendln(nil, files)
 	for _, file := range files {
 		if info, err := os.Stat(file); err == nil {
-			stamp += fmt.Sprintln(info.Size(), info.ModTime().UnixNano())
+			stamp = fmt.Appendln(stamp, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	return stamp
+	return string(stamp)
 }
