@@ -5,33 +5,47 @@ import (
 	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/draft/edit"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/state"
 )
 
-// muting returns what the state applies to each waiting draft that it reads. Whatever shows,
-// changes or posts a draft therefore sees the same one, under today's mute setting.
-func muting(repositoryOf func(pr.Subject) (*spec.Repository, error)) func(pr.Subject, pr.Draft) pr.Draft {
-	return func(s pr.Subject, d pr.Draft) pr.Draft {
-		if len(d.Findings) == 0 {
-			return d
+// mute applies today's mute setting to the waiting drafts that the state reads. Whatever shows,
+// changes or posts a draft therefore sees the same one.
+func mute(waiting []*state.Pending, repositoryOf func(pr.Subject) (*spec.Repository, error)) {
+	type place struct {
+		account    string
+		repository pr.Address
+	}
+	repos, forges := map[place]*spec.Repository{}, catalog.Forges()
+	for _, p := range waiting {
+		if len(p.Draft.Findings) == 0 {
+			continue
 		}
-		repo, err := repositoryOf(s)
-		if err != nil {
-			return d // it can still be read, and whatever would post it reports this error
-		}
-		var style comment.Style
-		for _, forge := range catalog.Forges() {
-			if forge.Name == repo.Account.Type {
-				style.Capabilities = forge.Can
+		at := place{p.Account, p.Address.Repository()}
+		if repos[at] == nil {
+			repo, err := repositoryOf(p.Subject)
+			if err != nil {
+				continue // it can still be read, and whatever would post it reports this error
 			}
+			repos[at] = repo
 		}
-		if repo.Attribution {
-			style.Attribution = repo.Account.PublicName()
+		muteDraft(&p.Draft, repos[at], forges)
+	}
+}
+
+func muteDraft(d *pr.Draft, repo *spec.Repository, forges []providers.ForgeKind) {
+	var style comment.Style
+	for _, forge := range forges {
+		if forge.Name == repo.Account.Type {
+			style.Capabilities = forge.Can
 		}
-		var changed bool
-		if d.Content, changed = edit.Mute(d.Content, repo.Settings, style.Capabilities); changed {
-			d.Text = comment.Render(d, style)
-		}
-		return d
+	}
+	if repo.Attribution {
+		style.Attribution = repo.Account.PublicName()
+	}
+	var changed bool
+	if d.Content, changed = edit.Mute(d.Content, repo.Settings, style.Capabilities); changed {
+		d.Text = comment.Render(*d, style)
 	}
 }

@@ -43,7 +43,7 @@ func (a *App) OpenRecords(ctx context.Context, account string) (*Records, error)
 	if err != nil {
 		return nil, err
 	}
-	store.Adjust = muting(a.liveWorkspace(path).repositoryOf)
+	store.Adjust = a.liveWorkspace(path).mute
 	return &Records{lookup{app: a, dirs: dirs, store: store}.of(account)}, nil
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/mergelens/mergelens/internal/reviewers"
 	"github.com/mergelens/mergelens/internal/snapshot"
 	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/state"
 	"github.com/mergelens/mergelens/internal/sys/home"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 )
@@ -66,11 +67,13 @@ func (a *App) start(ctx context.Context, load func(*run) (*spec.Workspace, error
 // startWithFinder starts work on one pull request or checkout. The path that workspace
 // returns is empty if the user has none.
 func (a *App) startWithFinder(ctx context.Context, choices catalog.Choices, workspace func() (string, error)) (r *run, finder *catalog.Finder, err error) {
-	var path string
-	r, err = a.start(ctx, func(r *run) (_ *spec.Workspace, err error) {
-		if path, err = workspace(); err != nil {
+	var live *liveWorkspace
+	r, err = a.start(ctx, func(r *run) (*spec.Workspace, error) {
+		path, err := workspace()
+		if err != nil {
 			return nil, err
 		}
+		live = a.liveWorkspace(path) // before the files are read, so that no change is missed
 		if finder, err = catalog.NewFinder(path, a.values(), choices, r.keyring); err != nil {
 			return nil, err
 		}
@@ -78,7 +81,7 @@ func (a *App) startWithFinder(ctx context.Context, choices catalog.Choices, work
 		return finder.Workspace.Workspace, nil
 	})
 	if err == nil {
-		r.store.Adjust = muting(a.liveWorkspace(path).repositoryOf)
+		live.loaded, r.store.Adjust = finder.Workspace.Workspace, live.mute
 	}
 	return r, finder, err
 }
@@ -139,7 +142,9 @@ func (a *App) Open(ctx context.Context) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.store.Adjust = muting(func(s pr.Subject) (*spec.Repository, error) { return w.Repository(s.Account, s.Address) })
+	r.store.Adjust = func(waiting []*state.Pending) {
+		mute(waiting, func(s pr.Subject) (*spec.Repository, error) { return w.Repository(s.Account, s.Address) })
+	}
 	return &Session{r, r.newWorld(w, forges, catalog.ResolveReviewers(w))}, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/state"
 	"github.com/mergelens/mergelens/internal/sys/secret"
 )
 
@@ -18,20 +19,34 @@ type liveWorkspace struct {
 	variables spec.Variables
 
 	mu     sync.Mutex
-	stamp  string // of the files, when they were last read
-	finder *catalog.Finder
+	stamp  string          // of the files, when they were last read
+	loaded *spec.Workspace // the command's own, for as long as the files are unchanged
+	finder *catalog.Finder // nil until it is needed
 	err    error
 }
 
 func (a *App) liveWorkspace(path string) *liveWorkspace {
-	return &liveWorkspace{path: path, variables: a.values()}
+	return &liveWorkspace{path: path, variables: a.values(), stamp: stampOf(path)}
 }
 
-func (w *liveWorkspace) repositoryOf(s pr.Subject) (*spec.Repository, error) {
+// mute looks at the files once for all the drafts.
+func (w *liveWorkspace) mute(waiting []*state.Pending) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if stamp := stampOf(w.path); stamp != w.stamp {
-		w.stamp = stamp
+		w.stamp, w.loaded, w.finder, w.err = stamp, nil, nil, nil
+	}
+	mute(waiting, w.repositoryOf)
+}
+
+func (w *liveWorkspace) repositoryOf(s pr.Subject) (*spec.Repository, error) {
+	if w.loaded != nil {
+		if repo, err := w.loaded.Repository(s.Account, s.Address); err == nil {
+			return repo, nil
+		}
+	}
+	// The command's own finder cannot be shared, as it is not safe for concurrent use.
+	if w.finder == nil && w.err == nil {
 		w.finder, w.err = catalog.NewFinder(w.path, w.variables, catalog.Choices{}, &secret.Keyring{})
 	}
 	if w.err != nil {
@@ -40,7 +55,7 @@ func (w *liveWorkspace) repositoryOf(s pr.Subject) (*spec.Repository, error) {
 	return w.finder.Recorded(s)
 }
 
-// stampOf changes when a file of a workspace does. It is never empty.
+// stampOf changes when a file of a workspace does.
 func stampOf(path string) string {
 	files, _ := spec.Files(path) // loading reports the error
 	stamp := fmt.Appendln(nil, files)

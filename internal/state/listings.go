@@ -94,9 +94,7 @@ type Pending struct {
 // is in lower case, or "" for all.
 func (s *Store) Drafts(ctx context.Context, account string) ([]Pending, error) {
 	pending, err := s.pending(ctx, `TRUE`, `WHERE waiting AND retired_at = 0 AND `+ofAccount, account)
-	for i := range pending {
-		s.adjust(pending[i].Subject, &pending[i].Draft)
-	}
+	s.adjust(pending)
 	return pending, err
 }
 

@@ -15,14 +15,23 @@ import (
 func (s *Store) Record(ctx context.Context, key pr.Key) (pr.Record, error) {
 	r, err := readRecord(ctx, s, key)
 	if _, posting := r.InFlight(); err == nil && len(r.Drafts) > 0 && !posting { // a post that has begun keeps its text
-		s.adjust(r.Subject, &r.Drafts[len(r.Drafts)-1])
+		newest := &r.Drafts[len(r.Drafts)-1]
+		pending := []Pending{{Subject: r.Subject, Draft: *newest}}
+		s.adjust(pending)
+		*newest = pending[0].Draft
 	}
 	return r, err
 }
 
-func (s *Store) adjust(subject pr.Subject, d *pr.Draft) {
-	if s.Adjust != nil && d.ID != "" && d.Waits() {
-		*d = s.Adjust(subject, *d)
+func (s *Store) adjust(pending []Pending) {
+	var waiting []*Pending
+	for i := range pending {
+		if p := &pending[i]; p.Draft.ID != "" && p.Draft.Waits() {
+			waiting = append(waiting, p)
+		}
+	}
+	if s.Adjust != nil && len(waiting) > 0 {
+		s.Adjust(waiting)
 	}
 }
 

@@ -8,14 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-
-	"github.com/mergelens/mergelens/internal/pr"
 )
 
 // A Store is the state of one user or team. Any number of processes may have it open.
 type Store struct {
-	// Adjust, if set, gives a waiting draft as the workspace wants it today. Record and Drafts return what it gives.
-	Adjust func(pr.Subject, pr.Draft) pr.Draft
+	// Adjust, if set, changes waiting drafts to what the workspace wants today. Record and Drafts
+	// call it once, with all that they are about to return.
+	Adjust func([]*Pending)
 
 	name    string
 	db      *statements
