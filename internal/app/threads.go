@@ -114,7 +114,7 @@ func (in *Inbox) readConversation(ctx context.Context, forge *forgeLink) (pr.Rec
 }
 
 // saveConversation returns the record as it is then stored. It starts one if the state has
-// lost it, so that the findings keep their numbers.
+// lost it, so that the findings keep the numbers that the user is shown.
 func (in *Inbox) saveConversation(ctx context.Context, record pr.Record) (pr.Record, error) {
 	stored, err := in.store.Record(ctx, record.Key)
 	if err == nil && !stored.Exists() && len(record.Conversation.Threads) > 0 {
@@ -126,7 +126,7 @@ func (in *Inbox) saveConversation(ctx context.Context, record pr.Record) (pr.Rec
 		})
 	}
 	if err == nil {
-		err = in.store.SaveConversation(ctx, record.Key, record.Conversation)
+		err = in.store.SaveConversation(ctx, record.Key, outcome.AsShown(record))
 	}
 	if err != nil {
 		return stored, err

@@ -87,7 +87,7 @@ func (w *World) ReadThreads(ctx context.Context, repo *plan.Repository, p pr.Pul
 	keeper := &remarkKeeper{secrets: w.Secrets(), room: maxRemarks}
 	for _, f := range r.findings {
 		was, known := old.Thread(f.ID)
-		t := pr.FindingThread{Finding: f.ID, Reactions: was.Reactions, Withdrawn: withdrawn[f.ID]}
+		t := pr.FindingThread{Finding: f.ID, ShownAs: was.ShownAs, Reactions: was.Reactions, Withdrawn: withdrawn[f.ID]}
 		t.Fixed = slices.ContainsFunc(recalled, func(r comment.Recalled) bool { return r.Finding == f.ID && r.Fixed })
 		thread, shown := r.threads[f.ID]
 		if shown {

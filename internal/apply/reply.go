@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/draft"
@@ -111,7 +112,7 @@ func (t *replyTask) newReply(ctx context.Context, r Response) (pr.Post, error) {
 	if _, shown := comment.Said(thread.Remarks, f.ID, said.Words()); shown && r.Withdraw {
 		said.Message, said.Answer = "", nil // only the withdrawal can be new
 	} else if !shown {
-		err = cmp.Or(t.checkNumber(f), t.checkRead(f, r.Read, said.Answer))
+		err = cmp.Or(t.checkNumber(f, r), t.checkRead(f, r.Read, said.Answer))
 	}
 	p := pr.Post{ID: pr.NewID(), Head: t.c.PullRequest.Head, Reply: &pr.Reply{
 		Finding: f.ID, Thread: f.Thread.ID, Answer: r.Answer, Resolve: r.Resolve, Withdraw: r.Withdraw,
@@ -125,10 +126,13 @@ func (t *replyTask) newReply(ctx context.Context, r Response) (pr.Post, error) {
 	return p, err
 }
 
-// checkNumber refuses a number that has only just been given. After lost state, the user
-// may know another finding by it.
-func (t *replyTask) checkNumber(f outcome.Finding) error {
-	if r := t.c.Record; f.Draft != "" || r.Numbers[f.ID] > 0 || len(outcome.Posted(r)) == 1 {
+// checkNumber refuses a number that was given after the state was lost, until the user has been
+// shown it. They may know another finding by it.
+func (t *replyTask) checkNumber(f outcome.Finding, r Response) error {
+	posted := outcome.Posted(t.c.Record)
+	renumbered := len(posted) > 1 && slices.ContainsFunc(posted, func(other outcome.Finding) bool { return other.Draft == "" })
+	identified := r.Answer != "" || r.Read.Finding != "" // these name the finding, and are checked against it
+	if !renumbered || identified || f.Thread.ShownAs == f.Number {
 		return nil
 	}
 	return fmt.Errorf("not posted: the state does not have this review, so its findings may have new numbers; check them with %s, and reply again",

@@ -48,6 +48,8 @@ type FindingThread struct {
 	URL     string `json:"url,omitempty"`
 	// Recalled is the finding as the forge shows it. It is kept only if no draft has it.
 	Recalled *Claim `json:"recalled,omitempty"`
+	// ShownAs is the number under which the user has last been shown the thread.
+	ShownAs int `json:"shown_as,omitempty"`
 
 	Replies   []Remark  `json:"replies,omitempty"` // oldest first, with our own
 	Reactions Reactions `json:"reactions,omitzero"`

@@ -119,6 +119,16 @@ func number(r pr.Record, public []Finding) {
 	}
 }
 
+// AsShown returns the record's conversation with a note that the user has seen each finding's number.
+func AsShown(r pr.Record) pr.Conversation {
+	c, numbers := r.Conversation, Numbers(r)
+	c.Threads = slices.Clone(c.Threads)
+	for i, t := range c.Threads {
+		c.Threads[i].ShownAs = numbers[t.Finding]
+	}
+	return c
+}
+
 // Numbers returns the record's Numbers with those of the findings that have become public
 // since. The state stores them with each change, so that no later one can move a number.
 func Numbers(r pr.Record) map[pr.Digest]int {

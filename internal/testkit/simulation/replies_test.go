@@ -80,7 +80,8 @@ func (p *process) readThreads(ctx context.Context, e plan.Entry) (pr.Record, err
 	if err != nil || len(c.Threads) == 0 {
 		return pr.Record{}, err
 	}
-	if record.Exists() {
+	record.Conversation = c
+	if c = outcome.AsShown(record); record.Exists() {
 		err = store.SaveConversation(ctx, key, c)
 	} else {
 		err = store.Save(ctx, pr.Record{Subject: e.Case.Subject(p.h.now), Conversation: c})
