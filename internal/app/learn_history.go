@@ -7,10 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/review/learning"
-	"github.com/mergelens/mergelens/internal/spec"
+	"github.com/mergelens/mergelens/internal/sys/home"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
@@ -20,14 +21,35 @@ func (s *Session) NoteAnswer(study Study, p pr.Proposal, declined bool) {
 	s.saveHistory(study)
 }
 
-// historyFile is one for each workspace, as the learnings are.
-func (s *Session) historyFile(repo *spec.Repository) string {
-	name := pr.DigestOf(s.world.Workspace.Path, repo.Account.String(), repo.Address().Fold().String())
-	return filepath.Join(s.dirs.State, "proposals", string(name)+".json")
+func proposalsDir(dirs home.Dirs) string { return filepath.Join(dirs.State, "proposals") }
+
+// historyPrefix starts the names of the files of a pull request's repository. A rename does not change it.
+func historyPrefix(key pr.Key) string {
+	key.Number = ""
+	return string(pr.DigestOf(key.String())) + "-"
 }
 
-func (s *Session) readHistory(repo *spec.Repository) (*learning.History, error) {
-	file, history := s.historyFile(repo), &learning.History{}
+// historyFile is one for each workspace, as the learnings are.
+func (s *Session) historyFile(key pr.Key) string {
+	return filepath.Join(proposalsDir(s.dirs), historyPrefix(key)+string(pr.DigestOf(s.world.Workspace.Path))+".json")
+}
+
+// removeHistories forgets the proposals for a pull request's repository, since any of them may quote it.
+func removeHistories(dirs home.Dirs, key pr.Key) error {
+	files, err := os.ReadDir(proposalsDir(dirs))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, f := range files {
+		if strings.HasPrefix(f.Name(), historyPrefix(key)) {
+			err = errors.Join(err, os.Remove(filepath.Join(proposalsDir(dirs), f.Name())))
+		}
+	}
+	return err
+}
+
+func readHistory(file string) (*learning.History, error) {
+	history := &learning.History{}
 	data, err := textfile.ReadBytes(file)
 	if err == nil {
 		err = json.Unmarshal(data, history)
@@ -40,7 +62,7 @@ func (s *Session) readHistory(repo *spec.Repository) (*learning.History, error) 
 
 // saveHistory only warns of a failure, so that proposals that are paid for are still shown.
 func (s *Session) saveHistory(study Study) {
-	file := s.historyFile(study.Own.Repository)
+	file := study.historyFile
 	data, err := json.Marshal(study.history)
 	if err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700)); err == nil {
 		err = textfile.Replace(file, data, 0o600)

@@ -25,7 +25,8 @@ type Study struct {
 	Model *apply.Model   // nil if Err is set
 	Err   error          // why no model can run, if none can
 
-	history *learning.History
+	history     *learning.History
+	historyFile string
 }
 
 // HasNews reports whether the study has evidence that no model has read. If not, none runs.
@@ -64,7 +65,7 @@ func (s *Session) Studies(ctx context.Context, request reconcile.Request, afresh
 		}
 		study, err := s.newStudy(repo, evidence)
 		if err == nil && !afresh {
-			study.history, err = s.readHistory(repo)
+			study.history, err = readHistory(study.historyFile)
 		}
 		if err != nil {
 			return nil, err
@@ -93,7 +94,7 @@ func (s *Session) newStudy(repo *spec.Repository, evidence []state.Evidence) (St
 		err = fmt.Errorf("%w; add lines with `mergelens learn`", err)
 	}
 	material := learning.NewMaterial(own, common, lessons, repo.Reviewer.Portions(), s.world.Secrets())
-	return Study{Material: material, Own: own, Model: model, Err: err, history: &learning.History{}}, nil
+	return Study{Material: material, Own: own, Model: model, Err: err, history: &learning.History{}, historyFile: s.historyFile(evidence[0].Subject.Key)}, nil
 }
 
 // Suggest runs the model of a study, on record and within the limits. It changes no learnings.

@@ -79,7 +79,7 @@ func (r *Records) removeRecord(ctx context.Context, key pr.Key) error {
 			return errors.New("a review may still be on its way to the forge; run `mergelens apply`, or try again in a minute")
 		}
 		// The record goes last, so that the command can be run again after a failure.
-		if err := errors.Join(gitCache(r.dirs).Forget(ctx, key), removeEdits(r.dirs, record)); err != nil {
+		if err := errors.Join(gitCache(r.dirs).Forget(ctx, key), removeEdits(r.dirs, record), removeHistories(r.dirs, key)); err != nil {
 			return err
 		}
 		return r.store.Remove(ctx, key)

@@ -41,7 +41,7 @@ func (d Dirs) StateContents() Contents {
 		"trusted":   digest,
 		"notices":   digest + `\.(json|lock)`,
 		"pauses":    digest + `\.json`,
-		"proposals": digest + `\.json`,
+		"proposals": digest + "-" + digest + `\.json`,
 		"reports":   `[a-z2-7]{16}\.(json|html)|last-runs|lock`,
 		"logs":      `\d{4}-\d\d-\d\d\.\d{4}\.jsonl`,
 	}}
