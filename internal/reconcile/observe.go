@@ -98,8 +98,12 @@ func (o *observer) observe(ctx context.Context, waiting []pr.Subject, approved [
 		return err
 	}
 	grew, err := o.ask(ctx, waiting, approved)
-	if err == nil && grew {
-		_, err = o.ask(ctx, waiting, approved)
+	if err != nil {
+		return err
+	}
+	renamed, err := o.renamedWatches(ctx)
+	if err == nil && (grew || len(renamed) > 0) {
+		_, err = o.ask(ctx, slices.Concat(waiting, renamed), approved)
 	}
 	if err != nil {
 		return err
