@@ -91,6 +91,9 @@ type Content struct {
 	Architecture *Architecture `json:"architecture,omitempty"`
 	Verdict      Verdict       `json:"verdict,omitempty"`
 	Refused      *Refusal      `json:"verdict_refused,omitempty"`
+	// Unfixed has the earlier findings that hold back an approval, because they were resolved and
+	// not fixed. It is empty if there is another objection that the content does not show.
+	Unfixed []Digest `json:"unfixed,omitempty"`
 	// VerdictByFlag says that the command line allowed the verdict, and not the workspace.
 	VerdictByFlag bool `json:"verdict_by_flag,omitempty"`
 	// OwnVerdict says that Verdict is the user's choice, even if it is NoVerdict.

@@ -34,12 +34,14 @@ func proposal(finders, verifiers []outcome) pr.Verdict {
 func (rv *review) decide(c pr.Content) pr.Content {
 	objection := verdict.Forbidden(c.Verdict, rv.Repository, rv.PullRequest, rv.Forge.Capabilities())
 	if c.Verdict == pr.Approve {
-		objection = cmp.Or(objection, rv.closedUnfixed())
 		if rv.secondFailed() {
 			objection = cmp.Or(objection, "the second reviewer did not finish")
 		}
 		if c.Unusable > 0 {
 			objection = cmp.Or(objection, "the reviewer reported a finding that could not be used")
+		}
+		if objection == "" {
+			c.Unfixed, objection = rv.closedUnfixed()
 		}
 	}
 	return verdict.Check(c, objection)
@@ -47,16 +49,16 @@ func (rv *review) decide(c pr.Content) pr.Content {
 
 // closedUnfixed objects to a grave finding of which only the thread was closed, as
 // an author can do. A rule's finding needs no such care: it is found again.
-func (rv *review) closedUnfixed() string {
+func (rv *review) closedUnfixed() (findings []pr.Digest, objection string) {
 	for _, e := range rv.memory {
 		if e.own && e.Severity == "" {
 			continue // it may be a question or praise, which no change of the code ever fixes
 		}
 		if e.resolved() && !e.fixed && !e.dropped && !e.seenGone && !e.Severity.Slight() && !e.byRule() {
-			return verdict.ResolvedUnfixed(rv.titleOf(e))
+			findings, objection = append(findings, e.ID), cmp.Or(objection, verdict.ResolvedUnfixed(rv.titleOf(e)))
 		}
 	}
-	return ""
+	return findings, objection
 }
 
 // mayForget reports whether an approval could overlook a major finding that an

@@ -1,10 +1,7 @@
 package edit
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mergelens/mergelens/internal/draft/verdict"
 	"github.com/mergelens/mergelens/internal/pr"
@@ -28,7 +25,6 @@ func Withdraw(d pr.Draft, withdrawn pr.Finding) pr.Draft {
 		dropEarlier(&undone, withdrawn.ID)
 		d.Undo[i].Earlier = undone.Earlier
 	}
-	opening, _, _ := strings.Cut(strings.TrimSpace(withdrawn.Comment), "\n")
-	d.Content = verdict.AfterWithdrawal(before, rescore(d.Content), fmt.Sprintf("%.100s", cmp.Or(withdrawn.Title, opening)))
+	d.Content = verdict.AfterWithdrawal(before, rescore(d.Content), withdrawn.ID)
 	return d
 }

@@ -62,6 +62,9 @@ func Recheck(before, after pr.Content) pr.Content {
 	if r := before.Refused; r != nil && !after.OwnVerdict && r.Why == unfounded(r.Verdict, before) {
 		after.Refused = &pr.Refusal{Verdict: r.Verdict, Why: cmp.Or(unfounded(r.Verdict, after), "it was ruled out before your edit, and an edit never adds a verdict")}
 	}
+	if unfounded(pr.Approve, before) != "" && unfounded(pr.Approve, after) == "" {
+		after.Unfixed = nil // or a later withdrawal would give an approval that rests on the edit
+	}
 	return Check(after, "")
 }
 
@@ -160,13 +163,14 @@ func ResolvedUnfixed(title string) string {
 
 // AfterWithdrawal is Check for content from which a withdrawn finding has been taken out.
 // An approval that was proposed, and that only this finding held back, is given.
-func AfterWithdrawal(before, after pr.Content, title string) pr.Content {
+func AfterWithdrawal(before, after pr.Content, withdrawn pr.Digest) pr.Content {
+	after.Unfixed = slices.DeleteFunc(slices.Clone(before.Unfixed), func(id pr.Digest) bool { return id == withdrawn })
 	switch r := before.Refused; {
 	case r == nil || r.Verdict != pr.Approve || before.OwnVerdict:
-	case r.Why == unfounded(pr.Approve, before):
+	case r.Why == unfounded(pr.Approve, before), slices.Equal(before.Unfixed, []pr.Digest{withdrawn}):
 		after.Verdict, after.Refused = pr.Approve, nil
-	case r.Why == ResolvedUnfixed(title): // the draft does not show whether there were other objections
-		after.Refused = &pr.Refusal{Verdict: pr.Approve, Why: cmp.Or(unfounded(pr.Approve, after), "the draft was made before you withdrew a finding; -approve gives your own approval")}
+	case slices.Contains(before.Unfixed, withdrawn):
+		after.Refused = &pr.Refusal{Verdict: pr.Approve, Why: "another earlier finding was resolved, and not seen to be fixed"}
 	}
 	return Check(after, "")
 }
