@@ -14,13 +14,18 @@ import (
 type Watch struct {
 	Ref pr.Ref
 	// UpdatedAt is the pull request's own, as of that reading. If it is zero, the pull
-	// request counts as changed.
+	// request counts as changed, unless it was last updated before ReviewedAt.
 	UpdatedAt time.Time
+	// ReviewedAt is when our review was posted. It is set only if the threads were never read.
+	ReviewedAt time.Time
 }
 
 // Changed reports whether a list that shows this time shows a change.
 func (w Watch) Changed(updatedAt time.Time) bool {
-	return w.UpdatedAt.IsZero() || !w.UpdatedAt.Equal(updatedAt)
+	if w.UpdatedAt.IsZero() {
+		return updatedAt.IsZero() || !updatedAt.Before(w.ReviewedAt)
+	}
+	return !w.UpdatedAt.Equal(updatedAt)
 }
 
 // WatchedRefs returns the refs of the watched pull requests, by repository and number.

@@ -12,6 +12,7 @@ import (
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
+	"github.com/mergelens/mergelens/internal/state"
 )
 
 // rereadAfter is how long the threads of an unchanged pull request are left unread. A forge
@@ -42,7 +43,7 @@ func (o *observer) watch(ctx context.Context) (tracked []pr.Subject, err error) 
 	o.threads.watches = map[pr.Key]providers.Watch{}
 	for _, w := range watched {
 		if o.mayRead(w.Ref) {
-			o.threads.watches[w.Key] = providers.Watch{Ref: w.Ref, UpdatedAt: w.UpdatedAt}
+			o.threads.watches[w.Key] = watchOf(w, o.Clock.Now())
 		}
 	}
 	answerable, err := o.readWaiting(ctx)
@@ -51,6 +52,17 @@ func (o *observer) watch(ctx context.Context) (tracked []pr.Subject, err error) 
 	}
 	owed, err := o.owedReviews(ctx)
 	return append(answerable, owed...), err
+}
+
+// watchOf says how to tell that a pull request has changed. A state can have hundreds whose
+// threads were never read, and those can have a reply only if they changed after our review.
+// A recent review is read in any case, because the forge's clock may differ from ours.
+func watchOf(w state.Watched, now time.Time) providers.Watch {
+	watch := providers.Watch{Ref: w.Ref, UpdatedAt: w.UpdatedAt}
+	if w.ReadAt.IsZero() && now.Sub(w.PostedAt) > rereadAfter {
+		watch.ReviewedAt = w.PostedAt
+	}
+	return watch
 }
 
 // readWaiting tells the planner of the replies that earlier runs saw. It returns the pull

@@ -18,6 +18,9 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 	var searches []*search
 	var wg sync.WaitGroup
 	wg.Go(func() { searches = p.search(ctx, q) })
+	var watched map[string]versionNode
+	var watchErr error
+	wg.Go(func() { watched, watchErr = p.versions(ctx, watchedIDs(q)) })
 	scans := p.scan(ctx, q.Repositories[:min(len(q.Repositories), scanned)])
 	wg.Wait()
 
@@ -49,7 +52,7 @@ func (p *Provider) Observe(ctx context.Context, q providers.Query) (providers.Ob
 	if o.UserID == "" { // no request was answered
 		return providers.Observation{}, searches[0].err
 	}
-	if err := o.compareVersions(ctx, q); err != nil {
+	if err := o.compareVersions(ctx, q, watched, watchErr); err != nil {
 		return providers.Observation{}, err
 	}
 	if err := o.readCandidates(ctx); err != nil {

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -79,18 +80,22 @@ func (p *Provider) versions(ctx context.Context, ids []string) (shown map[string
 }
 
 // compareVersions makes candidates of the watched pull requests that have changed, and
-// drops the candidates that are settled.
-func (o *observer) compareVersions(ctx context.Context, q providers.Query) error {
-	shown, err := o.p.versions(ctx, o.toCompare(q))
+// drops the candidates that are settled. The versions of the watched ones were read beside the search.
+func (o *observer) compareVersions(ctx context.Context, q providers.Query, watched map[string]versionNode, watchErr error) error {
+	if providers.StopsAccount(watchErr) {
+		return watchErr
+	}
+	shown, err := o.p.versions(ctx, o.toCompare(q, watched))
 	if providers.StopsAccount(err) {
 		return err
 	}
-	if err != nil && len(q.Watched) > 0 {
-		o.addGap(providers.WatchGap(err))
+	maps.Copy(shown, watched)
+	if watchErr != nil {
+		o.addGap(providers.WatchGap(watchErr))
 	}
 	for _, ref := range q.WatchedRefs() {
 		watch := q.Watched[ref.Key]
-		if node, ok := shown[ref.NodeID]; ok && node.changed(watch) || !canCompare(ref, watch.UpdatedAt) {
+		if node, ok := shown[ref.NodeID]; ok && node.changed(watch) || !canWatch(watch) {
 			o.changed[ref.Key] = true
 			o.addCandidate(ref)
 		}
@@ -107,24 +112,34 @@ func (o *observer) compareVersions(ctx context.Context, q providers.Query) error
 	return nil
 }
 
-// toCompare returns the node ids of the pull requests whose version decides whether they are read.
-func (o *observer) toCompare(q providers.Query) []string {
+// toCompare returns the node ids of the further candidates whose version decides whether they are read.
+func (o *observer) toCompare(q providers.Query, known map[string]versionNode) []string {
 	var ids []string
 	for _, ref := range o.candidates[o.tracked:] {
-		if canCompare(ref, q.Settled[ref.Key].UpdatedAt) {
+		if _, ok := known[ref.NodeID]; !ok && canCompare(ref, q.Settled[ref.Key].UpdatedAt) {
 			ids = append(ids, ref.NodeID)
 		}
 	}
+	return ids
+}
+
+// watchedIDs returns the node ids of the watched pull requests that are read only if they have changed.
+func watchedIDs(q providers.Query) []string {
+	var ids []string
 	tracked := map[pr.Key]bool{}
 	for _, ref := range q.Tracked {
 		tracked[ref.Key] = true
 	}
 	for key, watch := range q.Watched {
-		if !tracked[key] && canCompare(watch.Ref, watch.UpdatedAt) {
+		if !tracked[key] && canWatch(watch) {
 			ids = append(ids, watch.Ref.NodeID)
 		}
 	}
 	return ids
+}
+
+func canWatch(w providers.Watch) bool {
+	return canCompare(w.Ref, w.UpdatedAt) || canCompare(w.Ref, w.ReviewedAt)
 }
 
 func canCompare(ref pr.Ref, known time.Time) bool { return ref.NodeID != "" && !known.IsZero() }
