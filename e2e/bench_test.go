@@ -201,7 +201,7 @@ CREATE TEMP TABLE past AS
   SELECT n, pull_request AS original, printf('%s-%06d', pull_request, n) AS copy, at - (100001 - n) * 2160000 AS past_at
   FROM drafts CROSS JOIN counter;
 INSERT INTO pull_requests (id, host, user_id, repo_id, number, node_id, repo, account, head, title, url, updated_at, retired_at, checked_at, posted_at)
-  SELECT copy, host, user_id, n % 100, n + 100, node_id, 'acme/service-' || (n % 100), account, head, title, url, past_at, 0, checked_at + n, past_at
+  SELECT copy, host, user_id, n % 100, n + 100, node_id || '-' || n, 'acme/service-' || (n % 100), account, head, title, url, past_at, 0, checked_at + n, past_at
   FROM past JOIN pull_requests ON id = original;
 INSERT INTO attempts (id, pull_request, seq, at, status, doc)
   SELECT id, copy, seq, past_at, status, doc FROM past JOIN attempts ON pull_request = original;

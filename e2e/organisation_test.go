@@ -128,6 +128,8 @@ func TestIdleRunWithAPatternCostsTheSame(t *testing.T) {
 		d.apply()
 		return d.proxy.count(anyRequest) - before
 	}
+	d.apply()
+	d.repo.(*githubtest.Repository).Backdate(time.Minute) // a change that is only moments old is read again
 	byName := idle()
 	for i := range 150 {
 		server.NewEmptyRepository(fmt.Sprint("quiet-", i))
