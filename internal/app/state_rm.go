@@ -63,7 +63,8 @@ func (r *Records) forget(ctx context.Context, address pr.Address) error {
 		return err
 	}
 	for _, pin := range pins {
-		if err := gitCache(r.dirs).Drop(ctx, pin.Repository.Host, pin.ID); err != nil {
+		cache := gitCache(r.dirs)
+		if err := errors.Join(cache.Drop(ctx, pin.Repository.Host, pin.ID), cache.DropPast(ctx, pin.Repository)); err != nil {
 			return err
 		}
 		if err := r.store.Unpin(ctx, pin); err != nil {

@@ -111,18 +111,22 @@ func (f *Finder) resolve(text string) (pr.Address, error) {
 	if err != nil {
 		return pr.Address{}, err
 	}
-	var declared []pr.Address
-	for _, account := range f.Workspace.Accounts {
-		if f.allows(account) {
-			declared = append(declared, f.Workspace.Choices(account, selector)...)
-		}
-	}
-	address, err := selector.Resolve(declared)
+	address, err := selector.Resolve(f.choices(selector))
 	if errors.Is(err, pr.ErrNoMatch) || err == nil && address.Number == "" {
 		err = fmt.Errorf("%s is neither a pull request's URL nor one in a repository that a workspace declares; "+
 			"give a URL such as https://github.com/acme/api/pull/42", selector)
 	}
 	return address, err
+}
+
+// choices returns the declared repositories that a selector may mean.
+func (f *Finder) choices(selector pr.Selector) (declared []pr.Address) {
+	for _, account := range f.Workspace.Accounts {
+		if f.allows(account) {
+			declared = append(declared, f.Workspace.Choices(account, selector)...)
+		}
+	}
+	return declared
 }
 
 // accountsFor returns the accounts that declare a repository, or else all on its host.

@@ -17,6 +17,10 @@ type PullRequest struct {
 	Labels    []string
 	UpdatedAt time.Time
 
+	// Past is set for a change that is reviewed as it was, some time after it was made.
+	// The review must not see anything that came later.
+	Past bool `json:"-"`
+
 	// CI sums up the head's jobs. Some forges show it only with the Jobs.
 	CI CIState
 	// Jobs take a call of their own, so they are nil unless a run has had to ask for them.

@@ -151,7 +151,7 @@ func (p *Run) tidyCache(ctx context.Context) {
 	for _, pin := range p.pins {
 		// On demand, the world has only the one repository.
 		if pin.Workspace == p.world.Workspace.Path && !allowed[pin.Repository] && !p.options.SkipUpkeep {
-			err = errors.Join(err, p.world.Cache.Drop(ctx, pin.Repository.Host, pin.ID))
+			err = errors.Join(err, p.world.Cache.Drop(ctx, pin.Repository.Host, pin.ID), p.world.Cache.DropPast(ctx, pin.Repository))
 		}
 	}
 	if err := errors.Join(err, p.world.Cache.Trim(ctx, p.world.Clock.Now())); err != nil && ctx.Err() == nil {

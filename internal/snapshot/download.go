@@ -80,19 +80,25 @@ func (r repository) fetch(ctx context.Context, remote providers.Remote, depth in
 
 // contact runs a git command that talks to remote.
 func (r repository) contact(ctx context.Context, remote providers.Remote, args ...string) error {
+	_, err := r.ask(ctx, remote, args...)
+	return err
+}
+
+// ask is contact for a command whose output matters.
+func (r repository) ask(ctx context.Context, remote providers.Remote, args ...string) (string, error) {
 	if filepath.IsAbs(remote.URL) {
 		return r.contactFolder(ctx, remote, args)
 	}
 	u, err := url.Parse(remote.URL)
 	if err != nil || u.User != nil || (u.Scheme != "https" && u.Scheme != "http") {
-		return fmt.Errorf("%w: the remote is neither an absolute path nor an HTTP URL without a login", errBadRemote)
+		return "", fmt.Errorf("%w: the remote is neither an absolute path nor an HTTP URL without a login", errBadRemote)
 	}
 	if strings.ContainsAny(remote.Authorization.Reveal(), "\r\n\x00") {
-		return fmt.Errorf("%w: the token holds a line break or a NUL; check where it comes from", errBadRemote)
+		return "", fmt.Errorf("%w: the token holds a line break or a NUL; check where it comes from", errBadRemote)
 	}
 	network, err := git.NetworkFor(ctx, remote.URL)
 	if err != nil {
-		return err
+		return "", err
 	}
 	r = r.withEnv("GIT_ALLOW_PROTOCOL="+u.Scheme, "GIT_ASKPASS=", "SSH_ASKPASS=").
 		with("http.followRedirects", "false").
@@ -101,38 +107,38 @@ func (r repository) contact(ctx context.Context, remote providers.Remote, args .
 	if !remote.Authorization.IsZero() {
 		network.Headers = append(network.Headers, "Authorization: "+remote.Authorization.Reveal())
 	}
-	err = r.run(ctx, remote, network, args)
+	out, err := r.run(ctx, remote, network, args)
 	if remote.CAFile == "" || !aboutCertificate(err) {
-		return err
+		return out, err
 	}
 	// Git takes one file of authorities, so the account's gets a try of its own.
 	file := filepath.Join(r.Dir, "tmp_authorities") // the next writer clears it away
 	if err := trust.Copy(file, remote.CAFile); err != nil {
-		return fmt.Errorf("read ca_file: %w", err)
+		return "", fmt.Errorf("read ca_file: %w", err)
 	}
 	return r.run(ctx, remote, network.Trusting(file), args)
 }
 
 // contactFolder fetches from a folder whoever owns it: its provider has opened it with
 // the user's own safe.directory. The git that serves it takes that only from a file.
-func (r repository) contactFolder(ctx context.Context, remote providers.Remote, args []string) error {
+func (r repository) contactFolder(ctx context.Context, remote providers.Remote, args []string) (string, error) {
 	file := filepath.Join(r.Dir, "tmp_config") // the next writer clears it away
 	if err := os.WriteFile(file, []byte("[safe]\ndirectory = *\n"), 0o600); err != nil {
-		return err
+		return "", err
 	}
 	return r.withEnv("GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_GLOBAL="+file).run(ctx, remote, git.Network{}, args)
 }
 
 // run turns git's failure into a *FetchError.
-func (r repository) run(ctx context.Context, remote providers.Remote, network git.Network, args []string) error {
+func (r repository) run(ctx context.Context, remote providers.Remote, network git.Network, args []string) (string, error) {
 	limited, cancel := context.WithTimeoutCause(ctx, git.DownloadTimeout, fmt.Errorf("not done after %s", git.DownloadTimeout))
 	defer cancel()
-	_, err := r.Through(network).Output(limited, nil, args...)
+	out, err := r.Through(network).Output(limited, nil, args...)
 	switch {
 	case err == nil:
-		return nil
+		return out, nil
 	case ctx.Err() != nil:
-		return context.Cause(ctx)
+		return "", context.Cause(ctx)
 	}
 	// The server's words are in err, and a server may repeat what it was sent.
 	sent := credentials(remote.Authorization)
@@ -147,7 +153,7 @@ func (r repository) run(ctx context.Context, remote providers.Remote, network gi
 	case aboutCertificate(err):
 		text += "; if a private authority issued the server's certificate, name it in the account's ca_file or in git's http.sslCAInfo"
 	}
-	return &FetchError{URL: remote.URL, Err: fmt.Errorf("%.1000s", text)}
+	return "", &FetchError{URL: remote.URL, Err: fmt.Errorf("%.1000s", text)}
 }
 
 // aboutCertificate goes by what the words of curl's TLS libraries have in common.

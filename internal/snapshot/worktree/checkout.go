@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/sys/git"
 )
 
@@ -58,6 +59,14 @@ func Open(ctx context.Context, dir string) (*Checkout, error) {
 		c.Branch = name
 	}
 	return c, c.findRemote(ctx)
+}
+
+// Remote says where git can fetch the checkout's commits.
+func (c *Checkout) Remote() providers.Remote {
+	supply := func(ctx context.Context, commits ...pr.Commit) error {
+		return git.Supply(ctx, c.online, c.online, commits...)
+	}
+	return providers.Remote{URL: c.Dir, Supply: supply}
 }
 
 // findRemote takes the one that the branch follows, else origin, else the first.
