@@ -72,9 +72,10 @@ func documents() map[string]func(filling) view.Document {
 			}
 			return u
 		},
-		"fix":     func(f filling) view.Document { return sample[view.Fix](f) },
-		"doctor":  func(f filling) view.Document { return sample[view.Checkup](f) },
-		"destroy": func(f filling) view.Document { return sample[view.Removal](f) },
+		"backtest": func(f filling) view.Document { return view.BacktestJSON(sampleBacktest(f)) },
+		"fix":      func(f filling) view.Document { return sample[view.Fix](f) },
+		"doctor":   func(f filling) view.Document { return sample[view.Checkup](f) },
+		"destroy":  func(f filling) view.Document { return sample[view.Removal](f) },
 		"review": func(f filling) view.Document {
 			outcome, draft := sample[plan.Outcome](f), sample[pr.Draft](f)
 			outcome.Draft = &draft
