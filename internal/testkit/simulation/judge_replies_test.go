@@ -76,9 +76,9 @@ func (h *history) judgeRepeat(r *response, before []pr.Remark) {
 }
 
 // judgeWaiting checks that the last plan tells of each reply that surely waits for the user.
-// A pull request that the state has lost, has retired or knows by a former name may not be watched.
+// A pull request that the state has lost or retired may not be watched.
 func (h *history) judgeWaiting(last plan.Plan) {
-	if h.happened["state lost"]+h.happened["close"]+h.happened["rename"] > 0 {
+	if h.happened["state lost"]+h.happened["close"] > 0 {
 		return
 	}
 	for _, p := range h.forge.pulls {
