@@ -27,7 +27,8 @@ type modelRun struct {
 	Stdin  string
 	Env    []string
 
-	verifies bool
+	verifies         bool
+	confirms, judges bool // in a backtest
 }
 
 func relay(url, config string) int {
@@ -92,8 +93,13 @@ func (m *model) play(r *http.Request) (string, error) {
 	defer client.Close()
 	tools, err := client.Tools(r.Context())
 	for _, tool := range tools {
-		if tool.Name == "pull_request" { // only the passes of a review have it
+		switch tool.Name {
+		case "pull_request": // only the passes of a review have it
 			run.verifies, err = client.Verifies(r.Context())
+		case "submit_confirmation":
+			run.confirms = true
+		case "submit_judgements":
+			run.judges = true
 		}
 	}
 	if err != nil {
