@@ -1,0 +1,97 @@
+package history
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
+)
+
+// What a path says about a file.
+var (
+	sourcePath = lazy.Compile(`(?i)\.(go|pyx?|rb|rs|[cm]?[jt]sx?|vue|svelte|java|kts?|scala|groovy|clj[sc]?|c|cc|cpp|cxx|cu|h|hh|hpp|mm?|cs|fs|vb|swift|dart|` +
+		`php|p[lm]|lua|r|jl|exs?|erl|hs|mli?|elm|zig|nim|cr|d|sol|sql|tf|sh|bash|zsh|ps1|el|vim|f90)$`)
+	testPath = lazy.Compile(`(?i:(^|/)(tests?|specs|__tests__|testdata|testsuite|e2e|fixtures|t|[^/]+[._-]tests?)/|^spec/|` +
+		`(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$|[._-](tests?|spec|unittest)\.\w+$)|[a-z0-9](Tests?|Spec|IT)\.\w+$`)
+	asidePath = lazy.Compile(`(?i)(^|/)(vendor(ed)?|_vendor|third.?party|node_modules|deps|dist|generated|__generated__|mocks?|_?examples?|samples?|demos?|docs?|` +
+		`bench(es|marks?)?|ci|\.[^/]+)/|(\.min|\.pb|\.pb\.gw|_pb2|[._]gen|[._]generated|\.g|\.d|\.config)\.\w+$|(^|/)(zz_generated[^/]*|setup\.py|noxfile\.py|_*version_*\.\w+)$`)
+)
+
+// What a line says about itself.
+var (
+	generatedMark = lazy.Compile(`(?i)do not edit|@generated|auto-?generated|automatically generated`)
+	commentLine   = lazy.Compile(`^(//|/\*|\*( |/|$)|#( |#|!|:|$)|-- |;;|<!--|[ru]?"""|'''|:\w+[^:]*: |>>> )`)
+	proseLine     = lazy.Compile(`^[A-Za-z][\w'-]*,?( [\w'-]+,?){4,}[^=({;:]*$`)
+	importLine    = lazy.Compile(`^(import\b|from \S+ import |package |use \S+::|using [\w.]+;|#include|require[ (]['"]|(\w+ )?"[\w./-]+"$)`)
+	lineEnd       = lazy.Compile(`\s+(//|#) .*$`)
+	reportsText   = lazy.Compile(`(?i)err|log|print|warn|raise|throw|panic|exception|help|usage`)
+	sentence      = lazy.Compile(`"[^"]*\w \w[^"]*"|'[^']*\w \w[^']*'`)
+	token         = lazy.Compile(`[\pL\pN_]+|[^\s,;]`)
+	inlineTest    = lazy.Compile(`^\s*(#\[(\w+::)?test\b|assert(_eq|_ne)!|test ")`)
+)
+
+func isTest(path string) bool { return testPath.Get().MatchString(path) }
+
+// isProduction reports whether a file is source code that people wrote and that ships.
+// It leaves out the paths that a cases file cannot hold.
+func isProduction(path string) bool {
+	return sourcePath.Get().MatchString(path) && !isTest(path) && !asidePath.Get().MatchString(path) &&
+		utf8.ValidString(path) && !strings.ContainsFunc(path, func(r rune) bool { return r == '\\' || unicode.IsControl(r) })
+}
+
+func isGenerated(text string) bool {
+	return generatedMark.Get().MatchString(text[:min(len(text), 1000)])
+}
+
+// code is the tokens of a line. It leaves out what does not change behaviour: layout,
+// separators, the kind of quotes, a comment at the end and the wording of a message.
+type code []string
+
+// parseCode returns nothing for a comment, an import, or a line of only punctuation.
+func parseCode(line string) code {
+	line = strings.TrimSpace(line)
+	if !strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) ||
+		commentLine.Get().MatchString(line) || importLine.Get().MatchString(line) || proseLine.Get().MatchString(line) {
+		return nil
+	}
+	line = lineEnd.Get().ReplaceAllString(line, "")
+	if reportsText.Get().MatchString(line) {
+		line = sentence.Get().ReplaceAllString(line, `""`)
+	}
+	return token.Get().FindAllString(strings.ReplaceAll(line, "'", `"`), -1)
+}
+
+// String returns the tokens in a form in which one piece of code can be sought in another.
+func (c code) String() string { return " " + strings.Join(c, " ") + " " }
+
+// faultyPart returns the part of c that a fix replaced, with a little of what surrounds
+// it. That is all of c, unless one of the fix's new lines is much like it.
+func (c code) faultyPart(replacements []code) code {
+	const around = 2
+	part, best := c, len(c)/2
+	for _, other := range replacements {
+		shorter := min(len(c), len(other))
+		prefix, suffix := 0, 0
+		for prefix < shorter && c[prefix] == other[prefix] {
+			prefix++
+		}
+		for prefix+suffix < shorter && c[len(c)-1-suffix] == other[len(other)-1-suffix] {
+			suffix++
+		}
+		if prefix+suffix > best {
+			part, best = c[max(0, prefix-around):min(len(c), len(c)-suffix+around)], prefix+suffix
+		}
+	}
+	return part
+}
+
+// within reports whether c occurs in the lines, however they are wrapped.
+func (c code) within(lines []code) bool {
+	return strings.Contains(slices.Concat(lines...).String(), c.String())
+}
+
+func (c code) isAmong(lines []code) bool {
+	return slices.ContainsFunc(lines, func(other code) bool { return slices.Equal(c, other) })
+}

@@ -1,0 +1,204 @@
+package history
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// A fix that names no cause must be small, or most of its lines are not about the defect.
+const (
+	maxFixFiles      = 3  // of production code
+	maxFixLines      = 30 // of production code, added and removed
+	maxNamedFixLines = 150
+	maxAddedLines    = 8 // of code, in a fix that removes nothing
+	maxFixCommits    = 5 // in a branch whose title or tests speak for its commits
+)
+
+// A fix is a commit that says that it mends a defect. Its diff is against its first parent.
+type fix struct {
+	commit  *commit
+	subject string
+	reverts bool
+	cause   *change  // that the message names, if any
+	paths   []string // nil if the clone lacks the commit's trees
+}
+
+// fixesIn returns the fixes that each change holds.
+func (s *search) fixesIn(ctx context.Context, changes []*change) (map[*change][]*fix, error) {
+	fixes := map[*change][]*fix{}
+	var all []*fix
+	var commits []*commit
+	for _, c := range changes {
+		fixes[c] = s.fixesOf(c)
+		for _, f := range fixes[c] {
+			all, commits = append(all, f), append(commits, f.commit)
+		}
+	}
+	paths, err := s.repo.touched(ctx, commits)
+	if lacksObject(err) {
+		return fixes, nil
+	}
+	for _, f := range all {
+		f.paths = append([]string{}, paths[f.commit.id]...)
+	}
+	return fixes, err
+}
+
+// fixesOf reads the messages of a change. A short branch is judged as a whole if its
+// title says that it is a fix, since its test is often in a commit of its own.
+func (s *search) fixesOf(c *change) []*fix {
+	var fixes []*fix
+	for _, member := range append([]*commit{c.landing}, c.branch...) {
+		if len(member.parents) != 1 {
+			continue
+		}
+		if f := s.newFix(member, member.subject, member.body); f != nil {
+			fixes = append(fixes, f)
+		}
+	}
+	if len(fixes) == 0 && len(c.branch) > 0 && len(c.branch) <= maxFixCommits {
+		if f := s.newFix(c.landing, c.title(), c.landing.body); f != nil {
+			fixes = append(fixes, f)
+		}
+	}
+	return fixes
+}
+
+func (s *search) newFix(c *commit, subject, body string) *fix {
+	said := readClaim(subject, body)
+	f := &fix{commit: c, subject: subject, reverts: said.reverts}
+	if said.cause != "" {
+		f.cause = s.log.resolve(said.cause)
+	}
+	// A number that names no pull request may be an issue's. A commit that is not in
+	// this history is still the cause, so no other may be blamed.
+	if f.cause == nil && (!said.fixes || said.cause != "" && !strings.HasPrefix(said.cause, "#")) {
+		return nil
+	}
+	return f
+}
+
+// evidence says why the fix leads to its case.
+func (f *fix) evidence() string {
+	switch {
+	case f.reverts:
+		return "the change was reverted"
+	case f.cause != nil:
+		return "the fix names this change as the cause"
+	}
+	return "a small fix with a test changes these lines"
+}
+
+// inShortBranch reports whether the fix is one of a few commits that were merged together.
+func (f *fix) inShortBranch() bool {
+	c := f.commit.change
+	return f.commit != c.landing && len(c.branch) > 1 && len(c.branch) <= maxFixCommits
+}
+
+// isPromising judges a fix by its paths alone, which saves reading most diffs.
+func (f *fix) isPromising() bool {
+	if f.paths == nil {
+		return true
+	}
+	production := 0
+	for _, path := range f.paths {
+		if isProduction(path) {
+			production++
+		}
+	}
+	if production == 0 || f.cause != nil {
+		return production > 0
+	}
+	mayHoldTest := func(path string) bool {
+		return isTest(path) || strings.HasSuffix(path, ".rs") || strings.HasSuffix(path, ".zig")
+	}
+	return production <= maxFixFiles && (f.inShortBranch() || slices.ContainsFunc(f.paths, mayHoldTest))
+}
+
+// readFix returns what a fix does to production code, if it is small and tested enough.
+func (s *search) readFix(ctx context.Context, f *fix) (diff, error) {
+	if !f.isPromising() {
+		return nil, errNoCase
+	}
+	whole, err := s.repo.diff(ctx, f.commit.parents[0], f.commit.id)
+	if err != nil {
+		return nil, err
+	}
+	d := whole.production()
+	switch {
+	case f.reverts && d.size() <= maxChangeLines, f.cause != nil && d.size() <= maxNamedFixLines:
+		return d, nil
+	case f.cause != nil || d.size() > maxFixLines:
+		return nil, errNoCase
+	}
+	if merge := f.commit.change.landing; !whole.addsToTest() && f.inShortBranch() {
+		if whole, err = s.repo.diff(ctx, merge.parents[0], merge.id); err != nil {
+			return nil, err
+		}
+	}
+	if !whole.addsToTest() {
+		return nil, errNoCase
+	}
+	return d, nil
+}
+
+// A suspect is a line, as it was just before a fix, that may hold the defect.
+type suspect struct {
+	place
+
+	code   code
+	faulty code   // the part that the fix replaced; nil if the fix only adds lines beside it
+	origin origin // empty until it is blamed
+}
+
+// suspects returns, file by file, the lines of code that a fix replaces or removes.
+// If there are none, it returns the lines around those that it adds.
+func (d diff) suspects() [][]*suspect {
+	added, removed := d.code(opAdd), d.code(opRemove)
+	if slices.Equal(slices.Concat(added...), slices.Concat(removed...)) {
+		return nil // only the layout changes
+	}
+	var replaced, beside [][]*suspect
+	for _, f := range d {
+		var found []*suspect
+		for _, l := range f.lines {
+			if c := parseCode(l.text); l.op == opRemove && c != nil && !c.isAmong(added) {
+				found = append(found, &suspect{place: place{f.oldPath, l.before}, code: c, faulty: c.faultyPart(added)})
+			}
+		}
+		if found != nil {
+			replaced = append(replaced, found)
+		}
+		if found = neighbours(f); found != nil {
+			beside = append(beside, found)
+		}
+	}
+	if replaced != nil {
+		return replaced
+	}
+	return beside
+}
+
+// neighbours returns the nearest old line of code on each side of the code that is added.
+func neighbours(f *file) []*suspect {
+	var found []*suspect
+	var previous *suspect
+	inserted := false
+	for _, l := range f.lines {
+		c := parseCode(l.text)
+		switch {
+		case c == nil:
+		case l.op == opAdd:
+			if previous != nil && l.before-previous.line <= blameContext {
+				found = append(found, previous)
+			}
+			previous, inserted = nil, true
+		case inserted && (len(found) == 0 || l.before-found[len(found)-1].line <= 2*blameContext):
+			found, inserted = append(found, &suspect{place: place{f.oldPath, l.before}, code: c}), false
+		default:
+			previous, inserted = &suspect{place: place{f.oldPath, l.before}, code: c}, false
+		}
+	}
+	return found
+}
