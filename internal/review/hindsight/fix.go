@@ -9,10 +9,15 @@ import (
 	"github.com/mergelens/mergelens/internal/agent"
 	"github.com/mergelens/mergelens/internal/agent/mask"
 	"github.com/mergelens/mergelens/internal/pr"
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // maxFix is how many bytes of a fix's diff a model reads.
 const maxFix = 60_000
+
+// encodedLine matches a line with nothing but base64, in quotes or not. A hunk may not
+// show enough of its file to tell whether that is in a private key.
+var encodedLine = lazy.Compile(`^\W*[A-Za-z0-9+/]{40,}(?:\\[rn]|\W)*$`)
 
 // A Fix is the commit that mended a defect. It is zero if none is known.
 type Fix struct {
@@ -88,8 +93,7 @@ func (h hearing) writeFix(ctx context.Context) *agent.Document {
 				d.Say("the rest of the fix is left out, because it is too long")
 				return d
 			}
-			// There is no whole file here to show whether such a line is in a private key.
-			if sign, code := cutSign(line); mask.MayBePartOfKey(code) {
+			if sign, code := cutSign(line); encodedLine.Get().MatchString(code) && mask.MayBePartOfKey(code) {
 				d.Say("a line of encoded data is left out")
 			} else {
 				d.Line("> "+sign, code)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -94,9 +95,11 @@ func Store(path string, c Case, d Defect, confirmation Confirmation) (stored boo
 // find returns the object of a defect. Its description may have been edited, so that
 // only decides between defects that are otherwise equal.
 func (r *reader) find(c Case, d Defect) (object, bool) {
+	// c may have the merge base in place of the base that is written.
+	asWritten := slices.ContainsFunc(r.file.Cases, func(w Case) bool { return sameCommit(w.Base, c.Base) && sameCommit(w.Head, c.Head) })
 	var alike []object
 	for i, written := range r.file.Cases {
-		if !sameCommit(written.Base, c.Base) || !sameCommit(written.Head, c.Head) {
+		if !sameCommit(written.Head, c.Head) || asWritten && !sameCommit(written.Base, c.Base) {
 			continue
 		}
 		for j, w := range written.Defects {
