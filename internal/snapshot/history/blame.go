@@ -117,6 +117,5 @@ func (s *search) onlyFormatted(ctx context.Context, from origin, text code, diff
 		}
 		diffs[from] = d
 	}
-	removed, added := d.code(opRemove), d.code(opAdd)
-	return text.isAmong(removed) || len(removed) > 0 && slices.Equal(slices.Concat(removed...), slices.Concat(added...)), nil
+	return text.isAmong(d.code(opRemove)) || d.size() > 0 && d.onlyLaysOut(), nil
 }

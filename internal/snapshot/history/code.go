@@ -24,11 +24,12 @@ var (
 	generatedMark = lazy.Compile(`(?i)do not edit|@generated|auto-?generated|automatically generated`)
 	commentLine   = lazy.Compile(`^(//|/\*|\*( |/|$)|#( |#|!|:|$)|-- |;;|<!--|[ru]?"""|'''|:\w+[^:]*: |>>> )`)
 	proseLine     = lazy.Compile(`^[A-Za-z][\w'-]*,?( [\w'-]+,?){4,}[^=({;:]*$`)
-	importLine    = lazy.Compile(`^(import\b|from \S+ import |package |use \S+::|using [\w.]+;|#include|require[ (]['"]|(\w+ )?"[\w./-]+"$)`)
+	importLine    = lazy.Compile(`^(import\b|from \S+ import |package |use \S+::|using [\w.]+;|#include|Subproject commit |require[ (]['"]|(\w+ )?"[\w./-]+"$)`)
 	lineEnd       = lazy.Compile(`\s+(//|#) .*$`)
 	reportsText   = lazy.Compile(`(?i)err|log|print|warn|raise|throw|panic|exception|help|usage`)
 	sentence      = lazy.Compile(`"[^"]*\w \w[^"]*"|'[^']*\w \w[^']*'`)
 	token         = lazy.Compile(`[\pL\pN_]+|[^\s,;]`)
+	identifier    = lazy.Compile(`^[\pL_][\pL\pN_]*$`)
 	inlineTest    = lazy.Compile(`^\s*(#\[(\w+::)?test\b|assert(_eq|_ne)!|test ")`)
 )
 
@@ -51,9 +52,15 @@ type code []string
 
 // parseCode returns nothing for a comment, an import, or a line of only punctuation.
 func parseCode(line string) code {
+	if !strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+		return nil
+	}
+	return tokenize(line)
+}
+
+func tokenize(line string) code {
 	line = strings.TrimSpace(line)
-	if !strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) ||
-		commentLine.Get().MatchString(line) || importLine.Get().MatchString(line) || proseLine.Get().MatchString(line) {
+	if commentLine.Get().MatchString(line) || importLine.Get().MatchString(line) || proseLine.Get().MatchString(line) {
 		return nil
 	}
 	line = lineEnd.Get().ReplaceAllString(line, "")
@@ -63,15 +70,25 @@ func parseCode(line string) code {
 	return token.Get().FindAllString(strings.ReplaceAll(line, "'", `"`), -1)
 }
 
-// String returns the tokens in a form in which one piece of code can be sought in another.
-func (c code) String() string { return " " + strings.Join(c, " ") + " " }
+func (c code) String() string { return strings.Join(c, " ") }
 
-// faultyPart returns the part of c that a fix replaced, with a little of what surrounds
-// it. That is all of c, unless one of the fix's new lines is much like it.
-func (c code) faultyPart(replacements []code) code {
-	const around = 2
-	part, best := c, len(c)/2
-	for _, other := range replacements {
+// A span is the tokens of a line from one index up to another. It may be empty.
+type span struct{ from, to int }
+
+// meets reports whether two spans share a token, or an empty one touches the other.
+func (s span) meets(other span) bool {
+	if s.from == s.to || other.from == other.to {
+		return s.from <= other.to && other.from <= s.to
+	}
+	return s.from < other.to && other.from < s.to
+}
+
+// difference returns the part of c that differs from the line which is most like it,
+// and that line. If no line has half of c, it returns all of c and no line.
+func (c code) difference(lines []code) (span, code) {
+	part, best := span{0, len(c)}, (len(c)-1)/2
+	var closest code
+	for _, other := range lines {
 		shorter := min(len(c), len(other))
 		prefix, suffix := 0, 0
 		for prefix < shorter && c[prefix] == other[prefix] {
@@ -81,15 +98,28 @@ func (c code) faultyPart(replacements []code) code {
 			suffix++
 		}
 		if prefix+suffix > best {
-			part, best = c[max(0, prefix-around):min(len(c), len(c)-suffix+around)], prefix+suffix
+			part, closest, best = span{prefix, len(c) - suffix}, other, prefix+suffix
 		}
 	}
-	return part
+	return part, closest
 }
 
-// within reports whether c occurs in the lines, however they are wrapped.
-func (c code) within(lines []code) bool {
-	return strings.Contains(slices.Concat(lines...).String(), c.String())
+// renaming returns the name in c that other has replaced, if nothing else differs.
+func (c code) renaming(other code) (from string, ok bool) {
+	var to string
+	if len(c) != len(other) {
+		return "", false
+	}
+	for i := range c {
+		switch {
+		case c[i] == other[i]:
+		case from == "":
+			from, to = c[i], other[i]
+		case c[i] != from || other[i] != to:
+			return "", false
+		}
+	}
+	return from, identifier.Get().MatchString(from) && identifier.Get().MatchString(to)
 }
 
 func (c code) isAmong(lines []code) bool {

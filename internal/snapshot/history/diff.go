@@ -170,6 +170,19 @@ func (d diff) code(kind op) []code {
 	return found
 }
 
+// onlyLaysOut reports whether the diff adds the very tokens that it removes, in their order.
+func (d diff) onlyLaysOut() bool {
+	tokens := map[op]code{}
+	for _, f := range d {
+		for _, l := range f.lines {
+			if l.op != opKeep {
+				tokens[l.op] = append(tokens[l.op], tokenize(l.text)...)
+			}
+		}
+	}
+	return slices.Equal(tokens[opAdd], tokens[opRemove])
+}
+
 // addsToTest reports whether a test gains a line, in its own file or beside the code.
 func (d diff) addsToTest() bool {
 	return slices.ContainsFunc(d, func(f *file) bool {

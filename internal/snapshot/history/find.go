@@ -23,7 +23,7 @@ const batchSize = 200
 // Options bound a search.
 type Options struct {
 	Tip      pr.Commit      // where the history ends; HEAD if empty
-	Last     int            // how many cases are wanted; 0 for all
+	Last     int            // how many cases are wanted; 0 for as many as a file can hold
 	Since    time.Time      // older commits are not read
 	Progress func(Progress) // may be nil
 }
@@ -46,6 +46,9 @@ type Found struct {
 // Find searches the history of the repository at dir, which may be bare. It writes
 // nothing there, downloads nothing, and follows none of the user's git settings.
 func Find(ctx context.Context, dir string, opts Options) (Found, error) {
+	if opts.Last <= 0 || opts.Last > cases.MaxCases {
+		opts.Last = cases.MaxCases
+	}
 	repo, err := open(ctx, dir, cmp.Or(opts.Tip, "HEAD"))
 	if err != nil {
 		return Found{}, err
@@ -101,7 +104,7 @@ func (s *search) walk(ctx context.Context) error {
 	return nil
 }
 
-func (s *search) satisfied() bool { return s.opts.Last > 0 && len(s.found.Cases) >= s.opts.Last }
+func (s *search) satisfied() bool { return len(s.found.Cases) >= s.opts.Last }
 
 func (s *search) report() {
 	if s.opts.Progress != nil {
@@ -159,7 +162,8 @@ func (s *search) record(origin *change, d cases.Defect) {
 
 func (s *search) warnings() []string {
 	var warnings []string
-	if s.repo.shallow && !s.satisfied() {
+	reachedEnd := slices.ContainsFunc(s.log.changes, func(c *change) bool { return len(c.landing.parents) == 0 })
+	if s.repo.shallow && reachedEnd && !s.satisfied() {
 		warnings = append(warnings, "This clone is shallow, so defects from before its oldest commit cannot be traced. "+
 			"Run `git fetch --unshallow` to get the whole history.")
 	}

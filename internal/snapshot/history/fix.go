@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A fix that names no cause must be small, or most of its lines are not about the defect.
@@ -15,13 +16,21 @@ const (
 	maxFixCommits    = 5 // in a branch whose title or tests speak for its commits
 )
 
+// A revert that does not say what went wrong must be small and prompt. Others are more
+// often a change of mind.
+const (
+	maxBareRevertLines = 20
+	maxBareRevertAge   = 30 * 24 * time.Hour
+)
+
 // A fix is a commit that says that it mends a defect. Its diff is against its first parent.
 type fix struct {
-	commit  *commit
-	subject string
-	reverts bool
-	cause   *change  // that the message names, if any
-	paths   []string // nil if the clone lacks the commit's trees
+	commit    *commit
+	subject   string
+	reverts   bool
+	explained bool     // a revert says what went wrong
+	cause     *change  // that the message names, if any
+	paths     []string // nil if the clone lacks the commit's trees
 }
 
 // fixesIn returns the fixes that each change holds.
@@ -67,7 +76,7 @@ func (s *search) fixesOf(c *change) []*fix {
 
 func (s *search) newFix(c *commit, subject, body string) *fix {
 	said := readClaim(subject, body)
-	f := &fix{commit: c, subject: subject, reverts: said.reverts}
+	f := &fix{commit: c, subject: subject, reverts: said.reverts, explained: said.explained}
 	if said.cause != "" {
 		f.cause = s.log.resolve(said.cause)
 	}
@@ -78,6 +87,9 @@ func (s *search) newFix(c *commit, subject, body string) *fix {
 	}
 	return f
 }
+
+// since returns the time from a change to the fix.
+func (f *fix) since(c *change) time.Duration { return f.commit.committed.Sub(c.landing.committed) }
 
 // evidence says why the fix leads to its case.
 func (f *fix) evidence() string {
@@ -127,6 +139,8 @@ func (s *search) readFix(ctx context.Context, f *fix) (diff, error) {
 	}
 	d := whole.production()
 	switch {
+	case f.reverts && !f.explained && (d.size() > maxBareRevertLines || f.since(f.cause) > maxBareRevertAge):
+		return nil, errNoCase
 	case f.reverts && d.size() <= maxChangeLines, f.cause != nil && d.size() <= maxNamedFixLines:
 		return d, nil
 	case f.cause != nil || d.size() > maxFixLines:
@@ -141,64 +155,4 @@ func (s *search) readFix(ctx context.Context, f *fix) (diff, error) {
 		return nil, errNoCase
 	}
 	return d, nil
-}
-
-// A suspect is a line, as it was just before a fix, that may hold the defect.
-type suspect struct {
-	place
-
-	code   code
-	faulty code   // the part that the fix replaced; nil if the fix only adds lines beside it
-	origin origin // empty until it is blamed
-}
-
-// suspects returns, file by file, the lines of code that a fix replaces or removes.
-// If there are none, it returns the lines around those that it adds.
-func (d diff) suspects() [][]*suspect {
-	added, removed := d.code(opAdd), d.code(opRemove)
-	if slices.Equal(slices.Concat(added...), slices.Concat(removed...)) {
-		return nil // only the layout changes
-	}
-	var replaced, beside [][]*suspect
-	for _, f := range d {
-		var found []*suspect
-		for _, l := range f.lines {
-			if c := parseCode(l.text); l.op == opRemove && c != nil && !c.isAmong(added) {
-				found = append(found, &suspect{place: place{f.oldPath, l.before}, code: c, faulty: c.faultyPart(added)})
-			}
-		}
-		if found != nil {
-			replaced = append(replaced, found)
-		}
-		if found = neighbours(f); found != nil {
-			beside = append(beside, found)
-		}
-	}
-	if replaced != nil {
-		return replaced
-	}
-	return beside
-}
-
-// neighbours returns the nearest old line of code on each side of the code that is added.
-func neighbours(f *file) []*suspect {
-	var found []*suspect
-	var previous *suspect
-	inserted := false
-	for _, l := range f.lines {
-		c := parseCode(l.text)
-		switch {
-		case c == nil:
-		case l.op == opAdd:
-			if previous != nil && l.before-previous.line <= blameContext {
-				found = append(found, previous)
-			}
-			previous, inserted = nil, true
-		case inserted && (len(found) == 0 || l.before-found[len(found)-1].line <= 2*blameContext):
-			found, inserted = append(found, &suspect{place: place{f.oldPath, l.before}, code: c}), false
-		default:
-			previous, inserted = &suspect{place: place{f.oldPath, l.before}, code: c}, false
-		}
-	}
-	return found
 }

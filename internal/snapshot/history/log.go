@@ -162,14 +162,22 @@ func (l *log) claim(head pr.Commit, owner *change) []*commit {
 	return claimed
 }
 
+// changeOf returns nil for a commit that is older than the history that was read.
+func (l *log) changeOf(id pr.Commit) *change {
+	if c := l.commits[id]; c != nil {
+		return c.change
+	}
+	return nil
+}
+
 // resolve returns the change that a message names by a commit or as #12, if there is one.
 func (l *log) resolve(reference string) *change {
 	if digits, ok := strings.CutPrefix(reference, "#"); ok {
 		number, _ := strconv.Atoi(digits)
 		return l.numbers[number]
 	}
-	if c := l.commits[pr.Commit(reference)]; c != nil {
-		return c.change
+	if c := l.changeOf(pr.Commit(reference)); c != nil {
+		return c
 	}
 	var found *change
 	for id, c := range l.commits {

@@ -27,14 +27,16 @@ var (
 var (
 	saysFix = lazy.Compile(`(?i)\b((bug|hot)?fix(e[sd]|ing)?|bug|regression|crash(es|ing)?|panics?|segfault|deadlock|race condition|data race|` +
 		`leaks?|off.by.one|incorrect(ly)?|wrong(ly)?|broken|infinite loop|use.after.free|(null|nil) pointer)\b|^(\S+: )?(correct|repair)(s|ed)? `)
-	saysNoDefect = lazy.Compile(`(?i)^\W*(docs?|tests?|ci|build|chore|style|refactor|perf|feat(ure)?|release|deps)(\(.*\))?!?:|` +
+	saysNoDefect = lazy.Compile(`(?i)^\W*(docs?|tests?|ci|build|chore|style|refactor|perf|feat(ure)?|release|deps)(\(.*\))?!?:|^fix\((deps|types?|tests?|build|examples?)\)|` +
+		`\b(python|py|go|node|ruby|java|php|rust) ?v?\d|\bperformance\b|` +
 		`^(\S+: )?(bump|upgrade)\b|^(fixup|squash|amend)!|` +
 		`\b(typos?|spelling|misspell\w*|grammar|wording|docs?|documentation|docstrings?|godoc|javadoc|readme|changelog|copyright|` +
 		`lint\w*|\w+lint|flake8|pep.?8|clippy|rubocop|staticcheck|vet|mypy|pyright|typing|type (hints?|annotations?)|gofmt|code style|coding style|cosmetic|` +
 		`ci|travis|flaky|flakiness|coverage|deprecat\w+|compat\w*|enhancement|clean.?ups?|(review|pr) (comments?|feedback)|merge conflicts?|` +
 		`(compiler|build|compile|compilation) (warnings?|errors?|failures?)|(error|log|warning|exception) messages?)\b|` +
-		`\bfix(e[sd]|ing)?:? (up )?(the |a |some )?(broken |failing )?((unit )?tests?|build|comments?|warnings?|formatting|indentation|whitespace|style|imports?|examples?|naming)( *$| *[(,.]| (in|on|for|and|with)\b)`)
-	saysFeature    = lazy.Compile(`(?i)^(\S+: )?(add(s|ed)?|implement(s|ed)?|introduce|support|refactor|improve)\b`)
+		`\bfix(e[sd]|ing)?:? (up |for )?(the |a |some )?(broken |failing )?((unit )?tests?|build|comments?|warnings?|formatting|indentation|whitespace|style|imports?|examples?|naming|types?)( *$| *[(,.?]| (in|on|for|and|with)\b)`)
+	saysFeature    = lazy.Compile(`(?i)^(\S+: )?(add(s|ed)?|implement(s|ed)?|introduce|support|allow|expose|refactor|improve|rename|simplify)\b`)
+	saysGuard      = lazy.Compile(`(?i)^fix\S*: add .*\b(missing|check|guard)`)
 	saysFormatting = lazy.Compile(`(?i)^style(\(.*\))?:|\b(reformat\w*|re-?indent\w*|gofmt|gofumpt|rustfmt|clang-format|prettier|pep.?8|` +
 		`(run|apply|with|use) (black|ruff|the formatter)|code (style|formatting)|(fix|apply) (the )?(formatting|indentation|whitespace|style)$|format (the )?code)\b`)
 	namesCause = lazy.Compile(`(?im)(?:^fixes: *(?:commit )?([0-9a-f]{7,64})\b)|` +
@@ -43,6 +45,11 @@ var (
 	namesReverted = lazy.Compile(`(?m)^This reverts commit ([0-9a-f]{7,64})\b|^Reverts \S*#(\d+)\b`)
 	saysReapply   = lazy.Compile(`(?i)^(revert\W+revert|re-?apply|re-?land)\b`)
 	saysImport    = lazy.Compile(`(?i)^(\S+: )?(initial (commit|import|version)|(re-?)?vendor(ed|ing)?\b|import(ed)? .*\b(from|tree|sources?|code|library)\b|(update|upgrade|bump)\w* .*\bto v?\d)`)
+	saysFailure   = lazy.Compile(`(?i)\b(breaks?|breaking|broken?|breakage|regress\w+|bugs?|buggy|crash\w*|panic\w*|segfault\w*|deadlock\w*|races?|leak\w*|hangs?|` +
+		`fail\w*|corrupt\w*|incorrect\w*|wrong\w*|loses?|lost|caus(es|ed|ing))\b`)
+	quotation = lazy.Compile(`(?m)".*"|^\* .*`) // as of the reverted subject
+	// A feature closes an issue too, so "(fixes #12)" after a subject says nothing.
+	closesIssue   = lazy.Compile(`(?i)(\w\W+)fix(e[sd])?:? (issue )?#\d+`)
 	saysPostponed = lazy.Compile(`(?i)\b(not ready|postpon\w+|premature\w*|temporar\w+|for now|accident\w*|by mistake|wrong branch|` +
 		`(no longer|not) (needed|necessary|required|wanted|used)|unnecessary|unneeded|next (major|minor|release|version)|after the release|` +
 		`in favou?r of|superseded|decided|changed? (our|my) minds?|needs? more (discussion|review|thought))\b`)
@@ -71,9 +78,10 @@ func pullRequestNumber(c *commit) (int, bool) {
 
 // A claim is what a message says about a defect.
 type claim struct {
-	fixes   bool   // its subject says that it mends one
-	reverts bool   // it takes back the cause
-	cause   string // a commit or #12; may be empty
+	fixes     bool   // its subject says that it mends one
+	reverts   bool   // it takes back the cause
+	explained bool   // and says what went wrong
+	cause     string // a commit or #12; may be empty
 }
 
 func readClaim(subject, body string) claim {
@@ -81,18 +89,19 @@ func readClaim(subject, body string) claim {
 		if saysReapply.Get().MatchString(subject) || saysPostponed.Get().MatchString(body) {
 			return claim{}
 		}
-		return claim{reverts: true, cause: cmp.Or(match[1], "#"+match[2])}
+		return claim{reverts: true, explained: saysFailure.Get().MatchString(quotation.Get().ReplaceAllString(body, "")), cause: cmp.Or(match[1], "#"+match[2])}
 	}
 	var c claim
 	if match := namesCause.Get().FindStringSubmatch(subject + "\n" + body); match != nil {
 		c.cause = strings.ToLower(cmp.Or(match[1], match[2], "#"+match[3]))
 	}
-	c.fixes = saysFix.Get().MatchString(subject)
+	c.fixes = saysFix.Get().MatchString(closesIssue.Get().ReplaceAllString(subject, "$1"))
 	if c == (claim{}) {
 		return c
 	}
-	// "Add a missing check" is a fix only if it names its cause.
-	if saysNoDefect.Get().MatchString(subject) || saysReapply.Get().MatchString(subject) || c.cause == "" && saysFeature.Get().MatchString(subject) {
+	// "Add a missing check" is a fix only if it names its cause, or starts with "fix:".
+	isFeature := c.cause == "" && saysFeature.Get().MatchString(subject) && !saysGuard.Get().MatchString(subject)
+	if isFeature || saysNoDefect.Get().MatchString(subject) || saysReapply.Get().MatchString(subject) {
 		return claim{}
 	}
 	return c

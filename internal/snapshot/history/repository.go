@@ -25,7 +25,8 @@ type repository struct {
 }
 
 func open(ctx context.Context, dir string, tip pr.Commit) (*repository, error) {
-	source := git.Repo{Dir: dir}.WithEnv("GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+	source := git.Repo{Dir: dir}.WithEnv("GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=").
+		With("safe.bareRepository", "all") // the caller has chosen this one
 	out, err := source.Output(ctx, nil, "rev-parse", "--show-object-format", "--path-format=absolute", "--git-common-dir")
 	if err != nil {
 		return nil, fmt.Errorf("open the repository at %s: %w", dir, err)

@@ -18,6 +18,8 @@ const (
 
 	// maxGap is the distance at which two suspect lines are separate places.
 	maxGap = 10
+	// maxDefectAge is when a fix more likely answers new needs than an old mistake.
+	maxDefectAge = 5 * 365 * 24 * time.Hour
 	// rebaseTime is the longest that a forge takes to rebase the commits of one branch.
 	rebaseTime = time.Minute
 )
@@ -62,40 +64,55 @@ func (s *search) trace(ctx context.Context, f *fix) (*change, cases.Defect, erro
 
 // accuse returns the change that a fix points to, and the suspects that it wrote.
 func (s *search) accuse(ctx context.Context, f *fix, mended diff) (*change, []*suspect, error) {
-	files := mended.suspects()
-	if len(files) == 0 || len(files) > maxChangeFiles {
-		return nil, nil, errNoCase
+	before := f.commit.parents[0]
+	files, err := s.suspects(ctx, before, mended)
+	if err != nil {
+		return nil, nil, err
 	}
-	onlyAdds := files[0][0].faulty == nil
-	if f.cause == nil && onlyAdds && len(mended.code(opAdd)) > maxAddedLines {
+	all := slices.Concat(files...)
+	if len(all) == 0 || len(files) > maxChangeFiles || f.cause == nil && !isFocused(all, mended) {
 		return nil, nil, errNoCase
 	}
 	for _, suspects := range files {
-		if err := s.blame(ctx, f.commit.parents[0], suspects); err != nil {
+		if err := s.blame(ctx, before, suspects); err != nil {
 			return nil, nil, err
 		}
 	}
-	all := slices.Concat(files...)
-	byChange := map[*change][]*suspect{}
-	var latest *change
-	for _, sus := range all {
-		if c := s.log.commits[sus.origin.commit]; c != nil && c.change != nil {
-			byChange[c.change] = append(byChange[c.change], sus)
-			if latest == nil || c.change.order > latest.order {
-				latest = c.change
-			}
-		}
-	}
-	culprit := cmp.Or(f.cause, latest)
+	culprit := cmp.Or(f.cause, s.latest(all))
 	if culprit == nil || !landedBefore(culprit, f.commit) {
 		return nil, nil, errNoCase
 	}
-	// What is missing belongs to a change only if it wrote the code on every side.
-	own := byChange[culprit]
-	if f.cause == nil && (2*len(own) < len(all) || onlyAdds && (len(own) < len(all) || len(own) < 2)) {
+	own := slices.DeleteFunc(slices.Clone(all), func(sus *suspect) bool { return s.log.changeOf(sus.origin.commit) != culprit })
+	if f.cause != nil {
+		return culprit, own, nil
+	}
+	needed := (len(all) + 1) / 2
+	if !all[0].replaced {
+		needed = len(all) // what is missing belongs to a change only if it wrote the code on every side
+	}
+	if len(own) < needed || !explain(own, mended) || f.since(culprit) > maxDefectAge {
 		return nil, nil, errNoCase
 	}
 	return culprit, own, nil
+}
+
+// isFocused reports whether a fix says enough about where its defect is.
+func isFocused(suspects []*suspect, mended diff) bool {
+	if suspects[0].replaced {
+		return explain(suspects, mended)
+	}
+	return len(suspects) >= 2 && len(mended.code(opAdd)) <= maxAddedLines
+}
+
+// latest returns the last of the changes that wrote the suspects, if any is known.
+func (s *search) latest(suspects []*suspect) *change {
+	var latest *change
+	for _, sus := range suspects {
+		if c := s.log.changeOf(sus.origin.commit); c != nil && (latest == nil || c.order > latest.order) {
+			latest = c
+		}
+	}
+	return latest
 }
 
 // landedBefore reports whether a change had landed when a fix was made. It had not if
@@ -139,7 +156,8 @@ func (s *search) checkNotReapplied(ctx context.Context, revert *fix, reverted di
 		if later == revert.commit.change {
 			break
 		}
-		if !strings.Contains(later.title(), title) && !strings.Contains(later.landing.body, string(revert.commit.id)) {
+		mentions := strings.Contains(later.title(), title) || strings.Contains(later.landing.body, string(revert.commit.id))
+		if !mentions || len(later.landing.parents) == 0 {
 			continue
 		}
 		again, err := s.repo.diff(ctx, later.landing.parents[0], later.landing.id)
@@ -151,19 +169,6 @@ func (s *search) checkNotReapplied(ctx context.Context, revert *fix, reverted di
 		}
 	}
 	return nil
-}
-
-// inherited reports whether what the fix replaced was there before the change, which
-// then only moved it or edited another part of its line.
-func inherited(suspects []*suspect, changed diff) bool {
-	removed := changed.code(opRemove)
-	old := 0
-	for _, sus := range suspects {
-		if sus.faulty != nil && sus.faulty.within(removed) || sus.code.isAmong(removed) {
-			old++
-		}
-	}
-	return 2*old >= len(suspects)
 }
 
 // locate returns the places of the suspects among the lines that a change adds.
