@@ -23,6 +23,9 @@ var (
 // A Model is a repository's first reviewer, with consent to read that repository. It does the
 // work that belongs to no pull request. Work on a pull request is an attempt in its record.
 type Model struct {
+	// Uncounted leaves reviews_per_day to the real reviews. The dollar limits still hold.
+	Uncounted bool
+
 	world *World
 	repo  *plan.Repository
 }
@@ -48,7 +51,8 @@ func (m *Model) Recipient() string { return m.repo.Recipient }
 
 // Run calls work with a job that has the reviewer, the budget and the disclosure, unless a
 // pause or a daily limit forbids that. work adds the prompts and the mask, and may run the
-// job several times. All of it counts as one review. The usage is known beside an error too.
+// job several times. All of it counts as one review, unless the model is Uncounted. The
+// usage is known beside an error too.
 func (m *Model) Run(ctx context.Context, work func(agent.Job) error) (pr.Usage, error) {
 	w, repo := m.world, m.repo
 	if err := w.checkPause(ctx, repo.Recipient); err != nil {
@@ -74,6 +78,7 @@ func (m *Model) Run(ctx context.Context, work func(agent.Job) error) (pr.Usage, 
 func (m *Model) start(ctx context.Context) (*agent.Budget, error) {
 	now, limits := m.world.Clock.Now(), m.world.Workspace.Limits
 	c := plan.Case{Limits: limits, Repository: m.repo}
+	c.SkipCountLimits = m.Uncounted
 	budget := &agent.Budget{Limit: limits.USDPerReview}
 	var room plan.Condition
 	err := m.world.Store.StartAlone(ctx, m.repo.Account.String(), now, plan.StartOfDay(now), func(today pr.Spend) bool {
@@ -81,7 +86,7 @@ func (m *Model) start(ctx context.Context) (*agent.Budget, error) {
 			budget.Limit = min(cmp.Or(limits.USDPerReview, left), left)
 		}
 		room = c.WithinDailyLimits(today)
-		return room.Holds
+		return room.Holds && !m.Uncounted // nothing is stored after false
 	})
 	if err == nil && !room.Holds {
 		err = leave(room.Status, room.Detail)

@@ -36,6 +36,7 @@ func (d Dirs) CacheContents() Contents {
 func (d Dirs) StateContents() Contents {
 	return Contents{d.State, map[string]string{
 		".":         `state\.db(\.new)?(-wal|-shm|-journal)?`,
+		"backtests": digest + `\.json`,
 		"edits":     digest + `(\.md)?`,
 		"locks":     digest,
 		"trusted":   digest,
