@@ -67,3 +67,6 @@ func resultOf(err error) plan.Result {
 	}
 	return plan.Failed
 }
+
+// Failed reports whether err is a failure, as opposed to a limit or a pause that kept work from starting.
+func Failed(err error) bool { return resultOf(err) == plan.Failed }

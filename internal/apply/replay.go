@@ -27,15 +27,15 @@ type Replay struct {
 
 // Replay reviews a past change. Consent, pauses and the dollar limits hold, but it does not
 // count towards reviews_per_day, and the state gets only its disclosures. The Watcher gets its
-// steps, and no outcome. The usage is known beside an error too.
-func (a *Applier) Replay(ctx context.Context, r Replay) (pr.Content, pr.Usage, error) {
+// steps, and no outcome.
+func (a *Applier) Replay(ctx context.Context, r Replay) (pr.Content, error) {
 	c := &plan.Case{
 		Repository: a.Repository(r.Repository), PullRequest: r.PullRequest, MergeBase: r.MergeBase,
 		Limits: a.Workspace.Limits, Now: a.Clock.Now(), Policy: plan.Policy{SkipCountLimits: true},
 	}
 	t := &task{Applier: a, c: *c, change: plan.Entry{Address: r.Label, Account: r.Repository.Account.String(), Action: plan.Review, Case: c}}
 	if err := t.mayReplay(ctx, r.Spent); err != nil {
-		return pr.Content{}, pr.Usage{}, err
+		return pr.Content{}, err
 	}
 	job := t.job(r.Forge, r.MergeBase)
 	job.Passes, job.Working = r.Passes, r.Working
@@ -46,7 +46,7 @@ func (a *Applier) Replay(ctx context.Context, r Replay) (pr.Content, pr.Usage, e
 	if err == nil && t.outcome.Warning != "" { // a review without its second reviewer is not what was to be measured
 		err = errors.New(t.outcome.Warning)
 	}
-	return draft.Content, t.outcome.Usage, errors.Join(err, t.noteOutage(ctx, err))
+	return draft.Content, errors.Join(err, t.noteOutage(ctx, err))
 }
 
 func (t *task) mayReplay(ctx context.Context, spent float64) error {
@@ -62,7 +62,7 @@ func (t *task) mayReplay(ctx context.Context, spent float64) error {
 		return err
 	}
 	if limit := t.c.Limits.USDPerReview; limit > 0 && spent >= limit {
-		return fmt.Errorf("$%.2f is spent on this change, and usd_per_review = %g; raise it to continue the review", spent, limit)
+		return leave(plan.Blocked, fmt.Sprintf("$%.2f is spent on this change, and usd_per_review = %g; raise it to continue the review", spent, limit))
 	}
 	today, err := t.Store.Spent(ctx, plan.StartOfDay(t.c.Now))
 	if room := t.c.WithinDailyLimits(today); err == nil && !room.Holds {

@@ -78,7 +78,7 @@ func rootCommand(ui *console) *cobra.Command {
 
 	addSection(root, "Reviewing", inboxCommand(ui), planCommand(ui), applyCommand(ui), showCommand(ui), reviewCommand(ui),
 		draftCommand(ui), verdictCommand(ui), threadsCommand(ui), replyCommand(ui), learnCommand(ui), fixCommand(ui), pauseCommand(ui), resumeCommand(ui))
-	addSection(root, "Looking back", stateCommand(ui), whyCommand(ui), reportCommand(ui), logsCommand(ui))
+	addSection(root, "Looking back", stateCommand(ui), whyCommand(ui), reportCommand(ui), logsCommand(ui), backtestCommand(ui))
 	addSection(root, "Setting up", initCommand(ui), configCommand(ui), consentCommand(ui),
 		group("import", "Import the setup of another tool", importCommand(ui)),
 		validateCommand(ui), fmtCommand(ui), doctorCommand(ui), destroyCommand(ui))
@@ -92,19 +92,24 @@ func rootCommand(ui *console) *cobra.Command {
 	return root
 }
 
-// enter changes folder. It expands ~ itself, as no shell does so after "-flag=".
-func enter(ui *console) (err error) {
-	for _, path := range []*string{&ui.app.Folder, &ui.app.WorkspacePath} {
+// enter changes folder.
+func enter(ui *console) error {
+	if err := expandHome(&ui.app.Folder, &ui.app.WorkspacePath); err != nil || ui.app.Folder == "" {
+		return err
+	}
+	return os.Chdir(ui.app.Folder)
+}
+
+// expandHome expands ~ in the values of flags, as no shell does so after "-flag=".
+func expandHome(paths ...*string) (err error) {
+	for _, path := range paths {
 		if strings.HasPrefix(*path, "~") {
 			if *path, err = spec.Resolve(".", *path); err != nil {
 				return err
 			}
 		}
 	}
-	if ui.app.Folder == "" {
-		return nil
-	}
-	return os.Chdir(ui.app.Folder)
+	return nil
 }
 
 // report prints the error that ended the run.

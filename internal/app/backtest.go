@@ -1,0 +1,138 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"github.com/mergelens/mergelens/internal/apply"
+	"github.com/mergelens/mergelens/internal/catalog"
+	"github.com/mergelens/mergelens/internal/snapshot"
+	"github.com/mergelens/mergelens/internal/snapshot/history"
+	"github.com/mergelens/mergelens/internal/spec/cases"
+	"github.com/mergelens/mergelens/internal/sys/textfile"
+)
+
+// BacktestOptions say which past changes to review, and by whom.
+type BacktestOptions struct {
+	catalog.Choices // its Reviewer is not used
+
+	Repository string // a declared one; empty for the current checkout
+
+	CasesFile string // empty to find the cases in the history
+	Out       string // the file for the cases that are found; empty for none
+	Last      int    // the most cases; 0 for all
+	Since     time.Time
+
+	Reviewers []string // the contenders; none for the one that `review` would use
+	Against   string   // a workspace that is one more contender
+	Judge     string   // empty for the first contender that can judge
+
+	Consented, NoConfirm, Replace bool
+}
+
+// A BacktestSession measures reviewers on the history of one repository. It must be closed.
+type BacktestSession struct {
+	*run
+	BacktestOptions
+
+	finder *catalog.Finder
+	target catalog.Target
+	past   *snapshot.Past
+	kept   keptWork
+
+	// Plan sets these.
+	contenders []*contender
+	judge      *contender
+	trials     []*trial
+
+	model *apply.Model // the judge's, once there is consent
+}
+
+// OpenBacktest opens the history of a repository. A checkout needs no workspace.
+func (a *App) OpenBacktest(ctx context.Context, opts BacktestOptions) (*BacktestSession, error) {
+	r, finder, err := a.startWithFinder(ctx, opts.Choices, func() (string, error) {
+		if opts.Repository == "" {
+			return a.ownWorkspace(true)
+		}
+		return a.findWorkspace(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	b := &BacktestSession{run: r, BacktestOptions: opts, finder: finder, kept: keptWork{filepath.Join(r.dirs.State, "backtests")}}
+	source, err := r.findPast(ctx, finder, opts.Repository)
+	if err == nil {
+		b.target = source.Target
+		b.past, err = source.open(ctx)
+	}
+	if err != nil {
+		return nil, r.Close(err)
+	}
+	return b, nil
+}
+
+// Close ends the session. It returns the error that it is given.
+func (b *BacktestSession) Close(err error) error {
+	_ = b.past.Close() // a later run removes what is left
+	return b.run.Close(err)
+}
+
+// Find looks for cases with git alone, and writes them to the file Out, if there are any.
+func (b *BacktestSession) Find(ctx context.Context, progress func(history.Progress)) (history.Found, error) {
+	if err := b.past.CheckWhole(ctx); err != nil {
+		return history.Found{}, err
+	}
+	found, err := history.Find(ctx, b.past.Dir, history.Options{Tip: b.past.Tip, Last: b.Last, Since: b.Since, Progress: progress})
+	if err != nil || b.Out == "" || len(found.Cases) == 0 {
+		return found, err
+	}
+	return found, b.writeCases(cases.File{FormatVersion: cases.FormatVersion, Cases: found.Cases})
+}
+
+// writeCases leaves alone a file that differs only in its confirmations, which were paid for.
+func (b *BacktestSession) writeCases(file cases.File) error {
+	err := cases.Write(b.Out, file)
+	if !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	data, err := cases.Encode(file)
+	switch {
+	case err != nil:
+		return err
+	case bytes.Equal(data, withoutConfirmations(b.Out)):
+		return nil
+	case b.Replace:
+		return textfile.Replace(b.Out, data, 0o600)
+	}
+	return fmt.Errorf("%s exists with other content, which may be your edits or paid confirmations, so it was left alone\n"+
+		"run it with -cases=%[1]s, choose another -out, or add -replace to overwrite it", b.Out)
+}
+
+// withoutConfirmations returns a cases file as it was before any were stored, or nil if it is not valid.
+func withoutConfirmations(path string) []byte {
+	file, err := cases.Read(path)
+	if err != nil {
+		return nil
+	}
+	for _, c := range file.Cases {
+		for i := range c.Defects {
+			c.Defects[i].Confirmation = nil
+		}
+	}
+	data, _ := cases.Encode(file) // nil equals no file
+	return data
+}
+
+// ReadCases returns the cases of a file, or the first of them if Last is set.
+func (b *BacktestSession) ReadCases(path string) ([]cases.Case, error) {
+	file, err := cases.Read(path)
+	if b.CasesFile = path; b.Last > 0 && b.Last < len(file.Cases) {
+		return file.Cases[:b.Last], err
+	}
+	return file.Cases, err
+}
