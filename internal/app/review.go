@@ -66,7 +66,8 @@ type ReviewSession struct {
 	forges forgeSet
 	world  *apply.World // once the reviewer is known
 	watch  Watch
-	agreed string // the first reviewer's recipient, if it has consent for this run only
+	found  *reviewerPair // once they have been looked for
+	agreed string        // the first reviewer's recipient, if it has consent for this run only
 }
 
 // A Review is what came of a ReviewSession.
@@ -116,6 +117,9 @@ func (r *ReviewSession) onForge(ctx context.Context) (reconcile.Review, error) {
 	}
 	r.forges = forgeSet{repo.Account: forge}
 	pass, err := r.planPullRequest(ctx)
+	if r.foundClosed(pass, err) {
+		return r.closed(ctx, forge)
+	}
 	if err != nil {
 		return reconcile.Review{}, err
 	}
@@ -148,17 +152,17 @@ func (r *ReviewSession) checkout(ctx context.Context) (reconcile.Review, error) 
 	if !work.Changed {
 		return r.nothingChanged(work), nil
 	}
-	return r.reviewOnce(ctx, work)
+	return r.reviewOnce(ctx, work.PullRequest, work.MergeBase, work)
 }
 
-// reviewOnce reviews work, unless a review of the same work is kept. That sends no code
-// anywhere, so it needs no consent.
-func (r *ReviewSession) reviewOnce(ctx context.Context, work *worktree.Work) (reconcile.Review, error) {
+// reviewOnce makes a review that is only printed, unless one of the same change is kept.
+// That sends no code anywhere, so it needs no consent.
+func (r *ReviewSession) reviewOnce(ctx context.Context, p pr.PullRequest, mergeBase pr.Commit, source gitSource) (reconcile.Review, error) {
 	first, second, err := r.findReviewers(ctx)
 	if err != nil {
 		return reconcile.Review{}, err
 	}
-	path, err := r.keptReviewFile(work, first, second)
+	path, err := r.keptReviewFile(p, mergeBase, first, second)
 	if err != nil {
 		return reconcile.Review{}, err
 	}
@@ -168,7 +172,7 @@ func (r *ReviewSession) reviewOnce(ctx context.Context, work *worktree.Work) (re
 	if err := r.engage(ctx, first, second); err != nil {
 		return reconcile.Review{}, err
 	}
-	result, err := r.unposted(ctx, work.PullRequest, work.MergeBase, work)
+	result, err := r.unposted(ctx, p, mergeBase, source)
 	if err == nil {
 		r.keepReview(path, result)
 	}

@@ -12,12 +12,11 @@ import (
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/reviewers"
-	"github.com/mergelens/mergelens/internal/snapshot/worktree"
 	"github.com/mergelens/mergelens/internal/sys/home"
 )
 
-// The bounds on the reviews of checkouts that are kept, so that they are not paid for twice.
-// They quote uncommitted work.
+// The bounds on the reviews of checkouts and closed pull requests that are kept, so that
+// they are not paid for twice. They may quote uncommitted work.
 const (
 	keptReviewLife    = 7 * 24 * time.Hour
 	mostKeptReviews   = 20
@@ -28,18 +27,19 @@ func keptReviewsDir(dirs home.Dirs) string { return filepath.Join(dirs.Cache, "r
 
 // keptReviewFile names a review after all that it depends on: the code, the base, the
 // reviewers, the settings and this program.
-func (r *ReviewSession) keptReviewFile(work *worktree.Work, first, second reviewers.Resolved) (string, error) {
-	repo, p := r.narrow(first, second), work.PullRequest
+func (r *ReviewSession) keptReviewFile(p pr.PullRequest, mergeBase pr.Commit, first, second reviewers.Resolved) (string, error) {
+	repo := r.narrow(first, second)
 	settings, err := json.Marshal([]any{repo.Settings, r.finder.Workspace.Limits, first.NoFinders})
 	key := pr.DigestOf(
-		repo.Account.String(), p.Address.String(), string(p.Head), string(p.Base), string(work.MergeBase), p.BaseBranch, p.Body,
+		repo.Account.String(), p.Address.String(), string(p.Head), string(p.Base), string(mergeBase), p.BaseBranch, p.Title, p.Body,
 		first.Recipient(), second.Recipient(), string(repo.Digest()), string(r.finder.Workspace.Revision), string(settings), Version(),
 	)
 	return filepath.Join(keptReviewsDir(r.dirs), string(key)+".json"), err
 }
 
 // keptReview returns the review in a file, unless the user wants a fresh one. An unfinished
-// one will do for -fix alone. A file that cannot be read only costs another review.
+// one will do for -fix, and for a pull request, as its draft would. A file that cannot be
+// read only costs another review.
 func (r *ReviewSession) keptReview(path string) (result reconcile.Review, ok bool) {
 	r.app.sweepCache(r.dirs)
 	if r.Replace || r.Keep {
@@ -49,11 +49,15 @@ func (r *ReviewSession) keptReview(path string) (result reconcile.Review, ok boo
 	if err != nil || json.Unmarshal(data, &result) != nil || result.Draft == nil {
 		return reconcile.Review{}, false
 	}
-	if !r.Fix && isUnfinished(result.Draft.Content) {
+	if r.OfCheckout() && !r.Fix && isUnfinished(result.Draft.Content) {
 		return reconcile.Review{}, false
 	}
-	r.app.User.Tell(fmt.Sprintf("Nothing has changed since this branch was reviewed %s, so that review is used; -replace reviews it again.",
-		plan.Ago(result.Draft.CreatedAt, r.app.Clock.Now())))
+	what := "pull request"
+	if r.OfCheckout() {
+		what = "branch"
+	}
+	r.app.User.Tell(fmt.Sprintf("Nothing has changed since this %s was reviewed %s, so that review is used; -replace reviews it again.",
+		what, plan.Ago(result.Draft.CreatedAt, r.app.Clock.Now())))
 	return result, true
 }
 

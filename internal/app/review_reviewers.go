@@ -18,13 +18,20 @@ func (r *ReviewSession) engageReviewers(ctx context.Context) error {
 	return r.engage(ctx, first, second)
 }
 
+type reviewerPair struct{ first, second reviewers.Resolved }
+
 // findReviewers returns who reviews the target. The second reviewer may be zero.
 func (r *ReviewSession) findReviewers(ctx context.Context) (first, second reviewers.Resolved, err error) {
+	if r.found != nil {
+		return r.found.first, r.found.second, nil
+	}
 	first, err = r.firstReviewer(ctx)
 	if err == nil && !r.SkipReview { // all that a second reviewer does is to look for faults
 		second, err = r.finder.FindSecondReviewer(ctx, r.target, first)
 	}
-	first.NoFinders = r.SkipReview
+	if first.NoFinders = r.SkipReview; err == nil {
+		r.found = &reviewerPair{first, second}
+	}
 	return first, second, err
 }
 
@@ -32,6 +39,7 @@ func (r *ReviewSession) engage(ctx context.Context, first, second reviewers.Reso
 	if err := r.app.consentTo(ctx, r.finder, r.target, r.Consented, &first, &second); err != nil {
 		return err
 	}
+	r.Consented = true // so that the user is asked only once
 	if first.Consented {
 		r.agreed = first.Recipient()
 	}

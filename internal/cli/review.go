@@ -32,7 +32,7 @@ func reviewCommand(ui *console) *cobra.Command {
 		Use:   "review [URL]",
 		Short: "Review one pull request now, or the current branch",
 		Long: "Review a pull request, or with no URL the current branch and its uncommitted work. No workspace is needed. " +
-			"In CI, -post with no URL reviews the job's pull request.",
+			"The review of a merged or closed pull request is only printed. In CI, -post with no URL reviews the job's pull request.",
 		Example: `  mergelens review https://github.com/acme/api/pull/42 -post
   mergelens review -base=develop -fail-on=major
   mergelens review -fix
@@ -224,6 +224,9 @@ func (r *reviewRun) sayResult(out view.Text, result app.Review) (succeeded bool)
 		out.Say("%s", result.Reason)
 	case plan.Drafted:
 		out.Say("Reviewed: %s.", result.Reason)
+	case app.OfMerged, app.OfClosed:
+		out.Say("Reviewed: %s.", result.Reason)
+		out.Say("This pull request is %s, so nothing is posted. It was reviewed as it was then, without its comments.", result.Result)
 	case plan.Posted, plan.Pending:
 		out.Outcome(result.Outcome)
 	case plan.Result(plan.Held):

@@ -24,7 +24,11 @@ func (p *Provider) Remote(ctx context.Context, pull pr.PullRequest) (providers.R
 		return remote, err
 	}
 	raw, err := p.find(ctx, pull.Ref)
-	if err != nil || !raw.fromFork() {
+	patch := func(ctx context.Context) (providers.Patch, error) { return p.patch(ctx, raw) }
+	if pull.Past { // its branch may be gone, and after a squash no other leads to the head
+		remote.HeadBranch, remote.Patch = "", patch
+	}
+	if err != nil || pull.Past || !raw.fromFork() {
 		return remote, err
 	}
 
@@ -37,8 +41,7 @@ func (p *Provider) Remote(ctx context.Context, pull pr.PullRequest) (providers.R
 	case !raw.Source.Commit.Hash.names(pull.Head):
 		return providers.Remote{}, moved(pull)
 	default:
-		remote.HeadBranch = ""
-		remote.Patch = func(ctx context.Context) (providers.Patch, error) { return p.patch(ctx, raw) }
+		remote.HeadBranch, remote.Patch = "", patch
 	}
 	return remote, nil
 }

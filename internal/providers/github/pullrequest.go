@@ -190,9 +190,9 @@ func (n pullNode) pullRequest(ref pr.Ref) pr.PullRequest {
 		Additions: n.Additions, Deletions: n.Deletions,
 		Fork: n.IsCrossRepository == nil || *n.IsCrossRepository,
 	}
-	// baseRefOid lags behind the branch. Yet once the branch holds the head, only
-	// that older commit still gives the diff.
-	if n.BaseRef != nil && pull.State != pr.Merged {
+	// baseRefOid lags behind the branch. Yet after a merge or a close the branch may hold
+	// the head, and then only that older commit still gives the diff.
+	if n.BaseRef != nil && pull.State == pr.Open {
 		pull.Base = n.BaseRef.Target.Oid
 	}
 	for _, label := range n.Labels.Nodes {

@@ -128,6 +128,14 @@ func (p *PullRequest) Merge() {
 	p.change(func() { p.state = "MERGED" })
 }
 
+// Squash merges the pull request as one new commit, and deletes its branch. Git can
+// then no longer fetch the head.
+func (p *PullRequest) Squash() {
+	p.branch.Squash()
+	p.repo.ServeTipsOnly()
+	p.change(func() { p.state = "MERGED" })
+}
+
 // Request makes the reviewer one afresh, without a verdict.
 func (p *PullRequest) Request() { p.change(func() { p.requested, p.verdict = true, "" }) }
 

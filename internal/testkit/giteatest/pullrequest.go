@@ -73,9 +73,17 @@ func (p *pullRequest) Close() {
 	p.forge.AsAuthor(http.MethodPatch, p.path(), Object{"state": "closed"}, nil)
 }
 
-func (p *pullRequest) Merge() {
+func (p *pullRequest) Merge() { p.merge(Object{"Do": "merge"}) }
+
+// Squash and RebaseMerge also delete the branch.
+func (p *pullRequest) Squash() { p.merge(Object{"Do": "squash", "delete_branch_after_merge": true}) }
+func (p *pullRequest) RebaseMerge() {
+	p.merge(Object{"Do": "rebase", "delete_branch_after_merge": true})
+}
+
+func (p *pullRequest) merge(how Object) {
 	// The server refuses until it has checked for conflicts.
-	p.forge.await(http.MethodPost, p.path()+"/merge", Object{"Do": "merge"})
+	p.forge.await(http.MethodPost, p.path()+"/merge", how)
 	p.Checkout.Git("checkout", "-q", "main")
 	p.Checkout.Git("pull", "-q", "--ff-only", "origin", "main")
 }

@@ -26,3 +26,9 @@ func (p *PullRequest) EditComment(from, to string) {
 		}
 	}
 }
+
+// Squash merges the pull request as one new commit, and deletes its branch.
+func (p *PullRequest) Squash() {
+	defer p.lock()()
+	p.repo.main, p.state = p.branch.Squash(), "MERGED"
+}

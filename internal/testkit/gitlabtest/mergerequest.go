@@ -153,6 +153,12 @@ func (m *MergeRequest) Merge() {
 	m.project.main, m.state = m.branch.Merge(), "merged"
 }
 
+// Squash merges the merge request as one new commit, and deletes its branch.
+func (m *MergeRequest) Squash() {
+	defer m.lock()()
+	m.project.main, m.state = m.branch.Squash(), "merged"
+}
+
 // Request adds the reviewer or, if they are one, asks them again. That leaves
 // their entry as it was.
 func (m *MergeRequest) Request() {

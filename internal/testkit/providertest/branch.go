@@ -52,6 +52,15 @@ func (b Branch) Merge() pr.Commit {
 	return pr.Commit(b.checkout.Git("rev-parse", "HEAD"))
 }
 
+// Squash adds the branch's changes to main as one commit, deletes the branch, and
+// returns main's new tip.
+func (b Branch) Squash() pr.Commit {
+	b.checkout.Git("checkout", "-q", "main")
+	b.checkout.Git("merge", "-q", "--squash", b.Name)
+	b.checkout.Git("branch", "-q", "-D", b.Name)
+	return b.checkout.Commit("Squash "+b.Name, nil)
+}
+
 // NetworkEnv returns the user's proxy and certificate variables, which git needs to
 // reach a real forge.
 func NetworkEnv() []string {
