@@ -49,8 +49,12 @@ func parserFor(file string) parser {
 	return nil
 }
 
+func isVendored(file string) bool {
+	return strings.Contains("/"+file, "/node_modules/") || strings.Contains("/"+file, "/vendor/")
+}
+
 func isIrrelevant(file string) bool {
-	return strings.Contains("/"+file, "/node_modules/") || strings.Contains("/"+file, "/vendor/") ||
+	return isVendored(file) ||
 		parserFor(file) == nil && !slices.Contains([]string{"go.sum", "go.work.sum", "package.json", ".npmrc", ".yarnrc.yml"}, path.Base(file))
 }
 

@@ -59,6 +59,9 @@ func (s *session) readDependency(ctx context.Context, q query, deadline time.Tim
 		return nil, errors.New("this review has no cache for packages, so their source is not available")
 	}
 	pin := found[0]
+	if err := s.checkNotLater(ctx, pin); err != nil {
+		return nil, err
+	}
 	wait := max(time.Until(deadline), time.Second) // a call that has queued still gets what the cache has
 	source, err := s.downloads.Open(ctx, dependency.Cache{Dir: s.Dependencies, Env: os.Environ()}, pin, wait)
 	if errors.Is(err, dependency.ErrDownloading) {
@@ -70,6 +73,18 @@ func (s *session) readDependency(ctx context.Context, q query, deadline time.Tim
 	defer source.Close()
 	introduce(d, found)
 	return d, writePackage(ctx, d, q, pin, source)
+}
+
+// checkNotLater keeps the review of a past change from the repository's later releases.
+func (s *session) checkNotLater(ctx context.Context, pin dependency.Pin) error {
+	if !s.PullRequest.Past {
+		return nil
+	}
+	later, err := dependency.MayBeLater(ctx, s.Snapshot, s.PullRequest.Address.Repo, pin)
+	if later {
+		return fmt.Errorf("%q is this repository's own package, so it is not served here; use `search` and `read_file`", pin)
+	}
+	return err
 }
 
 func writePins(d *agent.Document, q query, pins dependency.Pins) error {
