@@ -133,6 +133,14 @@ func (p *Past) Change(ctx context.Context, c cases.Case) (PastChange, error) {
 		Ref: ref, State: pr.Open, Past: true,
 		Head: c.Head, HeadBranch: c.Head.Short(), Base: c.Base, BaseBranch: c.Base.Short(),
 	}
+	if p.folder != "" {
+		// A commit that was never merged may have been fetched from a stranger.
+		common, err := p.mergeBase(ctx, c.Head, p.Tip)
+		if err != nil {
+			return PastChange{}, err
+		}
+		pull.Fork = common != c.Head
+	}
 	log := func(options ...string) (string, error) {
 		text, _, err := p.text(ctx, slices.Concat([]string{"log", "--topo-order"}, options, []string{string(c.Base + ".." + c.Head), "--"})...)
 		return strings.TrimSpace(text), err

@@ -57,14 +57,18 @@ func TestPastPresentsAChangeAndItsFix(t *testing.T) {
 	head := pr.Commit(repo.Git("rev-parse", "HEAD"))
 	fix := repo.Commit("Mend it", gittest.Files{"z.txt": "mended\n", "a_test.txt": "test\n"})
 	repo.Git("branch", head.Short(), string(fix)) // a SHA must not be taken for this branch
+	stranger := pr.Commit(repo.Git("commit-tree", "-p", string(base), "-m", "Never merged", string(head)+"^{tree}"))
 	untouched := fileTimes(t, repo.Dir)
 	past, ctx := borrowPast(t, repo.Dir), t.Context()
 
 	defect := cases.Defect{Path: "z.txt", Line: 1, FixedBy: fix[:7]}
 	change, err := past.Change(ctx, cases.Case{Base: base[:8], Head: pr.Commit(" " + strings.ToUpper(head.Short())), Defects: []cases.Defect{defect}})
 	if p := change.PullRequest; err != nil || p.Head != head || p.Base != base || change.MergeBase != base || past.Tip != fix ||
-		p.Title != "Break it" || p.Body != "Break it\n\nFor speed.\n\nPolish\n\nMerge topic" {
+		p.Fork || p.Title != "Break it" || p.Body != "Break it\n\nFor speed.\n\nPolish\n\nMerge topic" {
 		t.Errorf("got %+v, %v", change, err)
+	}
+	if change, err := past.Change(ctx, cases.Case{Base: base, Head: stranger}); err != nil || !change.PullRequest.Fork {
+		t.Errorf("a commit that was never merged must count as a fork's; got %+v, %v", change, err)
 	}
 	got, err := past.Fix(ctx, defect)
 	if err != nil || got.Commit != fix || got.Message != "Mend it" || !strings.HasPrefix(got.Diff, "diff --git a/z.txt") || !strings.Contains(got.Diff, "+test\n") {
