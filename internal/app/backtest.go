@@ -13,6 +13,7 @@ import (
 	"github.com/mergelens/mergelens/internal/catalog"
 	"github.com/mergelens/mergelens/internal/snapshot"
 	"github.com/mergelens/mergelens/internal/snapshot/history"
+	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/spec/cases"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
@@ -65,15 +66,32 @@ func (a *App) OpenBacktest(ctx context.Context, opts BacktestOptions) (*Backtest
 		return nil, err
 	}
 	b := &BacktestSession{run: r, BacktestOptions: opts, finder: finder, kept: keptWork{filepath.Join(r.dirs.State, "backtests")}}
-	source, err := r.findPast(ctx, finder, opts.Repository)
-	if err == nil {
-		b.target = source.Target
-		b.past, err = source.open(ctx)
-	}
-	if err != nil {
+	if err := b.open(ctx); err != nil {
 		return nil, r.Close(err)
 	}
 	return b, nil
+}
+
+func (b *BacktestSession) open(ctx context.Context) error {
+	source, err := b.findPast(ctx, b.finder, b.Repository)
+	if err != nil {
+		return err
+	}
+	b.target = source.Target
+	if b.target.Repository, err = b.settingsIn(b.finder.Workspace, b.target.Repository.Account); err != nil {
+		return err
+	}
+	b.past, err = source.open(ctx)
+	return err
+}
+
+// settingsIn returns the repository as its real reviews have it. Those of a declared repository
+// are made by apply, and those of a checkout by review, which has other defaults.
+func (b *BacktestSession) settingsIn(w *spec.OnDemand, account *spec.Account) (*spec.Repository, error) {
+	if b.Repository == "" {
+		return w.RepositoryOf(account, b.target.Repository.Name)
+	}
+	return w.Repository(account.String(), b.target.Address)
 }
 
 // Close ends the session. It returns the error that it is given.

@@ -103,16 +103,7 @@ func (b *BacktestSession) otherWorkspace(ctx context.Context) (*contender, error
 	if i := slices.IndexFunc(w.Accounts, func(a *spec.Account) bool { return a.String() == account.String() }); i >= 0 {
 		account = w.Accounts[i]
 	}
-	declared, err := w.Repository(account.String(), target.Repository.Address())
-	switch {
-	case b.Repository == "": // a checkout has the settings that `review` gives it
-		target.Repository, err = w.RepositoryOf(account, target.Repository.Name)
-	case err == nil:
-		target.Repository = declared
-	default:
-		err = fmt.Errorf("%w; add its repository block there", err)
-	}
-	if err != nil {
+	if target.Repository, err = b.settingsIn(w, account); err != nil {
 		return nil, err
 	}
 	c, err := newContender(ctx, finder, target)
