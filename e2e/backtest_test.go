@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -195,7 +196,7 @@ func TestBacktestComparesUnderOneJudge(t *testing.T) {
 	wantBacktestRuns(t, d.model, 3, 2, 2)
 	wantBacktestRuns(t, other, 0, 2, 0)
 
-	// The other workspace hides major findings, which needs no new pass of the first contender.
+	// The other workspace hides major findings. The first contender's reviews are kept.
 	against := t.TempDir()
 	if err := os.WriteFile(filepath.Join(against, "mergelens.hcl"), []byte(otherBlock+"defaults {\narchitecture = \"off\"\nmin_severity = \"critical\"\n}\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -273,6 +274,19 @@ func TestBacktestStopsAtTheDollarLimitAndGoesOnWhenItIsRaised(t *testing.T) {
 	if wantRecall(t, doc.Figures, 0, 1); doc.Skipped != 1 || !strings.Contains(doc.Cases[1].Reviews[0].Why, "usd_per_day = 1") {
 		t.Fatalf("want the second case skipped for the limit, got %+v", doc)
 	}
+
+	generous := t.TempDir()
+	for name, text := range map[string]string{"mergelens.hcl": "", "reviewer.hcl": "", "repository.hcl": "", "limits.hcl": "limits {\nusd_per_day = 100000000\n}\n"} {
+		own, err := os.ReadFile(d.path(name))
+		if err := cmp.Or(err, os.WriteFile(filepath.Join(generous, name), []byte(cmp.Or(text, string(own))), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	doc = document[backtestResult](d.desk, 0, append(run, "-against="+generous)...)
+	if review := doc.Cases[1].Reviews[1]; !strings.Contains(review.Why, "usd_per_day = 1;") {
+		t.Fatalf("the other workspace must not raise the limit: %+v", review)
+	}
+
 	d.limit("usd_per_day = 100000000")
 	doc = document[backtestResult](d.desk, 0, run...)
 	wantRecall(t, doc.Figures, 0, 2)
