@@ -120,13 +120,11 @@ func (t Text) Cases(all []cases.Case) {
 	var rows [][]string
 	for _, c := range all {
 		for _, d := range c.Defects {
-			rows = append(rows, []string{
-				c.Head.Short(), keepStart(c.Name, 32), keepEnd(DefectPlace(d.Path, d.Line, d.EndLine), placeColumn), d.FixedBy.Short(),
-			})
+			rows = append(rows, []string{keepStart(c.Name, 42), keepEnd(DefectPlace(d.Path, d.Line, d.EndLine), placeColumn), d.FixedBy.Short()})
 		}
 	}
 	if len(rows) > 0 {
-		table(t, []string{"HEAD", "CASE", "DEFECT", "FIXED BY"}, rows, slices.Clone)
+		table(t, []string{"CASE", "DEFECT", "FIXED BY"}, rows, slices.Clone)
 	}
 }
 

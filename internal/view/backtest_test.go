@@ -63,7 +63,7 @@ func TestABacktestSaysWhatItsFiguresRestOn(t *testing.T) {
 	}{
 		"one": {backtestOf("", "one"), []string{
 			"one found 1 of 2 defects, and missed 1.", "1 of 2 (50%)", "9% to 91%", "Export (failed): it timed out", "1 of 3 defects was not confirmed",
-			"Total cost: $1.75. Reviews: $1.50. Confirming: $0.25. Judging: nothing.", "Learnings", "trained", "3 minutes",
+			"Total cost: $1.75 (reviews $1.50, confirming $0.25, judging nothing).", "Learnings", "trained", "3 minutes",
 		}, []string{"noise", "wrong", "#1"}},
 		"two": {backtestOf("", "one", "two"), []string{
 			"within noise. two found more in 1 case, and one in 0", "Only two found:\n  - a.go:2: It breaks.", "2 of 2 (100%)",

@@ -139,7 +139,7 @@ func backtestSpending(r score.Result) string {
 	case all.Unknown():
 		return "The total cost is unknown, because no model run reported one."
 	}
-	return fmt.Sprintf("Total cost: %s. Reviews: %s. Confirming: %s. Judging: %s.",
+	return fmt.Sprintf("Total cost: %s (reviews %s, confirming %s, judging %s).",
 		spendCost(all), spendCost(reviewing), spendCost(r.Confirming), spendCost(judging))
 }
 
