@@ -2,9 +2,11 @@ package history
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
@@ -15,6 +17,8 @@ const (
 	// blameContext lines are blamed on each side of a line, because git does not
 	// notice that a single short line has moved.
 	blameContext = 3
+	// indexTimePerCommit is a rough cost of the index that makes blame faster.
+	indexTimePerCommit = 50 * time.Microsecond
 )
 
 type place struct {
@@ -29,13 +33,10 @@ type origin struct {
 }
 
 // blame returns the origins of the suspects, which are lines of one file, by their number.
-func (r *repository) blame(ctx context.Context, at pr.Commit, suspects []*suspect, ignored []pr.Commit) (map[int]origin, error) {
-	args := []string{"blame", "--incremental", "-w", "-M", "-C"}
+func (r *repository) blame(ctx context.Context, at pr.Commit, suspects []*suspect, options []string) (map[int]origin, error) {
+	args := append([]string{"blame", "--incremental", "-w", "-M"}, options...)
 	for _, s := range suspects {
 		args = append(args, fmt.Sprintf("-L%d,%d", max(1, s.line-blameContext), s.line+blameContext))
-	}
-	for _, id := range ignored {
-		args = append(args, "--ignore-rev="+string(id))
 	}
 	out, err := r.Output(ctx, nil, append(args, string(at), "--", suspects[0].path)...)
 	if err != nil {
@@ -67,29 +68,33 @@ func (r *repository) blame(ctx context.Context, at pr.Commit, suspects []*suspec
 }
 
 // blame sets the origin of the suspects of one file, looking through commits that only
-// laid them out anew. A line that such a commit added is left without an origin.
+// moved them or laid them out anew. A line that a formatting commit added gets no origin.
 func (s *search) blame(ctx context.Context, at pr.Commit, suspects []*suspect) error {
-	var ignored []pr.Commit
+	var options []string
+	diffs := map[origin]diff{}
 	for round := 0; round <= maxLookThrough && len(suspects) > 0; round++ {
-		origins, err := s.repo.blame(ctx, at, suspects, ignored)
+		origins, err := s.timedBlame(ctx, at, suspects, options)
 		if err != nil {
 			return err
 		}
+		used := options
+		// Following lines between files is slow, so only the later rounds do it.
+		if round == 0 {
+			options = []string{"-C"}
+		}
 		var again []*suspect
-		diffs := map[origin]diff{}
-		known := len(ignored)
 		for _, sus := range suspects {
 			from := origins[sus.line]
-			if slices.Contains(ignored[:known], from.commit) {
-				continue
-			}
-			formatted, err := s.onlyFormatted(ctx, from, sus.code, diffs)
-			if err != nil {
+			ignore := "--ignore-rev=" + string(from.commit)
+			switch did, err := s.roleOf(ctx, from, sus.code, diffs); {
+			case err != nil:
 				return err
-			}
-			if formatted {
-				again, ignored = append(again, sus), append(ignored, from.commit)
-			} else {
+			case slices.Contains(used, ignore):
+			case did == formatted:
+				again, options = append(again, sus), append(options, ignore)
+			case did == moved && round == 0:
+				again = append(again, sus)
+			default:
 				sus.origin = from
 			}
 		}
@@ -98,24 +103,60 @@ func (s *search) blame(ctx context.Context, at pr.Commit, suspects []*suspect) e
 	return nil
 }
 
-// onlyFormatted reports whether the commit that a line is blamed on left its meaning
-// alone. diffs keeps what was read for other lines.
-func (s *search) onlyFormatted(ctx context.Context, from origin, text code, diffs map[origin]diff) (bool, error) {
+// timedBlame indexes the history once blame has taken about as long as indexing will.
+// A short search is faster without an index, and the results are the same.
+func (s *search) timedBlame(ctx context.Context, at pr.Commit, suspects []*suspect, options []string) (map[int]origin, error) {
+	if !s.log.isWhole() {
+		// An index would cover the older commits too. Blame can stop where they start.
+		return s.repo.blame(ctx, at, suspects, append([]string{fmt.Sprintf("--max-age=%d", s.log.oldest.Unix())}, options...))
+	}
+	if !s.indexed && s.blaming > time.Second+time.Duration(len(s.log.commits))*indexTimePerCommit {
+		s.indexed = true
+		if err := s.repo.index(ctx); err != nil {
+			return nil, err
+		}
+	}
+	start := time.Now()
+	defer func() { s.blaming += time.Since(start) }()
+	return s.repo.blame(ctx, at, suspects, options)
+}
+
+// A role is what a commit did to a line that is blamed on it.
+type role int
+
+const (
+	wrote role = iota
+	formatted
+	moved // from another file
+)
+
+// roleOf reads the commit that a line is blamed on. diffs keeps what was read for other lines.
+func (s *search) roleOf(ctx context.Context, from origin, text code, diffs map[origin]diff) (role, error) {
 	c := s.log.commits[from.commit]
 	if c == nil || len(c.parents) == 0 {
-		return false, nil
+		return wrote, nil
 	}
 	if s.ignored[c.id] || saysFormatting.Get().MatchString(c.subject) {
-		return true, nil
+		return formatted, nil
 	}
-	from.line = 0
-	d, ok := diffs[from]
-	if !ok {
-		var err error
-		if d, err = s.repo.diff(ctx, c.parents[0], c.id, from.path); err != nil {
-			return false, err
+	read := func(path string) (diff, error) {
+		key := origin{c.id, place{path: path}}
+		if d, ok := diffs[key]; ok {
+			return d, nil
 		}
-		diffs[from] = d
+		d, err := s.repo.diff(ctx, c.parents[0], c.id, path)
+		if diffs[key] = d; errors.Is(err, errNoCase) {
+			return nil, nil // too large to tell
+		}
+		return d, err
 	}
-	return text.isAmong(d.code(opRemove)) || d.size() > 0 && d.onlyLaysOut(), nil
+	inFile, err := read(from.path)
+	if err != nil || inFile.removes(text) || inFile.size() > 0 && inFile.onlyLaysOut() {
+		return formatted, err
+	}
+	whole, err := read(".")
+	if whole.removes(text) {
+		return moved, err
+	}
+	return wrote, err
 }

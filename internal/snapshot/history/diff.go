@@ -170,6 +170,13 @@ func (d diff) code(kind op) []code {
 	return found
 }
 
+// removes reports whether the diff removes a line with this code.
+func (d diff) removes(c code) bool {
+	return slices.ContainsFunc(d, func(f *file) bool {
+		return slices.ContainsFunc(f.lines, func(l line) bool { return l.op == opRemove && slices.Equal(tokenize(l.text), c) })
+	})
+}
+
 // onlyLaysOut reports whether the diff adds the very tokens that it removes, in their order.
 func (d diff) onlyLaysOut() bool {
 	tokens := map[op]code{}

@@ -78,6 +78,8 @@ type search struct {
 	ignored    map[pr.Commit]bool         // by .git-blame-ignore-revs
 	defects    map[*change][]cases.Defect // of the changes that the walk has yet to reach
 	unreadable int                        // fixes for which the clone lacks objects
+	blaming    time.Duration              // so far
+	indexed    bool
 	found      Found
 }
 
@@ -162,8 +164,7 @@ func (s *search) record(origin *change, d cases.Defect) {
 
 func (s *search) warnings() []string {
 	var warnings []string
-	reachedEnd := slices.ContainsFunc(s.log.changes, func(c *change) bool { return len(c.landing.parents) == 0 })
-	if s.repo.shallow && reachedEnd && !s.satisfied() {
+	if s.repo.shallow && s.log.isWhole() && !s.satisfied() {
 		warnings = append(warnings, "This clone is shallow, so defects from before its oldest commit cannot be traced. "+
 			"Run `git fetch --unshallow` to get the whole history.")
 	}

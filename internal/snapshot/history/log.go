@@ -57,6 +57,12 @@ type log struct {
 	commits map[pr.Commit]*commit
 	changes []*change       // the newest comes first
 	numbers map[int]*change // by pull request
+	oldest  time.Time       // of the commits
+}
+
+// isWhole reports whether the log goes back to the start of the history.
+func (l *log) isWhole() bool {
+	return len(l.changes) > 0 && len(l.changes[len(l.changes)-1].landing.parents) == 0
 }
 
 func (r *repository) log(ctx context.Context, since time.Time) (*log, error) {
@@ -94,6 +100,9 @@ func (l *log) read(out *bufio.Reader) error {
 		}
 		for parent := range strings.FieldsSeq(fields[1]) {
 			c.parents = append(c.parents, pr.Commit(parent))
+		}
+		if len(l.commits) == 0 || c.committed.Before(l.oldest) {
+			l.oldest = c.committed
 		}
 		l.commits[c.id] = c
 	}

@@ -56,7 +56,11 @@ func (r *repository) borrow(ctx context.Context, gitDir, format string) error {
 	if _, err := r.Output(ctx, nil, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
 		return err
 	}
-	r.Repo = r.WithEnv("GIT_OBJECT_DIRECTORY="+filepath.Join(gitDir, "objects"), "GIT_ATTR_NOSYSTEM=1", "GIT_LITERAL_PATHSPECS=1", "GIT_FLUSH=0").
+	objects := filepath.ToSlash(filepath.Join(gitDir, "objects"))
+	if err := os.WriteFile(filepath.Join(r.Dir, "objects", "info", "alternates"), []byte(objects+"\n"), 0o600); err != nil {
+		return err
+	}
+	r.Repo = r.WithEnv("GIT_ATTR_NOSYSTEM=1", "GIT_LITERAL_PATHSPECS=1", "GIT_FLUSH=0").
 		With("core.attributesFile", git.Nowhere).
 		With("core.bigFileThreshold", "2m"). // a larger file counts as binary
 		With("core.deltaBaseCacheLimit", "32m").
@@ -75,6 +79,12 @@ func (r *repository) borrow(ctx context.Context, gitDir, format string) error {
 }
 
 func (r *repository) close() { _ = os.RemoveAll(r.Dir) }
+
+// index records which paths each commit changes, so that blame can pass over most commits.
+func (r *repository) index(ctx context.Context) error {
+	_, err := r.Output(ctx, strings.NewReader(string(r.tip)+"\n"), "commit-graph", "write", "--stdin-commits", "--changed-paths", "--no-progress")
+	return err
+}
 
 // file returns the text of a file in a commit, or nothing if there is no such file.
 func (r *repository) file(ctx context.Context, commit pr.Commit, path string) (string, error) {
