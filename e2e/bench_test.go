@@ -39,6 +39,7 @@ func BenchmarkTargets(b *testing.B) {
 	b.Run("Inbox", t.inbox)
 	b.Run("History", t.history)
 	b.Run("Statistics", t.stats)
+	b.Run("Backtest", t.findCases)
 
 	fmt.Printf("\n| Work | Requests | Time | CPU time | Peak memory | Target | Met |\n%s|\n%s\n", strings.Repeat("| --- ", 7), &t.rows)
 	if t.missed {
