@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -22,16 +21,8 @@ const (
 	minCommitName = 4         // git's own least length of a short name
 )
 
-// Resolve returns c with the full names of its commits. Its base becomes the commit where
+// resolve returns c with the full names of its commits. Its base becomes the commit where
 // the head left it, because the base that a person names may have moved on, and hold the fix.
-func (p *Past) Resolve(ctx context.Context, c cases.Case) (cases.Case, error) {
-	resolved, err := p.resolve(ctx, c)
-	if err != nil {
-		return c, fmt.Errorf("case %.80q: %w", c.Name, err)
-	}
-	return resolved, nil
-}
-
 func (p *Past) resolve(ctx context.Context, c cases.Case) (_ cases.Case, err error) {
 	if c.Head, err = p.commit(ctx, "head", c.Head); err != nil {
 		return c, err
@@ -123,7 +114,7 @@ type PastChange struct {
 // Change presents a case as an open pull request, which is fetched from p's Remote. It takes
 // nothing from the case but its two commits: the name and the defects would give the answer away.
 func (p *Past) Change(ctx context.Context, c cases.Case) (PastChange, error) {
-	c, err := p.Resolve(ctx, c)
+	c, err := p.resolve(ctx, c)
 	if err != nil {
 		return PastChange{}, err
 	}
@@ -205,29 +196,6 @@ func (p *Past) Diff(ctx context.Context, from, to pr.Commit, paths ...string) (d
 func (p *Past) diff(ctx context.Context, from, to pr.Commit, pathspecs ...string) (string, bool, error) {
 	args := []string{"-c", "core.quotePath=false", "diff-tree", "-r", "--patch", "--find-renames", "--end-of-options", string(from), string(to), "--"}
 	return p.text(ctx, append(args, pathspecs...)...)
-}
-
-// File returns the text of a file in a resolved commit. Its error is fs.ErrNotExist if the
-// commit has no such file.
-func (p *Past) File(ctx context.Context, commit pr.Commit, path string) (text string, err error) {
-	if err := p.obtain(ctx, commit); err != nil {
-		return "", err
-	}
-	files, err := p.repo.tree(ctx, commit)
-	if err != nil {
-		return "", err
-	}
-	e, ok := files.find(path)
-	if !ok || !e.isFile() {
-		return "", fmt.Errorf("%.200q in commit %s: %w", path, commit.Short(), fs.ErrNotExist)
-	}
-	err = p.repo.eachBlob(ctx, []string{e.id}, func(_ int, data []byte) error {
-		if text, ok = TextOf(data); !ok || data == nil {
-			return fmt.Errorf("%.200q is binary or over %d MiB", path, maxFileSize>>20)
-		}
-		return nil
-	})
-	return text, err
 }
 
 // obtain downloads what a partial clone lacks of the commits' files.

@@ -81,7 +81,7 @@ func TestPastPresentsAChangeAndItsFix(t *testing.T) {
 		"already contains head":              {Base: fix, Head: head},
 		"already contains fixed_by":          {Base: base, Head: fix, Defects: []cases.Defect{defect}},
 	} {
-		if _, err := past.Resolve(ctx, c); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := past.Change(ctx, c); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
