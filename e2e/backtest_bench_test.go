@@ -19,7 +19,8 @@ func (t *table) findCases(b *testing.B) {
 
 	var runs []cost
 	for b.Loop() {
-		runs = append(runs, t.measure(w, "Found 20 cases", "backtest", "-find", "-last=20"))
+		output := w.run("Found 20 cases", "env", "-u", "MERGELENS_WORKSPACE", t.stopwatch, t.installed, "backtest", "-find", "-last=20")
+		runs = append(runs, readStopwatch(b, output))
 	}
 	// The stopwatch reports the largest process. One git at a time runs beside mergelens,
 	// so together they take at most twice that.

@@ -112,14 +112,20 @@ func (t *table) add(work string, got cost, target string, met bool) {
 		work, got.requests, got.wall/ms, got.cpu/ms, got.memory/megabyte, target, map[bool]string{true: "yes", false: "NO"}[met])
 }
 
-func (t *table) measure(w *workload, says string, args ...string) (c cost) {
+func (t *table) measure(w *workload, says string, args ...string) cost {
 	w.server.SetLatency(latency)
 	before := len(w.server.Requests())
-	_, figures, _ := strings.Cut(w.run(says, append([]string{t.stopwatch, t.installed}, args...)...), "stopwatch:")
-	if _, err := fmt.Sscan(figures, &c.wall, &c.cpu, &c.memory); err != nil {
-		w.tb.Fatal(err)
-	}
+	c := readStopwatch(w.tb, w.run(says, append([]string{t.stopwatch, t.installed}, args...)...))
 	c.requests = len(w.server.Requests()) - before
+	return c
+}
+
+func readStopwatch(tb testing.TB, output string) (c cost) {
+	tb.Helper()
+	_, figures, _ := strings.Cut(output, "stopwatch:")
+	if _, err := fmt.Sscan(figures, &c.wall, &c.cpu, &c.memory); err != nil {
+		tb.Fatal(err)
+	}
 	return c
 }
 
