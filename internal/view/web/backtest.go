@@ -67,7 +67,9 @@ func Backtest(r score.Result) ([]byte, error) {
 func newPastChange(c score.Case, contenders []string) pastChange {
 	change := pastChange{Name: c.Name, Base: c.Base, Head: c.Head}
 	for d, defect := range c.Defects {
-		known := knownDefect{Defect: defect, Place: view.DefectPlace(defect.Path, defect.Line, defect.EndLine), Fix: newFixDiff(defect.FixDiff)}
+		known := knownDefect{
+			Defect: defect, Place: view.DefectPlace(defect.Path, defect.Line, defect.EndLine), Fix: newFixDiff(startAt(defect.FixDiff, defect.Path)),
+		}
 		for i, name := range contenders {
 			known.Statements = append(known.Statements, newStatement(name, c.Review(i), d))
 		}

@@ -37,8 +37,10 @@ func TestABacktestPageKeepsHostileTextAsText(t *testing.T) {
 }
 
 func TestABacktestPageShowsTheFixAndThenWhatWasSaid(t *testing.T) {
-	diff := "diff --git a/q.sql b/q.sql\nindex 1..2\n--- a/q.sql\n+++ b/q.sql\n@@ -1 +1,300 @@\n--- a comment\n" + strings.Repeat("+new\n", 300)
-	rest := drawn(t)(web.Backtest(comparedOn("", diff)))
+	r := comparedOn("", "diff --git a/NEWS b/NEWS\n@@ -0,0 +1,299 @@\n"+strings.Repeat("+new\n", 299)+
+		"diff --git a/q.sql b/q.sql\nindex 1..2\n--- a/q.sql\n+++ b/q.sql\n@@ -1 +0,0 @@\n--- a comment\n")
+	r.Cases[0].Defects[0].Path = "q.sql"
+	rest := drawn(t)(web.Backtest(r))
 	for _, text := range []string{
 		"default-src", "within noise", "1 of 1 (100%)", "not confirmed by a model", "Learnings", "not counted as missed", "only <bdi>one</bdi> found it",
 		`"heading"><td>--- a/q.sql`, `"deleted"><td>-- a comment`, `"added"><td>new`, "104 more lines",

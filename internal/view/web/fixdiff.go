@@ -23,6 +23,16 @@ type fixLine struct {
 	Text  string
 }
 
+// startAt moves the files of a diff that come before one path to the end, so that a long
+// changelog or test cannot push the defect's own file off the page.
+func startAt(unified, path string) string {
+	at := strings.Index(unified, "\ndiff --git a/"+path+" ")
+	if at < 0 {
+		return unified
+	}
+	return strings.TrimSuffix(unified[at+1:], "\n") + "\n" + unified[:at+1]
+}
+
 func newFixDiff(unified string) (diff fixDiff) {
 	inHunk := false
 	for text := range strings.Lines(unified) {
