@@ -169,8 +169,7 @@ func HeldReason(a pr.Address) string {
 }
 
 func (c *Case) notDiscarded() Condition {
-	d, _ := c.Record.DraftOf(c.PullRequest.Head)
-	return unless(d.Status == pr.Discarded && !c.Replace && !c.SkipTrigger, "no draft of this commit was discarded", Skipped,
+	return unless(c.Record.IsDiscarded(c.PullRequest.Head) && !c.Replace && !c.SkipTrigger, "no draft of this commit was discarded", Skipped,
 		"you discarded its draft; "+c.replaceHint())
 }
 

@@ -155,9 +155,11 @@ func (r Record) Newest() (Draft, bool) {
 	return last(r.Drafts, func(Draft) bool { return true })
 }
 
-// DraftOf returns the newest draft of a head.
-func (r Record) DraftOf(head Commit) (Draft, bool) {
-	return last(r.Drafts, func(d Draft) bool { return d.Head == head })
+// IsDiscarded reports whether the user has discarded the draft of a head. A draft that they
+// start afterwards does not take that back, since it asks for no review.
+func (r Record) IsDiscarded(head Commit) bool {
+	d, _ := last(r.Drafts, func(d Draft) bool { return d.Head == head && (!d.Unreviewed || !d.Waits()) })
+	return d.Status == Discarded
 }
 
 // Tries returns the attempts at a head's review since it was last drafted or started afresh.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/reconcile"
+	"github.com/mergelens/mergelens/internal/spec"
 )
 
 // brokenOff returns a history in which the post of the user's comment on line 1 was given
@@ -112,5 +113,18 @@ func TestAFindingThatIsPublicIsNotPostedAgainAfterLostState(t *testing.T) {
 	h.settle()
 	if n := len(p.threads()); n != 1 || len(p.summaries) != 1 {
 		t.Errorf("%d comments and %d summaries are on the forge, want one of each", n, len(p.summaries))
+	}
+}
+
+func TestACommentAfterADiscardBuysNoReview(t *testing.T) {
+	h, p := script(t)
+	h.workspace.post = spec.PostManual
+	h.applyTimes(1)
+	h.startDiscard(p)
+	h.drain()
+	h.comment(p)
+	h.settle()
+	if paid := h.happened["paid"]; paid != 1 || p.remarks() != 1 {
+		t.Errorf("%d reviews were paid for and %d comments posted, want one of each", paid, p.remarks())
 	}
 }
