@@ -188,14 +188,15 @@ func (o *observer) settled(ctx context.Context, tracked []pr.Ref) (map[pr.Key]pr
 	if err != nil {
 		return nil, err
 	}
-	isTracked := map[pr.Address]bool{}
+	// The user names a pull request by its address. After a rename, only its key matches the state.
+	trackedAddresses, trackedKeys := map[pr.Address]bool{}, map[pr.Key]bool{}
 	for _, ref := range tracked {
-		isTracked[ref.Address.Fold()] = true
+		trackedAddresses[ref.Address.Fold()], trackedKeys[ref.Key] = true, true
 	}
 	versions := map[pr.Key]providers.Version{}
 	o.account.Settled = map[pr.Key]plan.Settled{}
 	for _, s := range all {
-		if !isTracked[pr.Address{Host: s.Key.Host, Repo: s.Repo, Number: s.Key.Number}.Fold()] {
+		if !trackedKeys[s.Key] && !trackedAddresses[pr.Address{Host: s.Key.Host, Repo: s.Repo, Number: s.Key.Number}.Fold()] {
 			versions[s.Key] = providers.Version{Head: s.Head, BaseBranch: s.BaseBranch, UpdatedAt: s.QuietSince}
 			o.account.Settled[s.Key] = plan.Settled{Head: s.Head, URL: s.URL}
 		}

@@ -22,9 +22,11 @@ func (o *observer) renamedWatches(ctx context.Context) (renamed []pr.Subject, er
 	}
 	account := o.account.String()
 	watched, err := o.Store.Watched(ctx, account)
+	o.threads.renamed = map[pr.Key]pr.Ref{}
 	for _, w := range watched {
 		if name, isNew := names[w.Key.RepoID]; isNew && !strings.EqualFold(name, w.Address.Repo) {
 			w.Address.Repo = name
+			o.threads.renamed[w.Key] = w.Ref
 			renamed = append(renamed, pr.Subject{Ref: w.Ref, Account: account})
 		}
 	}

@@ -26,6 +26,7 @@ const reopenableFor = 30 * 24 * time.Hour
 // A threadWatch is what an observer knows of the threads of our findings.
 type threadWatch struct {
 	watches  map[pr.Key]providers.Watch
+	renamed  map[pr.Key]pr.Ref         // those that the state has under a former name
 	recheck  pr.Key                    // one with unanswered replies, which may have been resolved since
 	closed   pr.Subject                // one that may have been reopened
 	readings map[pr.Key]*apply.Reading // by this run
@@ -42,6 +43,9 @@ func (o *observer) watch(ctx context.Context) (tracked []pr.Subject, err error) 
 	}
 	o.threads.watches = map[pr.Key]providers.Watch{}
 	for _, w := range watched {
+		if ref, renamed := o.threads.renamed[w.Key]; renamed {
+			w.Ref = ref
+		}
 		if o.mayRead(w.Ref) {
 			o.threads.watches[w.Key] = watchOf(w, o.Clock.Now())
 		}
