@@ -138,8 +138,19 @@ func (c *Case) orAnswer(e Entry) Entry {
 	return e
 }
 
-// owed returns the requests that the forge cleared because of a reply of ours, and that no
-// review has answered since.
+// ClearableRequests names the open requests that a reply in a thread may take off the forge.
+// They are those for teams, since a provider still shows a direct request after a reply.
+func (c *Case) ClearableRequests() (requests []pr.Digest) {
+	for _, r := range c.requests() {
+		if r.Team != "" {
+			requests = append(requests, pr.DigestOf(r.ID))
+		}
+	}
+	return requests
+}
+
+// owed returns the requests that the forge cleared because of a reply of ours, and that
+// nothing else has ended.
 func (c *Case) owed() (requests []pr.Digest) {
 	for _, reply := range c.Record.Posts {
 		if reply.Status != pr.Replied || len(reply.Requests) == 0 ||
@@ -148,7 +159,8 @@ func (c *Case) owed() (requests []pr.Digest) {
 		}
 		for _, request := range reply.Requests {
 			answers := func(p pr.Post) bool { return slices.Contains(p.Requests, request) }
-			if !slices.ContainsFunc(c.posts(), answers) && !slices.Contains(requests, request) {
+			ended := slices.ContainsFunc(c.PullRequest.EndedRequests, func(id string) bool { return pr.DigestOf(id) == request })
+			if !ended && !slices.ContainsFunc(c.posts(), answers) && !slices.Contains(requests, request) {
 				requests = append(requests, request)
 			}
 		}

@@ -107,7 +107,9 @@ func (s *session) sendReply(ctx context.Context) error {
 	if err := s.replyObstacle(); err != nil {
 		return s.abandon(ctx, err)
 	}
-	s.post.Requests = s.Case.Answers()
+	if s.post.Reply.Thread != "" {
+		s.post.Requests = s.Case.ClearableRequests()
+	}
 	if err := s.submitOnce(ctx, s.post.Text, s.replyShown); err != nil {
 		return s.abandonIfFinal(ctx, err)
 	}

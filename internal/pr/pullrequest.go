@@ -35,6 +35,9 @@ type PullRequest struct {
 
 	// Requests are the open review requests for the account and its teams.
 	Requests []Request
+	// EndedRequests are the IDs of requests for teams that were withdrawn, made again or
+	// answered by a review of the account's. A request that only a reply cleared is not among them.
+	EndedRequests []string
 	// Reviews are all that the account itself wrote here, oldest first. A reply is
 	// none, even where the forge stores it as one.
 	Reviews []Review

@@ -171,6 +171,7 @@ func (p *Provider) complete(ctx context.Context, ref pr.Ref, a answer[pullNode])
 	if lost, ok := p.endedByReply(pull, node.TimelineItems.Nodes, repliedAt); ok {
 		pull.Requests = append(pull.Requests, lost)
 	}
+	pull.EndedRequests = endedTeamRequests(pull, node.TimelineItems.Nodes)
 	return pull, nil
 }
 

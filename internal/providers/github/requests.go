@@ -82,11 +82,29 @@ func (p *Provider) endedByReply(pull pr.PullRequest, events []requestNode, repli
 	}
 	for _, event := range slices.Backward(events) {
 		if strings.EqualFold(event.RequestedReviewer.Login, p.account.User) {
-			answered := slices.ContainsFunc(pull.Reviews, func(r pr.Review) bool { return !r.Unsent && !r.At.Before(event.CreatedAt) })
+			answered := reviewedSince(pull, event.CreatedAt)
 			return pr.Request{ID: event.ID, At: event.CreatedAt}, event.Type == requestedEvent && !answered && !repliedAt.Before(event.CreatedAt)
 		}
 	}
 	return pr.Request{}, false
+}
+
+// endedTeamRequests returns the IDs of the teams' requests that a later event or a review has ended.
+func endedTeamRequests(pull pr.PullRequest, events []requestNode) (ids []string) {
+	for i, event := range events {
+		if event.Type != requestedEvent || event.RequestedReviewer.CombinedSlug == "" {
+			continue
+		}
+		sameTeam := func(later requestNode) bool { return later.RequestedReviewer == event.RequestedReviewer }
+		if slices.ContainsFunc(events[i+1:], sameTeam) || reviewedSince(pull, event.CreatedAt) {
+			ids = append(ids, event.ID)
+		}
+	}
+	return ids
+}
+
+func reviewedSince(pull pr.PullRequest, since time.Time) bool {
+	return slices.ContainsFunc(pull.Reviews, func(r pr.Review) bool { return !r.Unsent && !r.At.Before(since) })
 }
 
 // unnamedTeamRequest returns a request that may be for one of the account's teams.

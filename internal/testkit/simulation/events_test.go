@@ -86,7 +86,7 @@ func (h *history) changePull(p *pull) {
 	case n < 44:
 		h.retarget(p)
 	case n < 50 && p.showsRequest():
-		p.request = 0
+		p.endRequest()
 		h.note("request withdrawn", "%s", p)
 	case n < 72:
 		h.request(p)
@@ -124,6 +124,7 @@ func (h *history) open(repo *repository) {
 
 func (h *history) request(p *pull) {
 	if p.request == 0 || !h.forge.BlindRequests {
+		p.endRequest()
 		p.request, p.requestedAt = h.forge.next(), h.now
 		h.note("request", "%s", p)
 	}

@@ -26,7 +26,7 @@ type kind struct {
 }
 
 var kinds = []kind{
-	{name: "like GitHub", clears: true, Capabilities: pr.Capabilities{Unsent: true, Resolve: true, WriteInterval: time.Second}},
+	{name: "like GitHub", clears: true, Capabilities: pr.Capabilities{Teams: true, Unsent: true, Resolve: true, WriteInterval: time.Second}},
 	{name: "like Gitea", loose: true, Capabilities: pr.Capabilities{CostlyReads: true}},
 	{name: "like GitLab", Capabilities: pr.Capabilities{Piecewise: true, Resolve: true, CostlyReads: true, WriteInterval: time.Second}},
 	{name: "like Bitbucket", Capabilities: pr.Capabilities{Piecewise: true, BlindRequests: true, Resolve: true, CostlyReads: true}},
@@ -194,7 +194,7 @@ func (h *history) add(p *pull, it item) pr.Review {
 	it.ID, it.At, p.updatedAt = strconv.Itoa(h.forge.next()), h.now, h.now
 	p.items = append(p.items, it)
 	if h.forge.clears && !it.Unsent {
-		p.request = 0
+		p.endRequest()
 	}
 	return it.Review
 }

@@ -3,6 +3,7 @@ package simulation_test
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/pr"
@@ -87,7 +88,7 @@ func (p *process) judgeWanted(seen *sight, d *draft) {
 	case d.hold != free:
 		p.h.violate(wanted, "%s writes %s, which waits for the user", p.name, d)
 	case d.asked || p.workspace.trigger != spec.OnRequest:
-	case seen.cleared != 0: // nobody can withdraw a request that the forge does not show
+	case seen.cleared != 0 && !slices.Contains(seen.ended, strconv.Itoa(seen.cleared)): // the forge does not show it, but it stands
 	case seen.request == 0:
 		p.h.violate(wanted, "%s writes %s with no request", p.name, d)
 	case answered:

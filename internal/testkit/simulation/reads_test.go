@@ -11,6 +11,8 @@ import (
 	"github.com/mergelens/mergelens/internal/providers"
 )
 
+const team = "acme/reviewers"
+
 // A client is the forge as one process sees it.
 type client struct {
 	providers.Provider // for the methods that a run has no use for
@@ -144,6 +146,12 @@ func (c client) show(p *pull) pr.PullRequest {
 		shown.Requests = []pr.Request{{}}
 	default:
 		shown.Requests = []pr.Request{{ID: strconv.Itoa(p.request), At: p.requestedAt}}
+	}
+	if c.h.forge.Teams { // a reply can clear no other kind of request
+		shown.EndedRequests = slices.Clone(p.ended)
+		for i := range shown.Requests {
+			shown.Requests[i].Team = team
+		}
 	}
 	for _, it := range p.items {
 		shown.Reviews = append(shown.Reviews, it.Review)

@@ -21,6 +21,7 @@ type talk struct {
 	responses []*response        // that the user has asked for
 	withdrawn map[pr.Digest]bool // false once the user has restored the finding in a draft
 	cleared   int                // the last request that a reply took off the forge, though it still stands
+	ended     []string           // the requests that were withdrawn, made again or answered
 }
 
 // A thread begins with an inline comment. The IDs of its remarks are numbers that grow with time.
@@ -75,6 +76,11 @@ func (p *pull) thread(id string) *thread {
 
 // showsRequest reports whether the forge shows a request for review.
 func (p *pull) showsRequest() bool { return p.request != 0 && p.request != p.cleared }
+
+// endRequest ends the request for review in a way that the forge keeps a trace of.
+func (p *pull) endRequest() {
+	p.ended, p.request = append(p.ended, strconv.Itoa(p.request), strconv.Itoa(p.cleared)), 0
+}
 
 // forgetCleared ends a request that only the state knew of.
 func (p *pull) forgetCleared() {

@@ -30,6 +30,7 @@ func (w workspace) spec() *spec.Workspace {
 	consent := spec.Consent{Recipient: recipient, Accounts: []string{account.String()}}
 	settings := spec.DefaultSettings()
 	settings.Trigger, settings.Post, settings.Prompt = w.trigger, w.post, w.prompt
+	settings.Teams = []string{team}
 	if w.draftsAnswers {
 		settings.Replies = spec.RepliesDraft
 	}
