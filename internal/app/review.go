@@ -24,13 +24,13 @@ import (
 // ReviewOptions say what to review, and how. With no URL and no Job, it is the current checkout.
 type ReviewOptions struct {
 	catalog.Choices
+	Skips
 
 	URL  string
 	Job  *ci.Job // set if that says which pull request is meant
 	Base string  // of a checkout; empty for the default branch
 
-	Consented, Post, Replace, Keep, Fix       bool
-	SkipTests, SkipLint, SkipReview, SkipArch bool
+	Consented, Post, Replace, Keep, Fix, SkipReview bool
 
 	FailOn   pr.Severity
 	Verdicts []pr.Verdict // nil to leave them to the workspace
@@ -42,15 +42,7 @@ func (o *ReviewOptions) OfCheckout() bool { return o.URL == "" && o.Job == nil }
 
 // adjust lets the flags win over a repository's settings.
 func (o *ReviewOptions) adjust(s *spec.Settings) {
-	checks := *s.Checks
-	checks.Test.Skip, checks.Lint.Skip = checks.Test.Skip || o.SkipTests, checks.Lint.Skip || o.SkipLint
-	checks.Build.Skip = checks.Build.Skip || o.SkipTests && o.SkipLint // with both flags, no code is run
-	if s.Checks = &checks; checks.Test.Skip && checks.Lint.Skip && checks.Build.Skip {
-		s.Checks = nil
-	}
-	if o.SkipArch {
-		s.Architecture = spec.ArchitectureOff
-	}
+	o.turnOff(s)
 	if o.Verdicts != nil {
 		s.Verdicts = o.Verdicts
 	}

@@ -21,6 +21,9 @@ type BacktestPlan struct {
 	Confirmations, Confirmed int // those that are due, and those that are paid for
 	Judgings                 int // the most that can be due
 
+	JudgeMayOnlyReview bool // it is the user's own program, and they did not choose it as the judge
+	RunsChecks         bool
+
 	USDPerReview, USDPerDay float64 // 0 for no limit
 }
 
@@ -65,6 +68,12 @@ func (t Text) BacktestPlan(p BacktestPlan) {
 		limits = append(limits, fmt.Sprintf("usd_per_day = %g, which your real reviews share", p.USDPerDay))
 	}
 	t.Say("Each review costs as much as that of a real pull request. Dollar limits: %s.", cmp.Or(strings.Join(limits, " and "), "none"))
+	if p.RunsChecks {
+		t.Say("Each review also runs the project's checks in a sandbox, which can take minutes. To run none, add -skip-tests and -skip-lint.")
+	}
+	if p.JudgeMayOnlyReview {
+		t.Say("%s must also confirm and judge, with other tools than those of a review. If it can only review, name another model with -judge=NAME.", p.Judge)
+	}
 	t.Say("Nothing is posted. You can interrupt it, and the same command continues without paying for finished work.")
 	t.line()
 }

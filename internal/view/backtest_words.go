@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -155,13 +156,18 @@ func unscored(r score.Result) (all []Unscored) {
 }
 
 // backtestCautions says what a reader must know before trusting the figures.
-func backtestCautions(r score.Result) (all []string) {
-	if defects, unconfirmed := r.Defects(); unconfirmed > 0 {
+func backtestCautions(r score.Result) []string {
+	all := []string{}
+	hasFigures := slices.ContainsFunc(r.Tallies(), func(t score.Tally) bool { return t.Scored > 0 })
+	if defects, unconfirmed := r.Defects(); unconfirmed > 0 && hasFigures {
 		all = append(all, fmt.Sprintf("%s of %s %s not confirmed by a model. A defect that is not real, or not visible in its change, still counts as missed.",
 			Number(unconfirmed), largeCount(defects, "defect"), english.PluralWord(unconfirmed, "was", "were")))
 	}
 	if r.Rejected > 0 {
 		all = append(all, fmt.Sprintf("The result leaves out %s that a model rejected as not real, or not visible in the change.", largeCount(r.Rejected, "defect")))
+	}
+	if !hasFigures {
+		return all
 	}
 	for _, t := range r.Tallies() {
 		if t.Partial > 0 {
