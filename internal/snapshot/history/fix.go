@@ -91,6 +91,14 @@ func (s *search) newFix(c *commit, subject, body string) *fix {
 // since returns the time from a change to the fix.
 func (f *fix) since(c *change) time.Duration { return f.commit.committed.Sub(c.landing.committed) }
 
+// seemsChangeOfMind judges a revert that gives no reason. It is one if it is large or
+// late, or if it only takes out a feature and restores no earlier code.
+func (f *fix) seemsChangeOfMind(reverted diff) bool {
+	title := f.cause.title()
+	withdraws := len(reverted.code(opAdd)) == 0 && (saysFeature.Get().MatchString(title) || saysNoDefect.Get().MatchString(title))
+	return withdraws || reverted.size() > maxBareRevertLines || f.since(f.cause) > maxBareRevertAge
+}
+
 // evidence says why the fix leads to its case.
 func (f *fix) evidence() string {
 	switch {
@@ -139,7 +147,7 @@ func (s *search) readFix(ctx context.Context, f *fix) (diff, error) {
 	}
 	d := whole.production()
 	switch {
-	case f.reverts && !f.explained && (d.size() > maxBareRevertLines || f.since(f.cause) > maxBareRevertAge):
+	case f.reverts && !f.explained && f.seemsChangeOfMind(d):
 		return nil, errNoCase
 	case f.reverts && d.size() <= maxChangeLines, f.cause != nil && d.size() <= maxNamedFixLines:
 		return d, nil

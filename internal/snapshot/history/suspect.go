@@ -140,6 +140,42 @@ func explain(suspects []*suspect, mended diff) bool {
 	return 2*near >= edits
 }
 
+// broughtIn reports whether a change made the mistake that a fix mends. A clean-up
+// rewrites many lines and keeps their faults, and so does a new name. Such a change
+// is to blame only if the fix puts back a line that it removed.
+func broughtIn(c *change, suspects []*suspect, changed, mended diff) bool {
+	if inherited(suspects, changed) {
+		return false
+	}
+	tidies := saysTidying.Get().MatchString(c.title()) || onlyRenamed(suspects, changed)
+	return !tidies || len(restored(changed, mended)) > 0
+}
+
+// onlyRenamed reports whether a change did nothing to half of the suspects but replace
+// a name, which it replaced on other lines too.
+func onlyRenamed(suspects []*suspect, changed diff) bool {
+	added, removed := changed.code(opAdd), changed.code(opRemove)
+	renamed := 0
+	for _, sus := range suspects {
+		_, earlier := sus.code.difference(removed)
+		name, ok := earlier.renaming(sus.code)
+		if ok && linesWith(removed, name) > 1 && linesWith(added, name) == 0 {
+			renamed++
+		}
+	}
+	return 2*renamed >= len(suspects)
+}
+
+func linesWith(lines []code, name string) int {
+	count := 0
+	for _, c := range lines {
+		if slices.Contains(c, name) {
+			count++
+		}
+	}
+	return count
+}
+
 // inherited reports whether what a fix mends was there before a change, which then
 // only moved the lines or edited another part of them.
 func inherited(suspects []*suspect, changed diff) bool {

@@ -19,7 +19,7 @@ const (
 	// maxGap is the distance at which two suspect lines are separate places.
 	maxGap = 10
 	// maxDefectAge is when a fix more likely answers new needs than an old mistake.
-	maxDefectAge = 5 * 365 * 24 * time.Hour
+	maxDefectAge = 18 * 30 * 24 * time.Hour
 	// rebaseTime is the longest that a forge takes to rebase the commits of one branch.
 	rebaseTime = time.Minute
 )
@@ -46,7 +46,7 @@ func (s *search) trace(ctx context.Context, f *fix) (*change, cases.Defect, erro
 			return nil, cases.Defect{}, err
 		}
 	}
-	if f.cause == nil && inherited(suspects, changed) {
+	if f.cause == nil && !broughtIn(culprit, suspects, changed, mended) {
 		return nil, cases.Defect{}, errNoCase
 	}
 	places, err := s.locate(ctx, culprit, changed, suspects)
