@@ -24,7 +24,7 @@ var (
 	generatedMark = lazy.Compile(`(?i)do not edit|@generated|auto-?generated|automatically generated`)
 	commentLine   = lazy.Compile(`^(//|/\*|\*( |/|$)|#( |#|!|:|$)|-- |;;|<!--|[ru]?"""|'''|:\w+[^:]*: |>>> )`)
 	proseLine     = lazy.Compile(`^[A-Za-z][\w'-]*,?( [\w'-]+,?){4,}[^=({;:]*$`)
-	importLine    = lazy.Compile(`^(import\b|from \S+ import |package |use \S+::|using [\w.]+;|#include|Subproject commit |require[ (]['"]|(\w+ )?"[\w./-]+"$)`)
+	importLine    = lazy.Compile(`^(import\b|from \S+ import |package |use \S+(::|\\)|using [\w.]+;|#include|Subproject commit |require[ (]['"]|(\w+ )?"[\w./-]+"$)`)
 	lineEnd       = lazy.Compile(`\s+(//|#) .*$`)
 	reportsText   = lazy.Compile(`(?i)err|log|print|warn|raise|throw|panic|exception|help|usage`)
 	sentence      = lazy.Compile(`"[^"]*\w \w[^"]*"|'[^']*\w \w[^']*'`)
@@ -120,6 +120,17 @@ func (c code) renaming(other code) (from string, ok bool) {
 		}
 	}
 	return from, identifier.Get().MatchString(from) && identifier.Get().MatchString(to)
+}
+
+// resembles reports whether other has two thirds of the tokens of c, in any order.
+func (c code) resembles(other code) bool {
+	shared := 0
+	for _, t := range c {
+		if slices.Contains(other, t) {
+			shared++
+		}
+	}
+	return 3*shared >= 2*len(c)
 }
 
 func (c code) isAmong(lines []code) bool {

@@ -34,7 +34,7 @@ var (
 		`lint\w*|\w+lint|flake8|pep.?8|clippy|rubocop|staticcheck|vet|mypy|pyright|typing|type (hints?|annotations?)|gofmt|code style|coding style|cosmetic|` +
 		`ci|travis|flaky|flakiness|coverage|deprecat\w+|compat\w*|enhancement|clean.?ups?|(review|pr) (comments?|feedback)|merge conflicts?|` +
 		`(compiler|build|compile|compilation) (warnings?|errors?|failures?)|(error|log|warning|exception) messages?|\w+warnings?)\b|` +
-		`\bfix(e[sd]|ing)?:? (\S+ ){1,2}tests$|` +
+		`\bfix(e[sd]|ing)?:? (\S+ ){1,2}tests$|\btests? compil\w+|` +
 		`\bfix(e[sd]|ing)?:? (up |for )?(the |a |some )?(broken |failing )?((unit )?tests?|build|comments?|warnings?|formatting|indentation|whitespace|style|imports?|examples?|naming|types?)( *$| *[(,.?]| (in|on|for|and|with)\b)`)
 	saysFeature    = lazy.Compile(`(?i)^(\S+: )?(add(s|ed)?|implement(s|ed)?|introduce|support|allow|expose|refactor|improve|rename|simplify|convert|re-?add(s|ed)?)\b`)
 	saysTidying    = lazy.Compile(`(?i)\b(clean(ed|ing)?.?ups?|refactor\w*|restructur\w+|reorgani[sz]\w+|rewr[io]te|tidy|simplif\w+|moderni[sz]\w+)\b`)

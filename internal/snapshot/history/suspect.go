@@ -18,6 +18,18 @@ type suspect struct {
 	origin   origin // empty until it is blamed
 }
 
+// sharesFault reports whether a similar line has the part that the fix replaced, between
+// the same tokens. It ignores the else of an if, and the backslashes that PHP's formatters put before names.
+func (sus *suspect) sharesFault(other code) bool {
+	if !sus.replaced || !sus.code.resembles(other) {
+		return false
+	}
+	alike := strings.NewReplacer(` \ `, " ", " elseif ", " if ", " elif ", " if ")
+	words := func(c code) string { return alike.Replace(" " + c.String() + " ") }
+	fault := sus.code[max(0, sus.faulty.from-1):min(len(sus.code), sus.faulty.to+1)]
+	return strings.Contains(words(other), words(fault))
+}
+
 // suspects returns, file by file, the lines of code that a fix replaces or removes.
 // If there are none, it returns the lines around those that it adds.
 func (s *search) suspects(ctx context.Context, before pr.Commit, mended diff) ([][]*suspect, error) {
@@ -184,7 +196,7 @@ func inherited(suspects []*suspect, changed diff) bool {
 	for _, sus := range suspects {
 		edited, earlier := sus.code.difference(removed)
 		switch {
-		case sus.code.isAmong(removed):
+		case sus.code.isAmong(removed), slices.ContainsFunc(removed, sus.sharesFault):
 			old++
 		case earlier == nil: // the line is new
 		case !sus.replaced || !edited.meets(sus.faulty):
