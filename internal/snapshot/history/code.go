@@ -16,7 +16,7 @@ var (
 	testPath = lazy.Compile(`(?i:(^|/)(tests?|specs|__tests__|testdata|testsuite|e2e|fixtures|t|[^/]+[._-]tests?)/|^spec/|` +
 		`(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$|[._-](tests?|spec|unittest)\.\w+$)|[a-z0-9](Tests?|Spec|IT)\.\w+$`)
 	asidePath = lazy.Compile(`(?i)(^|/)(vendor(ed)?|_vendor|third.?party|node_modules|deps|dist|generated|__generated__|mocks?|_?examples?|samples?|demos?|docs?|` +
-		`bench(es|marks?)?|ci|\.[^/]+)/|(\.min|\.pb|\.pb\.gw|_pb2|[._]gen|[._]generated|\.g|\.d|\.config)\.\w+$|(^|/)(zz_generated[^/]*|setup\.py|noxfile\.py|_*version_*\.\w+)$`)
+		`bench(es|marks?)?|ci|\.[^/]+)/|(\.min|\.pb|\.pb\.gw|_pb2|[._]gen|[._]generated|\.g|\.d|\.config|\.gradle)\.\w+$|(^|/)(zz_generated[^/]*|setup\.py|noxfile\.py|_*version_*\.\w+)$`)
 )
 
 // What a line says about itself.
@@ -26,6 +26,7 @@ var (
 	proseLine     = lazy.Compile(`^[A-Za-z][\w'-]*,?( [\w'-]+,?){4,}[^=({;:]*$`)
 	importLine    = lazy.Compile(`^(import\b|from \S+ import |package |use \S+(::|\\)|using [\w.]+;|#include|Subproject commit |require[ (]['"]|(\w+ )?"[\w./-]+"$)`)
 	lineEnd       = lazy.Compile(`\s+(//|#) .*$`)
+	annotation    = lazy.Compile(`^(\w+): (Optional|Union|Dict|List|Sequence|Callable)\[[^=]*`) // of Python
 	reportsText   = lazy.Compile(`(?i)err|log|print|warn|raise|throw|panic|exception|help|usage`)
 	sentence      = lazy.Compile(`"[^"]*\w \w[^"]*"|'[^']*\w \w[^']*'`)
 	token         = lazy.Compile(`[\pL\pN_]+|[^\s,;]`)
@@ -47,7 +48,7 @@ func isGenerated(text string) bool {
 }
 
 // code is the tokens of a line. It leaves out what does not change behaviour: layout,
-// separators, the kind of quotes, a comment at the end and the wording of a message.
+// separators, the kind of quotes, a type annotation, a comment at the end and the wording of a message.
 type code []string
 
 // parseCode returns nothing for a comment, an import, or a line of only punctuation.
@@ -64,6 +65,7 @@ func tokenize(line string) code {
 		return nil
 	}
 	line = lineEnd.Get().ReplaceAllString(line, "")
+	line = annotation.Get().ReplaceAllString(line, "$1 ")
 	if reportsText.Get().MatchString(line) {
 		line = sentence.Get().ReplaceAllString(line, `""`)
 	}

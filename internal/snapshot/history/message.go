@@ -34,10 +34,11 @@ var (
 		`lint\w*|\w+lint|flake8|pep.?8|clippy|rubocop|staticcheck|vet|mypy|pyright|typing|type (hints?|annotations?)|gofmt|code style|coding style|cosmetic|` +
 		`ci|travis|flaky|flakiness|coverage|deprecat\w+|compat\w*|enhancement|clean.?ups?|(review|pr) (comments?|feedback)|merge conflicts?|` +
 		`(compiler|build|compile|compilation) (warnings?|errors?|failures?)|(error|log|warning|exception) messages?|\w+warnings?)\b|` +
-		`\bfix(e[sd]|ing)?:? (\S+ ){1,2}tests$|\btests? compil\w+|` +
+		`\bfix(e[sd]|ing)?:? (\w+ ){1,2}tests?\b|\badd(s|ed|ing)? .*\bsupport\b|\balso (accept|allow|support)|` +
 		`\bfix(e[sd]|ing)?:? (up |for )?(the |a |some )?(broken |failing )?((unit )?tests?|build|comments?|warnings?|formatting|indentation|whitespace|style|imports?|examples?|naming|types?)( *$| *[(,.?]| (in|on|for|and|with)\b)`)
 	saysFeature    = lazy.Compile(`(?i)^(\S+: )?(add(s|ed)?|implement(s|ed)?|introduce|support|allow|expose|refactor|improve|rename|simplify|convert|re-?add(s|ed)?)\b`)
 	saysTidying    = lazy.Compile(`(?i)\b(clean(ed|ing)?.?ups?|refactor\w*|restructur\w+|reorgani[sz]\w+|rewr[io]te|tidy|simplif\w+|moderni[sz]\w+)\b`)
+	addsTests      = lazy.Compile(`(?i)\b(and|with|add(s|ed)?) (a |unit |regression )?tests?\b`) // which a true fix may do
 	saysGuard      = lazy.Compile(`(?i)^fix\S*: add .*\b(missing|check|guard)`)
 	saysFormatting = lazy.Compile(`(?i)^style(\(.*\))?:|\b(reformat\w*|re-?indent\w*|gofmt|gofumpt|rustfmt|clang-format|prettier|pep.?8|` +
 		`(run|apply|with|use) (black|ruff|the formatter)|code (style|formatting)|(fix|apply) (the )?(formatting|indentation|whitespace|style)$|format (the )?code)\b`)
@@ -103,7 +104,7 @@ func readClaim(subject, body string) claim {
 	}
 	// "Add a missing check" is a fix only if it names its cause, or starts with "fix:".
 	isFeature := c.cause == "" && saysFeature.Get().MatchString(subject) && !saysGuard.Get().MatchString(subject)
-	if isFeature || saysNoDefect.Get().MatchString(subject) || saysReapply.Get().MatchString(subject) {
+	if isFeature || saysNoDefect.Get().MatchString(addsTests.Get().ReplaceAllString(subject, "")) || saysReapply.Get().MatchString(subject) {
 		return claim{}
 	}
 	return c

@@ -15,6 +15,7 @@ func TestBlamesOnlyAChangeThatMadeTheMistake(t *testing.T) {
 	counted := strings.Replace(good, "len(items)", "len(items) - 2", 1)
 	renamed := strings.ReplaceAll(good, "count", "size")
 	guarded := strings.Replace(good, "return sum(items[:count])", "if count: return sum(items[:count]) + 1", 1)
+	typed := good + "limit: Optional[str] = None\n"
 	logged := strings.Replace(good, "    check", "    record(items)\n    check", 1)
 	for _, test := range []struct {
 		name, title, changed, fix, mended string
@@ -25,6 +26,7 @@ func TestBlamesOnlyAChangeThatMadeTheMistake(t *testing.T) {
 		{"a clean-up that the fix undoes", "Clean up", bad, fix, good, 1},
 		{"a new name", "Speak of sizes", renamed, fix, strings.Replace(renamed, "check(size)", "check(items)", 1), 0},
 		{"an edit on both sides of the fault", "Skip an empty order", guarded, fix, strings.Replace(guarded, "sum(", "max(", 1), 0},
+		{"a type annotation", "Add a limit", typed, fix, strings.Replace(typed, "[str]", "[int]", 1), 0},
 		{"a reverted edit", "Record the items", logged, "Revert it\n\nThis reverts commit HEAD.", good, 1},
 		{"a withdrawn feature", "feat: record the items", logged, "Revert it\n\nThis reverts commit HEAD.", good, 0},
 	} {
