@@ -25,7 +25,7 @@ func (w Watch) Changed(updatedAt time.Time) bool {
 	if w.UpdatedAt.IsZero() {
 		return updatedAt.IsZero() || !updatedAt.Before(w.ReviewedAt)
 	}
-	return !w.UpdatedAt.Equal(updatedAt)
+	return w.UpdatedAt.UnixMilli() != updatedAt.UnixMilli() // the state keeps no finer time
 }
 
 // WatchedRefs returns the refs of the watched pull requests, by repository and number.

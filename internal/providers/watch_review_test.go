@@ -15,11 +15,12 @@ func TestUnreadWatchChangesAfterTheReview(t *testing.T) {
 		shown time.Time
 		want  bool
 	}{
-		"untouched since the review": {providers.Watch{ReviewedAt: review}, before, false},
-		"touched since the review":   {providers.Watch{ReviewedAt: review}, after, true},
-		"in no list":                 {providers.Watch{ReviewedAt: review}, time.Time{}, true},
-		"nothing is known":           {providers.Watch{}, before, true},
-		"a known time decides":       {providers.Watch{UpdatedAt: after, ReviewedAt: review}, after, false},
+		"untouched since the review":        {providers.Watch{ReviewedAt: review}, before, false},
+		"touched since the review":          {providers.Watch{ReviewedAt: review}, after, true},
+		"in no list":                        {providers.Watch{ReviewedAt: review}, time.Time{}, true},
+		"nothing is known":                  {providers.Watch{}, before, true},
+		"a finer time than the state keeps": {providers.Watch{UpdatedAt: after}, after.Add(time.Microsecond), false},
+		"a known time decides":              {providers.Watch{UpdatedAt: after, ReviewedAt: review}, after, false},
 	} {
 		if got := tt.watch.Changed(tt.shown); got != tt.want {
 			t.Errorf("%s: Changed = %t, want %t", name, got, tt.want)
