@@ -98,10 +98,13 @@ func TestIdleIsCheapWhereReviewersStay(t *testing.T) {
 			d.repo.Open("More", gittest.Files{"a.txt": numbered(map[int]string{1: fmt.Sprint(i), 20: fault20})})
 		}
 		d.apply()
-		if d.forge.Account().Type == "gitea" { // which goes by the time of the last update, once that is past
+		// Threads are read again until the time of the last update can be trusted.
+		if standIn, ok := d.repo.(interface{ Backdate(time.Duration) }); ok {
+			standIn.Backdate(2 * time.Minute)
+		} else {
 			time.Sleep(3 * time.Second)
-			d.apply()
 		}
+		d.apply()
 		before := d.proxy.count(anyRequest)
 		d.wantTally(0, fmt.Sprint("up_to_date:", pulls))
 		if n := d.proxy.count(anyRequest) - before; n > 15 {

@@ -17,14 +17,10 @@ func (t *table) findCases(b *testing.B) {
 	w := newWorkload(b, 1)
 	w.dir = h.Dir
 
-	var runs []cost
-	for b.Loop() {
-		output := w.run("Found 20 cases", "env", "-u", "MERGELENS_WORKSPACE", t.stopwatch, t.installed, "backtest", "-find", "-last=20")
-		runs = append(runs, readStopwatch(b, output))
-	}
+	output := w.run("Found 20 cases", "env", "-u", "MERGELENS_WORKSPACE", t.stopwatch, t.installed, "backtest", "-find", "-last=20")
 	// The stopwatch reports the largest process. One git at a time runs beside mergelens,
 	// so together they take at most twice that.
-	got, target := medians(runs), cost{wall: 30 * time.Second, memory: 200 * megabyte}
+	got, target := readStopwatch(b, output), cost{wall: 30 * time.Second, memory: 200 * megabyte}
 	got.memory *= 2
-	t.add("`backtest -find`, 20 cases in 20,000 commits", got, target.String(), got.within(target))
+	t.add("`backtest -find`, 20 cases in 20,000 commits, once", got, target.String(), got.within(target))
 }

@@ -17,7 +17,7 @@ func farFinding() pr.Claim {
 }
 
 func TestAPlainCommentAnswersAFindingInTheSummary(t *testing.T) {
-	onEachForge(t, func(t *testing.T, d *desk) {
+	onEachForge(t, func(_ *testing.T, d *desk) {
 		d.propose(pr.NoVerdict, finding20(), farFinding())
 		d.apply()
 		d.pull.Comment("That line is not mine.")

@@ -152,7 +152,7 @@ func (w *World) readReactions(ctx context.Context, r *Reading) error {
 // traceCode finds out, once for each head, whose code has changed.
 func (w *World) traceCode(ctx context.Context, r *Reading) error {
 	c := &r.Conversation
-	if !c.CodeDue || r.repo.CheckConsent() != nil {
+	if consented := r.repo.CheckConsent() == nil; !c.CodeDue || !consented {
 		return nil
 	}
 	var unknown []review.Posted

@@ -19,7 +19,7 @@ type source interface {
 
 func (s *Store) read(ctx context.Context, query string, args []any, f func(*sql.Rows) error) error {
 	return s.explain(reconnecting(ctx, s.dialect, briefly, func() error {
-		stmt, err := s.db.prepare(ctx, query) //nolint:sqlclosecheck // it is kept for the next
+		stmt, err := s.db.prepare(ctx, query) // it is kept for the next
 		if err != nil {
 			return err
 		}

@@ -63,7 +63,7 @@ func (tx writeTx) row(query string, args ...any) scanFunc {
 
 // read runs to its end like the transaction, whatever becomes of the context.
 func (tx writeTx) read(_ context.Context, query string, args []any, f func(*sql.Rows) error) error {
-	stmt, err := tx.prepare(query) //nolint:sqlclosecheck // it ends with the transaction
+	stmt, err := tx.prepare(query)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func (p patch) changes(path string) bool { return path == p.path || path == p.ol
 // patches returns the files that have changed lines.
 func (f Fix) patches() []patch {
 	var all []patch
-	for _, section := range strings.Split("\n"+f.Diff, "\ndiff --git ") {
+	for section := range strings.SplitSeq("\n"+f.Diff, "\ndiff --git ") {
 		header, hunks, ok := strings.Cut(section, "\n@@")
 		if !ok {
 			continue
@@ -118,7 +118,7 @@ func (h hearing) learn(ctx context.Context, p patch) {
 
 func cutSign(line string) (sign, code string) {
 	line = strings.TrimSuffix(line, "\r")
-	if line != "" && strings.Contains("+- ", line[:1]) {
+	if strings.IndexAny(line, "+- ") == 0 {
 		return line[:1], line[1:]
 	}
 	return "", line

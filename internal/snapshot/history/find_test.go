@@ -38,6 +38,15 @@ func differ(want, got any) string {
 		cmpopts.IgnoreFields(cases.Case{}, "Name"), cmpopts.IgnoreFields(cases.Defect{}, "Description", "FixSubject", "Why"))
 }
 
+func wantPlainDescriptions(t *testing.T, c cases.Case) {
+	t.Helper()
+	for _, d := range c.Defects {
+		if d.Description == "" || !utf8.ValidString(d.Description) || strings.Contains(d.Description, "\x1b") {
+			t.Errorf("the description is %q", d.Description)
+		}
+	}
+}
+
 func TestFindsEveryPlantedBugAndNoDecoy(t *testing.T) {
 	slow.Test(t)
 	for seed, style := range []historytest.Style{historytest.Merge, historytest.Squash, historytest.Rebase} {
@@ -48,11 +57,7 @@ func TestFindsEveryPlantedBugAndNoDecoy(t *testing.T) {
 			byHead := map[pr.Commit]cases.Case{}
 			for _, c := range found.Cases {
 				byHead[c.Head] = c
-				for _, d := range c.Defects {
-					if d.Description == "" || !utf8.ValidString(d.Description) || strings.Contains(d.Description, "\x1b") {
-						t.Errorf("the description is %q", d.Description)
-					}
-				}
+				wantPlainDescriptions(t, c)
 			}
 			for _, want := range h.Planted {
 				if diff := differ(want, byHead[want.Head]); diff != "" {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/testkit/forgetest"
@@ -151,4 +152,12 @@ func getMergeBase(c call) reply {
 		return failure(http.StatusNotFound, "Commit not found")
 	}
 	return ok(commitJSON(string(base)))
+}
+
+// Backdate moves the last change of each pull request into the past.
+func (r *Repository) Backdate(by time.Duration) {
+	defer r.s.lock()()
+	for _, p := range r.pulls {
+		p.updated = p.updated.Add(-by)
+	}
 }

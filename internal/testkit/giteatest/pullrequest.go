@@ -77,6 +77,7 @@ func (p *pullRequest) Merge() { p.merge(Object{"Do": "merge"}) }
 
 // Squash and RebaseMerge also delete the branch.
 func (p *pullRequest) Squash() { p.merge(Object{"Do": "squash", "delete_branch_after_merge": true}) }
+
 func (p *pullRequest) RebaseMerge() {
 	p.merge(Object{"Do": "rebase", "delete_branch_after_merge": true})
 }

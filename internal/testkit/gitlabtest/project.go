@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/testkit/forgetest"
@@ -120,4 +121,12 @@ func getMergeBase(c *call) (int, any) {
 		return refuse(http.StatusNotFound, "Merge Base Not Found")
 	}
 	return http.StatusOK, object{"id": base}
+}
+
+// Backdate moves the last change of each merge request into the past.
+func (p *Project) Backdate(by time.Duration) {
+	defer p.s.lock()()
+	for _, m := range p.mrs {
+		m.updated = m.updated.Add(-by)
+	}
 }

@@ -116,7 +116,7 @@ func (c client) Discussion(ctx context.Context, shown pr.PullRequest) (threads [
 		threads, c.heard[p] = p.discussion(), c.h.forge.serial
 		if c.hides != nil {
 			for i, t := range threads {
-				threads[i].Remarks = append(t.Remarks[:1], slices.DeleteFunc(t.Remarks[1:], c.hides)...)
+				threads[i].Remarks = slices.Concat(t.Remarks[:1], slices.DeleteFunc(t.Remarks[1:], c.hides))
 			}
 		}
 		return nil
