@@ -24,6 +24,7 @@ func (rv *review) runChecks(ctx context.Context) ([]pr.Finding, error) {
 		Snapshot:    rv.snap,
 		Settings:    rv.Repository.Checks,
 		Fork:        rv.PullRequest.Fork,
+		Past:        rv.PullRequest.Past,
 		Keep:        rv.Keep,
 		BaseResults: rv.BaseResults,
 		Progress:    func(step string) { rv.progress(rv.mask.text(step)) },

@@ -118,7 +118,7 @@ func (b *base) run(ctx context.Context, s step) (_ baseResult, err error) {
 
 // file names a result by all that shapes it.
 func (b *base) file(index int, extension string) string {
-	parts := []string{string(b.Snapshot.MergeBase), b.Settings.Image, b.whyOffline()}
+	parts := append([]string{string(b.Snapshot.MergeBase), b.Settings.Image, b.whyOffline()}, b.asItWas...)
 	for _, s := range b.steps[:index+1] {
 		parts = append(parts, string(s.name), s.Command, fmt.Sprint(s.detected, s.Timeout))
 	}

@@ -19,6 +19,7 @@ type Job struct {
 	Snapshot *snapshot.Snapshot
 	Settings *spec.Checks
 	Fork     bool         // its author need not be someone who can push to the repository
+	Past     bool         // it is reviewed as it was, so no later release of the project may be installed
 	Keep     bool         // leave the export on disk
 	Progress func(string) // may be nil
 	// BaseResults is the folder that remembers how steps went on merge bases. Empty remembers nothing.
@@ -50,6 +51,9 @@ func Run(ctx context.Context, job Job) (report Report, err error) {
 		return job.notRun(err.Error()), context.Cause(ctx)
 	}
 	s := &session{Job: job, box: box, loopback: box.HasLoopback(), diff: newDiff(job.Snapshot)}
+	if s.asItWas, err = job.pastEnvironment(ctx); err != nil {
+		return Report{}, err
+	}
 	defer func() {
 		if report.Lab == nil {
 			err = errors.Join(err, s.closeAll(""))
@@ -72,9 +76,11 @@ type session struct {
 	Job
 
 	box      *sandbox.Sandbox
-	loopback bool // a command may use local ports
+	loopback bool     // a command may use local ports
+	asItWas  []string // the variables of a past change's install step
 	diff     diff
 	folders  []folder  // of the projects to check; the top one is first
+	floats   bool      // the install step of one of them may bring in its newest release
 	omitted  int       // projects past the limit
 	runners  []*runner // to close at the end
 }

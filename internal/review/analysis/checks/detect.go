@@ -18,6 +18,7 @@ type project struct {
 	settings string            // shell code that goes before each
 	files    map[string]string // what they expect in the home, by name
 	partial  bool              // install leaves out something that the project declares
+	floats   bool              // install may bring in the newest release of the project itself, whatever the date
 }
 
 func (p project) command(step pr.Step) string {
@@ -115,6 +116,7 @@ func rustProject(s source) project {
 		build:   "cargo check --workspace --all-targets --message-format=short",
 		test:    "cargo test --workspace --no-fail-fast",
 		lint:    "cargo clippy --workspace --all-targets --message-format=short",
+		floats:  !s.has("Cargo.lock"),
 	}
 }
 

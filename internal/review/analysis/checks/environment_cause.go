@@ -137,6 +137,8 @@ func (r *runner) lacksModule(ctx context.Context, output string) bool {
 // whyOffline says why the install step gets no network. It is empty if it gets one.
 func (s *session) whyOffline() string {
 	switch {
+	case s.Past && s.floats:
+		return "a past change gets no network to install from here, because the newest packages could include a later release of the project"
 	case s.Fork && !s.Settings.ForkNetwork:
 		return "a fork's pull request gets no network to install from; fork_network in a checks block allows it"
 	case !s.box.FiltersNetwork() && !s.Settings.ImageNetwork:

@@ -61,6 +61,7 @@ func pythonProject(s source) project {
 			p.install, p.files[name], named[local.name] = pipInstall+pipReplace, wheel, true
 		}
 	}
+	p.floats = len(named) == 0 && s.has("setup.py") // it computes the name, which pipReplace needs
 	return p
 }
 

@@ -84,6 +84,7 @@ func (r *runner) prepare(ctx context.Context) error {
 	}
 	for _, f := range r.folders {
 		r.projects[f] = f.detect(files)
+		r.floats = r.floats || r.projects[f].floats
 		dir := filepath.Join(r.home, f.home())
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err
@@ -117,7 +118,7 @@ func (r *runner) execute(ctx context.Context, s step) (attempt, error) {
 		c.Line, c.Env, c.Refused = r.certificates+c.Line, nil, func(hosts []string) { r.refused[s.folder] = hosts }
 	}
 	if s.name == pr.Install {
-		c.Env = slices.Concat(c.Env, noScripts)
+		c.Env = slices.Concat(c.Env, noScripts, r.asItWas)
 	}
 	began := time.Now()
 	err := r.box.Run(ctx, c)
