@@ -79,7 +79,7 @@ func (h hearing) checkVerdict(ctx context.Context, v verdict) (c cases.Confirmat
 		}
 		return c, nil
 	}
-	c.Line, c.EndLine = v.Line, cmp.Or(v.EndLine, v.Line)
+	c.Line, c.EndLine, c.InsteadOf = v.Line, cmp.Or(v.EndLine, v.Line), given.Place()
 	c.Path, err = h.checkPlace(ctx, v.Path, c.Line, c.EndLine, v.Quote)
 	return c, err
 }

@@ -111,7 +111,7 @@ func TestConfirmServesTheBugAndChecksACorrectedPlace(t *testing.T) {
 	}), f.Bug)
 	want := cases.Confirmation{
 		Verdict: cases.Confirmed, Description: "It rounds down.", Reason: "It has " + secret.Mask,
-		Path: "page.go", Line: 4, EndLine: 4, Model: reviewertest.AnsweredModel,
+		Path: "page.go", Line: 4, EndLine: 4, InsteadOf: f.Defect.Place(), Model: reviewertest.AnsweredModel,
 	}
 	if err != nil || got != want {
 		t.Errorf("got %+v, %v", got, err)

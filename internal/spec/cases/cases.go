@@ -4,6 +4,7 @@ package cases
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
@@ -58,7 +59,10 @@ type Confirmation struct {
 	Path    string `json:"path,omitempty"`
 	Line    int    `json:"line,omitempty"`
 	EndLine int    `json:"end_line,omitempty"`
-	Model   string `json:"model,omitempty"`
+	// InsteadOf is the Place that the model corrected. Once a person has given the
+	// defect another one, the correction does not apply.
+	InsteadOf string `json:"instead_of,omitempty"`
+	Model     string `json:"model,omitempty"`
 }
 
 // A Verdict says whether a defect is a fair test of a reviewer, or why not.
@@ -83,11 +87,16 @@ func (d Defect) NeedsConfirming() bool { return d.Confirmation == nil && d.Fixed
 // Rejected reports whether d is to be left out of a backtest.
 func (d Defect) Rejected() bool { return d.Confirmation != nil && d.Confirmation.Verdict != Confirmed }
 
-// Shown returns d with the best that is known of it: the corrected place, and the
-// model's description unless a person wrote one.
+// Place returns the path and the lines, as in "a.go:12-14".
+func (d Defect) Place() string {
+	return fmt.Sprintf("%s:%d-%d", d.Path, d.Line, max(d.Line, d.EndLine))
+}
+
+// Shown returns d with the best that is known of it: the model's place and description,
+// except where a person has changed them.
 func (d Defect) Shown() Defect {
 	if c := d.Confirmation; c != nil {
-		if c.Line > 0 {
+		if c.Line > 0 && (c.InsteadOf == "" || c.InsteadOf == d.Place()) {
 			d.Path, d.Line, d.EndLine = c.Path, c.Line, c.EndLine
 		}
 		if d.Description == "" || d.Description == d.FixSubject {

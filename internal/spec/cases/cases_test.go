@@ -195,3 +195,20 @@ func TestOnlyAPersonsDescriptionWinsOverTheModels(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlaceThatAPersonEditedWinsOverTheModelsCorrection(t *testing.T) {
+	path, c := newFile(t, clean), sample().Cases[0]
+	correction := cases.Confirmation{Verdict: cases.Confirmed, Path: "b.go", Line: 7, EndLine: 8, InsteadOf: c.Defects[0].Place()}
+	if _, err := cases.Store(path, c, c.Defects[0], correction); err != nil {
+		t.Fatal(err)
+	}
+	shown := func() string { return read(t, path).Cases[0].Defects[0].Shown().Place() }
+	if got := shown(); got != "b.go:7-8" {
+		t.Errorf("before the edit, the defect is at %s", got)
+	}
+	stored, _ := os.ReadFile(path)
+	save(t, path, strings.Replace(string(stored), `"end_line": 12`, `"end_line": 20`, 1))
+	if got := shown(); got != "src/a.go:12-20" {
+		t.Errorf("after the edit, the defect is at %s", got)
+	}
+}

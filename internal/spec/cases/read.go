@@ -157,7 +157,7 @@ func (r *reader) readDefect(v *hujson.Value) (Defect, object) {
 }
 
 func (r *reader) readConfirmation(v *hujson.Value) *Confirmation {
-	o := r.object(v, "a confirmation", "verdict", "description", "reason", "path", "line", "end_line", "model")
+	o := r.object(v, "a confirmation", "verdict", "description", "reason", "path", "line", "end_line", "instead_of", "model")
 	c := &Confirmation{Description: r.string(o, "description"), Reason: r.string(o, "reason"), Model: r.string(o, "model")}
 	var err error
 	if c.Verdict, err = ParseVerdict(r.string(o, "verdict")); err != nil {
@@ -165,6 +165,7 @@ func (r *reader) readConfirmation(v *hujson.Value) *Confirmation {
 	}
 	if o.get("path") != nil || o.get("line") != nil || o.get("end_line") != nil {
 		c.Path, c.Line, c.EndLine = r.place(o)
+		c.InsteadOf = r.string(o, "instead_of")
 	}
 	return c
 }
