@@ -15,6 +15,7 @@ import (
 	"github.com/mergelens/mergelens/internal/snapshot/history"
 	"github.com/mergelens/mergelens/internal/spec"
 	"github.com/mergelens/mergelens/internal/spec/cases"
+	"github.com/mergelens/mergelens/internal/state"
 	"github.com/mergelens/mergelens/internal/sys/textfile"
 )
 
@@ -33,6 +34,7 @@ type BacktestOptions struct {
 	Against   string   // a workspace that is one more contender
 	Judge     string   // empty for the first contender that can judge
 
+	FindOnly                      bool // no model will run, so Plan and Run must not be called
 	Consented, NoConfirm, Replace bool
 }
 
@@ -46,7 +48,9 @@ type BacktestSession struct {
 	past   *snapshot.Past
 	kept   keptWork
 
-	// Plan sets these.
+	endTurn func() // lets the repository's next backtest start
+
+	// These are set once Plan has returned.
 	contenders []*contender
 	judge      *contender
 	trials     []*trial
@@ -65,8 +69,9 @@ func (a *App) OpenBacktest(ctx context.Context, opts BacktestOptions) (*Backtest
 	if err != nil {
 		return nil, err
 	}
-	b := &BacktestSession{run: r, BacktestOptions: opts, finder: finder, kept: keptWork{filepath.Join(r.dirs.State, "backtests")}}
+	b := &BacktestSession{run: r, BacktestOptions: opts, finder: finder, kept: keptWork{filepath.Join(r.dirs.State, "backtests")}, endTurn: func() {}}
 	if err := b.open(ctx); err != nil {
+		b.endTurn()
 		return nil, r.Close(err)
 	}
 	return b, nil
@@ -81,8 +86,42 @@ func (b *BacktestSession) open(ctx context.Context) error {
 	if b.target.Repository, err = b.settingsIn(b.finder.Workspace, b.target.Repository.Account); err != nil {
 		return err
 	}
+	if !b.FindOnly {
+		if err := b.takeTurn(ctx); err != nil {
+			return err
+		}
+		if err := b.getConsentToFetch(ctx); err != nil {
+			return err
+		}
+	}
 	b.past, err = source.open(ctx)
 	return err
+}
+
+// takeTurn fails while another backtest of the repository runs. Both would pay for the
+// same work, and each could undo what the other stores in a cases file.
+func (b *BacktestSession) takeTurn(ctx context.Context) error {
+	repository := b.target.Address.Repository()
+	done, err := b.store.BacktestTurn(ctx, repository)
+	if errors.Is(err, state.ErrLeased) {
+		return fmt.Errorf("another backtest of %s is running; run this again when it has ended, and what that one has paid for is used", repository)
+	} else if err != nil {
+		return err
+	}
+	b.endTurn = done
+	return nil
+}
+
+// getConsentToFetch comes before a declared repository is cloned for a model. A checkout is
+// not fetched, so its question can wait until the plan is approved.
+func (b *BacktestSession) getConsentToFetch(ctx context.Context) error {
+	if b.Repository == "" {
+		return nil
+	}
+	if err := b.findReviewers(ctx); err != nil {
+		return err
+	}
+	return b.getConsent(ctx)
 }
 
 // settingsIn returns the repository as its real reviews have it. Those of a declared repository
@@ -97,6 +136,7 @@ func (b *BacktestSession) settingsIn(w *spec.OnDemand, account *spec.Account) (*
 // Close ends the session. It returns the error that it is given.
 func (b *BacktestSession) Close(err error) error {
 	_ = b.past.Close() // a later run removes what is left
+	b.endTurn()
 	return b.run.Close(err)
 }
 

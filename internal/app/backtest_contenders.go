@@ -43,6 +43,18 @@ func reviewerIdentity(r reviewers.Resolved) string {
 		fmt.Sprintf("%q %q %d %d", s.Command, s.Env, s.ContextTokens, s.ReplyTokens)))
 }
 
+// findReviewers sets the contenders and the judge, unless they are set.
+func (b *BacktestSession) findReviewers(ctx context.Context) (err error) {
+	if b.judge != nil {
+		return nil
+	}
+	if b.contenders, err = b.findContenders(ctx); err != nil {
+		return err
+	}
+	b.judge, err = b.findJudge(ctx)
+	return err
+}
+
 // findContenders returns those that the flags name, or else the one that `review` would use.
 func (b *BacktestSession) findContenders(ctx context.Context) ([]*contender, error) {
 	names := b.Reviewers
@@ -166,5 +178,6 @@ func (b *BacktestSession) getConsent(ctx context.Context) error {
 			agreed[recipient] = true
 		}
 	}
+	b.Consented = true // so that the user is asked only once
 	return nil
 }

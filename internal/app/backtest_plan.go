@@ -51,10 +51,7 @@ func (t *trial) standing() []*bug {
 
 // Plan finds the reviewers, and says what must still be paid for. No model is called.
 func (b *BacktestSession) Plan(ctx context.Context, all []cases.Case) (plan view.BacktestPlan, err error) {
-	if b.contenders, err = b.findContenders(ctx); err != nil {
-		return plan, err
-	}
-	if b.judge, err = b.findJudge(ctx); err != nil {
+	if err := b.findReviewers(ctx); err != nil {
 		return plan, err
 	}
 	sweep(b.kept.dir, b.app.Clock.Now().Add(-keptWorkLife), mostKeptWork)

@@ -102,13 +102,13 @@ func (r *trialRun) run(ctx context.Context) score.Case {
 	var masker mask.Masker // a fix may have removed a credential
 	masker.Hold(r.keyring.Values()...)
 	for _, bug := range t.standing() {
-		d := bug.Shown()
+		d, fix := bug.Shown(), bug.fix.Masked(&masker)
 		c.Defects = append(c.Defects, score.Defect{
-			Path: d.Path, Line: d.Line, EndLine: d.EndLine, Description: d.Description, Confirmed: d.Confirmation != nil,
-			FixedBy: d.FixedBy, FixDiff: masker.Text(d.Path, bug.fix.Diff), FixMessage: masker.Text("", bug.fix.Message),
+			Path: d.Path, Line: d.Line, EndLine: d.EndLine, Description: masker.Text("", d.Description), Confirmed: d.Confirmation != nil,
+			FixedBy: d.FixedBy, FixDiff: fix.Diff, FixMessage: fix.Message,
 		})
 	}
-	if len(c.Defects) == 0 {
+	if c.Name = masker.Text("", c.Name); len(c.Defects) == 0 {
 		return c
 	}
 	for i, contender := range r.contenders {

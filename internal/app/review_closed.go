@@ -10,6 +10,7 @@ import (
 	"github.com/mergelens/mergelens/internal/providers"
 	"github.com/mergelens/mergelens/internal/reconcile"
 	"github.com/mergelens/mergelens/internal/snapshot"
+	"github.com/mergelens/mergelens/internal/state"
 	"github.com/mergelens/mergelens/internal/sys/home"
 )
 
@@ -79,12 +80,5 @@ func (r *ReviewSession) readClosed(ctx context.Context, forge providers.Reader) 
 	case r.Post:
 		return p, fmt.Errorf("nothing is posted on %s, because it was %s; leave out -post to print a review of it", address, p.State)
 	}
-	pins, err := r.store.Pins(ctx)
-	for _, pin := range pins {
-		// Consent was given for the repository that had this name.
-		if pin.Account == r.target.Repository.Account.String() && pin.Repository == address.Repository().Fold() && pin.ID != p.Key.RepoID {
-			return p, fmt.Errorf("%s now means another repository; to review that one, run `mergelens state rm %[1]s`", pin.Repository)
-		}
-	}
-	return p, err
+	return p, r.checkPin(ctx, state.Pin{Account: r.target.Repository.Account.String(), Repository: address.Repository(), ID: p.Key.RepoID})
 }

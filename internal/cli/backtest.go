@@ -32,8 +32,8 @@ type backtesting struct {
 	*console
 	app.BacktestOptions
 
-	period                 periodFlags
-	find, web, autoApprove bool
+	period           periodFlags
+	web, autoApprove bool
 }
 
 func backtestCommand(ui *console) *cobra.Command {
@@ -56,7 +56,7 @@ func backtestCommand(ui *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if b.find {
+			if b.FindOnly {
 				return s.Close(b.printCases(c.Context(), s))
 			}
 			return s.Close(b.run(c.Context(), s))
@@ -66,7 +66,7 @@ func backtestCommand(ui *console) *cobra.Command {
 	accountFlag(c, &b.Account)
 	b.period.addSince(c)
 	flags := c.Flags()
-	flags.BoolVar(&b.find, "find", false, "only find the cases, with git alone")
+	flags.BoolVar(&b.FindOnly, "find", false, "only find the cases, with git alone")
 	flags.StringVar(&b.Out, "out", "", "write the cases that are found to this `FILE`")
 	flags.IntVar(&b.Last, "last", 0, fmt.Sprintf("take the `N` newest cases; without -find or -cases, the default is %d", defaultCases))
 	flags.StringVar(&b.CasesFile, "cases", "", "run the cases in this `FILE`, and store the confirmations in it")
@@ -101,7 +101,7 @@ func (b *backtesting) check(c *cobra.Command, args []string) error {
 		return errors.New("the repository is empty; leave it out to use the current checkout")
 	case slices.ContainsFunc(b.Reviewers, func(name string) bool { return strings.TrimSpace(name) == "" }):
 		return errors.New("-reviewer is empty; give it a name, or leave it out")
-	case b.find && runs:
+	case b.FindOnly && runs:
 		return fmt.Errorf("-find only finds cases; leave out either it or -%s", runFlag)
 	case b.CasesFile != "" && finds:
 		return fmt.Errorf("-%s is for finding cases, and -cases has them already; leave out one of the two", findFlag)
@@ -119,7 +119,7 @@ func (b *backtesting) check(c *cobra.Command, args []string) error {
 func (b *backtesting) complete(c *cobra.Command) error {
 	switch {
 	case c.Flags().Changed("last") || b.CasesFile != "":
-	case b.find:
+	case b.FindOnly:
 		b.Last = cases.MaxCases
 	default:
 		b.Last = defaultCases

@@ -148,11 +148,6 @@ func (p *Run) tidyCache(ctx context.Context) {
 		allowed[address] = allowed[address] || repo.CheckConsent() == nil
 	}
 	var err error
-	for address, ok := range allowed {
-		if !ok && !p.options.SkipUpkeep { // a backtest clones a repository without pinning it
-			err = errors.Join(err, p.world.Cache.DropPast(ctx, address))
-		}
-	}
 	for _, pin := range p.pins {
 		// On demand, the world has only the one repository.
 		if pin.Workspace == p.world.Workspace.Path && !allowed[pin.Repository] && !p.options.SkipUpkeep {

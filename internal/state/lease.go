@@ -94,6 +94,12 @@ func (s *Store) ScheduledTurn(ctx context.Context, workspace string) (done func(
 	return turn(s.local.locks.TryLock(ctx, "scheduled "+workspace))
 }
 
+// BacktestTurn keeps this machine's other backtests of a repository out until done is
+// called. It fails at once with ErrLeased if one is going.
+func (s *Store) BacktestTurn(ctx context.Context, repository pr.Address) (done func(), err error) {
+	return turn(s.local.locks.TryLock(ctx, "backtest "+repository.Fold().String()))
+}
+
 // HostTurn waits until nobody else is writing to a host, and keeps others out
 // until done is called.
 func (s *Store) HostTurn(ctx context.Context, host string) (done func(), err error) {
