@@ -22,6 +22,7 @@ import (
 // BacktestOptions say which past changes to review, and by whom.
 type BacktestOptions struct {
 	catalog.Choices // its Reviewer is not used
+	Skips
 
 	Repository string // a declared one; empty for the current checkout
 
@@ -126,11 +127,18 @@ func (b *BacktestSession) getConsentToFetch(ctx context.Context) error {
 
 // settingsIn returns the repository as its real reviews have it. Those of a declared repository
 // are made by apply, and those of a checkout by review, which has other defaults.
-func (b *BacktestSession) settingsIn(w *spec.OnDemand, account *spec.Account) (*spec.Repository, error) {
+func (b *BacktestSession) settingsIn(w *spec.OnDemand, account *spec.Account) (repo *spec.Repository, err error) {
 	if b.Repository == "" {
-		return w.RepositoryOf(account, b.target.Repository.Name)
+		repo, err = w.RepositoryOf(account, b.target.Repository.Name)
+	} else {
+		repo, err = w.Repository(account.String(), b.target.Address)
 	}
-	return w.Repository(account.String(), b.target.Address)
+	if err != nil {
+		return nil, err
+	}
+	adjusted := *repo
+	b.turnOff(&adjusted.Settings)
+	return &adjusted, nil
 }
 
 // Close ends the session. It returns the error that it is given.

@@ -58,9 +58,10 @@ func (b *BacktestSession) Plan(ctx context.Context, all []cases.Case) (plan view
 	limits := b.finder.Workspace.Limits
 	plan = view.BacktestPlan{
 		Repository: b.target.Address.Repository().String(), Judge: b.judge.name, JudgeRecipient: b.judge.first.Recipient(),
-		USDPerReview: limits.USDPerReview, USDPerDay: limits.USDPerDay,
+		USDPerReview: limits.USDPerReview, USDPerDay: limits.USDPerDay, JudgeMayOnlyReview: b.Judge == "" && b.judge.isCommand(),
 	}
 	for _, c := range b.contenders {
+		plan.RunsChecks = plan.RunsChecks || c.target.Repository.Checks != nil
 		plan.Contenders = append(plan.Contenders, view.PlannedReviews{Name: c.name, Recipients: c.recipients()})
 	}
 	for i, c := range all {
@@ -98,6 +99,12 @@ func (b *BacktestSession) prepare(ctx context.Context, t *trial) (err error) {
 	}
 	for _, bug := range t.bugs {
 		b.recallConfirmation(t, bug)
+		if bug.Rejected() || b.mustConfirm(bug) { // a confirmation corrects a wrong place
+			continue
+		}
+		if err := b.past.CheckPlace(ctx, t.change, bug.Shown()); err != nil {
+			return err
+		}
 	}
 	return b.recallReviews(t)
 }

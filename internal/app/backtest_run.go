@@ -211,8 +211,14 @@ func (r *trialRun) ask(ctx context.Context, bug *bug, work func(agent.Job, hinds
 	if !ran {
 		return score.Spend{}, err
 	}
+	if err != nil && r.judge.isCommand() {
+		err = fmt.Errorf("%s gave no verdict (if it can only review, name another model with -judge=NAME; finished reviews are kept): %w", r.judge.name, err)
+	}
 	return score.SpendOf(usage), err
 }
+
+// isCommand reports whether the reviewer is the user's own program, which may know only how to review.
+func (c *contender) isCommand() bool { return len(c.first.Spec.Command) > 0 }
 
 func (r *trialRun) snapshot(ctx context.Context) (*snapshot.Snapshot, error) {
 	p := r.trial.change.PullRequest

@@ -77,6 +77,9 @@ func backtestCommand(ui *console) *cobra.Command {
 	flags.StringVar(&b.SecondReviewer, "second-reviewer", "", "the `NAME` or type of a reviewer that also looks for problems, or none")
 	flags.StringVar(&b.Command, "command", "", "run this command `LINE` as the reviewer")
 	flags.StringVarP(&b.Model, "model", "m", "", "the model's `NAME`")
+	flags.BoolVar(&b.SkipTests, "skip-tests", false, "do not run tests")
+	flags.BoolVar(&b.SkipLint, "skip-lint", false, "do not run linters")
+	flags.BoolVar(&b.SkipArch, "skip-arch", false, "do not check the architecture rules")
 	flags.BoolVar(&b.Consented, "consent", false, "allow the reviewers and the judge to read the code, for this run only")
 	flags.BoolVar(&b.autoApprove, "auto-approve", false, "do not ask before the planned runs")
 	flags.BoolVar(&b.Replace, "replace", false, "run again what is already paid for, and overwrite the file of -out")
@@ -155,7 +158,7 @@ func (b *backtesting) printCases(ctx context.Context, s *app.BacktestSession) er
 	}{Cases: append([]cases.Case{}, found.Cases...)}
 	return b.print(doc, func(t view.Text) {
 		if len(found.Cases) == 0 {
-			t.Say("%s", noCases(found))
+			t.Say("%s", b.noCases(found))
 			return
 		}
 		t.Cases(found.Cases)
@@ -169,7 +172,10 @@ func (b *backtesting) printCases(ctx context.Context, s *app.BacktestSession) er
 	})
 }
 
-func noCases(found history.Found) string {
+func (b *backtesting) noCases(found history.Found) string {
+	if !b.Since.IsZero() {
+		return fmt.Sprintf("No case was found in the %s since that time. Choose an earlier -since, or leave it out.", english.Plural(found.Commits, "commit", ""))
+	}
 	return fmt.Sprintf("No case was found in %s. A case needs a fix or a revert that can be traced to one earlier change. "+
 		"You can also write cases by hand, and run them with -cases=FILE.", english.Plural(found.Commits, "commit", ""))
 }
@@ -184,7 +190,7 @@ func (b *backtesting) chooseCases(ctx context.Context, s *app.BacktestSession) (
 	case err != nil:
 		return nil, err
 	case len(found.Cases) == 0:
-		return nil, errors.New(noCases(found))
+		return nil, errors.New(b.noCases(found))
 	case b.Out != "": // it may have confirmations from an earlier run
 		return s.ReadCases(b.Out)
 	}
