@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/mergelens/mergelens/internal/agent"
-	"github.com/mergelens/mergelens/internal/agent/mask"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
@@ -93,7 +92,7 @@ func (h hearing) writeFix(ctx context.Context) *agent.Document {
 				d.Say("the rest of the fix is left out, because it is too long")
 				return d
 			}
-			if sign, code := cutSign(line); encodedLine.Get().MatchString(code) && mask.MayBePartOfKey(code) {
+			if sign, code := cutSign(line); mayBePartOfKey(code) {
 				d.Say("a line of encoded data is left out")
 			} else {
 				d.Line("> "+sign, code)
@@ -105,12 +104,7 @@ func (h hearing) writeFix(ctx context.Context) *agent.Document {
 
 // learn finds the credentials in a patch, and in its file as the original change left it.
 func (h hearing) learn(ctx context.Context, p patch) {
-	var text strings.Builder
-	for _, line := range p.lines {
-		_, code := cutSign(line)
-		text.WriteString(code + "\n")
-	}
-	h.mask.Learn(p.path, text.String())
+	h.mask.Learn(p.path, p.code())
 	if before, err := h.Snapshot.Read(ctx, pr.HeadSide, p.path); err == nil {
 		h.mask.Learn(p.path, before)
 	}
