@@ -67,7 +67,10 @@ func (t *replyTask) reply(ctx context.Context, r Response) error {
 		return t.send(ctx, p)
 	}
 	if sameReply(earlier, p) {
-		earlier.Reply.Resolve, earlier.Reply.Answers = earlier.Reply.Resolve || r.Resolve, p.Reply.Answers
+		earlier.Reply.Resolve = earlier.Reply.Resolve || r.Resolve
+		if wordsOf(earlier) == wordsOf(p) { // only repeating the words says that they fit the thread as it is
+			earlier.Reply.Answers = p.Reply.Answers
+		}
 		return t.send(ctx, earlier)
 	}
 	// The user has asked for the earlier reply too, so it goes first.
@@ -89,6 +92,11 @@ func sameReply(a, b pr.Post) bool {
 	first, _ := comment.ParseReply(a.Text.Summary)
 	second, _ := comment.ParseReply(b.Text.Summary)
 	return first.Finding == b.Reply.Finding && (first.Withdraw || !second.Withdraw) && (first.Words == second.Words || second.Words == "")
+}
+
+func wordsOf(p pr.Post) pr.Digest {
+	reply, _ := comment.ParseReply(p.Text.Summary)
+	return reply.Words
 }
 
 // newReply reads the threads, and writes the post for a response.
@@ -143,7 +151,10 @@ func (t *replyTask) checkNumber(f outcome.Finding, r Response) error {
 // the user has read the thread with an outdated answer beside it, their choice holds.
 func (t *replyTask) checkRead(f outcome.Finding, read pr.Question, answer *pr.Answer) error {
 	wasRead := read != pr.Question{}
-	if now := f.Thread.Question(); wasRead && (now.Finding != read.Finding || now.Words != read.Words) {
+	// The words show an edited reply. The IDs show a new one with the same words, as in a
+	// newer thread of a finding that was raised again.
+	now := f.Thread.Question()
+	if wasRead && (now.Finding != read.Finding || now.Words != read.Words || pr.HasUnread(f.Thread.Replies, read.Remark)) {
 		return post.ErrUnread
 	}
 	if wasRead || answer == nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mergelens/mergelens/internal/apply"
+	"github.com/mergelens/mergelens/internal/draft/outcome"
 	"github.com/mergelens/mergelens/internal/plan"
 	"github.com/mergelens/mergelens/internal/spec"
 )
@@ -41,6 +42,53 @@ func TestARequestThatIsWithdrawnDuringAReplyGetsNoReview(t *testing.T) {
 				t.Errorf("%d replies and %d summaries are on the forge, want one of each", replies, len(p.summaries))
 			}
 		})
+	}
+}
+
+// guardedResponse has the author object, and the user read that and write a response.
+func (h *history) guardedResponse(p *pull) *response {
+	h.object(p, p.threads()[0])
+	r := &response{finding: p.threads()[0].finding, words: h.newReplyWords(), state: h.state}
+	r.Number, r.Message = 1, r.words
+	h.startOnThreads("threads", p, func(ctx context.Context, run *process, e plan.Entry) error {
+		record, err := run.readThreads(ctx, e)
+		r.guard(outcome.Posted(record)[0])
+		return err
+	})
+	h.drain()
+	return r
+}
+
+func TestResolvingSendsNoInterruptedReplyPastANewerOne(t *testing.T) {
+	h, p := reviewedOn(t, kinds[2])
+	r := h.guardedResponse(p)
+	h.startRepeat(p, r)
+	for len(h.forge.flights) == 0 {
+		h.processes[0].resume()
+	}
+	h.forge.flights = nil // the write is lost
+	h.processes[0].kill()
+	h.drain()
+
+	h.object(p, p.threads()[0])
+	h.startRepeat(p, &response{finding: r.finding, state: h.state, Response: apply.Response{Number: 1, Resolve: true}})
+	h.drain()
+	if r.landed != 0 || h.happened["unread reply"] != 1 {
+		t.Error("the interrupted reply was not refused")
+	}
+}
+
+func TestAReplyIsNotSentPastTheSameWordsInANewerThread(t *testing.T) {
+	h, p := reviewedOn(t, kinds[0])
+	r := h.guardedResponse(p)
+	h.push(p)
+	h.request(p)
+	h.applyTimes(1)
+	h.object(p, p.threads()[1])
+	h.startRepeat(p, r)
+	h.drain()
+	if h.happened["unread reply"] != 1 {
+		t.Error("the reply was not refused")
 	}
 }
 
