@@ -119,8 +119,10 @@ func (t Text) unscored(all []Unscored, comparing bool) {
 func (t Text) Cases(all []cases.Case) {
 	var rows [][]string
 	for _, c := range all {
+		name := keepStart(c.Name, 42)
 		for _, d := range c.Defects {
-			rows = append(rows, []string{keepStart(c.Name, 42), keepEnd(DefectPlace(d.Path, d.Line, d.EndLine), placeColumn), d.FixedBy.Short()})
+			rows = append(rows, []string{name, keepEnd(DefectPlace(d.Path, d.Line, d.EndLine), placeColumn), d.FixedBy.Short()})
+			name = "" // so that one case does not look like several
 		}
 	}
 	if len(rows) > 0 {

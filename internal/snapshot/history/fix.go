@@ -20,7 +20,7 @@ const (
 // often a change of mind.
 const (
 	maxBareRevertLines = 20
-	maxBareRevertAge   = 30 * 24 * time.Hour
+	maxBareRevertAge   = 14 * 24 * time.Hour
 )
 
 // A fix is a commit that says that it mends a defect. Its diff is against its first parent.
@@ -92,11 +92,11 @@ func (s *search) newFix(c *commit, subject, body string) *fix {
 func (f *fix) since(c *change) time.Duration { return f.commit.committed.Sub(c.landing.committed) }
 
 // seemsChangeOfMind judges a revert that gives no reason. It is one if it is large or
-// late, or if it only takes out a feature and restores no earlier code.
+// late, if it ends a trial, or if it only takes out a feature and restores no earlier code.
 func (f *fix) seemsChangeOfMind(reverted diff) bool {
 	title := f.cause.title()
 	withdraws := len(reverted.code(opAdd)) == 0 && (saysFeature.Get().MatchString(title) || saysNoDefect.Get().MatchString(title))
-	return withdraws || reverted.size() > maxBareRevertLines || f.since(f.cause) > maxBareRevertAge
+	return withdraws || saysTrial.Get().MatchString(title) || reverted.size() > maxBareRevertLines || f.since(f.cause) > maxBareRevertAge
 }
 
 // evidence says why the fix leads to its case.

@@ -34,10 +34,12 @@ var (
 		`lint\w*|\w+lint|flake8|pep.?8|clippy|rubocop|staticcheck|vet|mypy|pyright|typing|type (hints?|annotations?)|gofmt|code style|coding style|cosmetic|` +
 		`ci|travis|flaky|flakiness|coverage|deprecat\w+|compat\w*|enhancement|clean.?ups?|(review|pr) (comments?|feedback)|merge conflicts?|` +
 		`(compiler|build|compile|compilation) (warnings?|errors?|failures?)|(error|log|warning|exception) messages?|\w+warnings?)\b|` +
+		`\b(unnecessary|unneeded|unused|redundant|nois[ey]|(in)?consisten\w+|discrepanc\w+|warnings?|logging|annotations?|typescript|by adding)\b|^fix\S*: type |` +
 		`\bfix(e[sd]|ing)?:? (\w+ ){1,2}tests?\b|\badd(s|ed|ing)? .*\bsupport\b|\balso (accept|allow|support)|` +
 		`\bfix(e[sd]|ing)?:? (up |for )?(the |a |some )?(broken |failing )?((unit )?tests?|build|comments?|warnings?|formatting|indentation|whitespace|style|imports?|examples?|naming|types?)( *$| *[(,.?]| (in|on|for|and|with)\b)`)
 	saysFeature    = lazy.Compile(`(?i)^(\S+: )?(add(s|ed)?|implement(s|ed)?|introduce|support|allow|expose|refactor|improve|rename|simplify|convert|re-?add(s|ed)?)\b`)
 	saysTidying    = lazy.Compile(`(?i)\b(clean(ed|ing)?.?ups?|refactor\w*|restructur\w+|reorgani[sz]\w+|rewr[io]te|tidy|simplif\w+|moderni[sz]\w+)\b`)
+	saysTrial      = lazy.Compile(`(?i)\b(wip|dnc|dnm|do not (commit|merge)|hack|workaround|experiment\w*|temporar\w+|(ignore|skip|disable) (\w+ )?tests?)\b`)
 	addsTests      = lazy.Compile(`(?i)\b(and|with|add(s|ed)?) (a |unit |regression )?tests?\b`) // which a true fix may do
 	saysGuard      = lazy.Compile(`(?i)^fix\S*: add .*\b(missing|check|guard)`)
 	saysFormatting = lazy.Compile(`(?i)^style(\(.*\))?:|\b(reformat\w*|re-?indent\w*|gofmt|gofumpt|rustfmt|clang-format|prettier|pep.?8|` +

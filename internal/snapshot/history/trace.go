@@ -19,7 +19,7 @@ const (
 	// maxGap is the distance at which two suspect lines are separate places.
 	maxGap = 10
 	// maxDefectAge is when a fix more likely answers new needs than an old mistake.
-	maxDefectAge = 18 * 30 * 24 * time.Hour
+	maxDefectAge = 8 * 30 * 24 * time.Hour
 	// rebaseTime is the longest that a forge takes to rebase the commits of one branch.
 	rebaseTime = time.Minute
 )

@@ -161,7 +161,7 @@ func (r *reader) readConfirmation(v *hujson.Value) *Confirmation {
 	c := &Confirmation{Description: r.string(o, "description"), Reason: r.string(o, "reason"), Model: r.string(o, "model")}
 	var err error
 	if c.Verdict, err = ParseVerdict(r.string(o, "verdict")); err != nil {
-		r.fail(cmp.Or(o.get("verdict"), v), "%v; correct it, or remove the confirmation to have the model asked again", err)
+		r.fail(cmp.Or(o.get("verdict"), v), "%v; correct it, or remove the confirmation", err)
 	}
 	if o.get("path") != nil || o.get("line") != nil || o.get("end_line") != nil {
 		c.Path, c.Line, c.EndLine = r.place(o)
