@@ -2,6 +2,7 @@ package bitbucket_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/providers"
@@ -21,7 +22,8 @@ func TestASummaryHasReplies(t *testing.T) {
 
 func TestWatchingStaysWithinTheAllowance(t *testing.T) {
 	w := newWorld(t)
-	_, pull := w.open()
+	repo, pull := w.open()
+	repo.Backdate(time.Minute) // a run trusts only the time of an older change
 	p := w.read(pull)
 	q := query("acme/api")
 	q.Settled = map[pr.Key]providers.Version{p.Key: {Head: p.Head, BaseBranch: p.BaseBranch}}

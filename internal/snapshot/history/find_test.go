@@ -134,17 +134,21 @@ func TestFindsAPlainFix(t *testing.T) {
 func TestTipAndSinceBoundTheHistory(t *testing.T) {
 	slow.Test(t)
 	s := &shop{Repo: gittest.New(t)}
-	year := func(y string) { s.Env = append(s.Env, "GIT_COMMITTER_DATE="+y+"-06-01T00:00:00Z") }
-	since := func(y int) history.Options { return history.Options{Since: time.Date(y, 1, 1, 0, 0, 0, 0, time.UTC)} }
-	year("2020")
+	in := func(month time.Month) {
+		s.Env = append(s.Env, "GIT_COMMITTER_DATE="+time.Date(2021, month, 15, 0, 0, 0, 0, time.UTC).Format(time.RFC3339))
+	}
+	since := func(month time.Month) history.Options {
+		return history.Options{Since: time.Date(2021, month, 1, 0, 0, 0, 0, time.UTC)}
+	}
+	in(time.January)
 	s.base = s.Commit("Start", gittest.Files{"app/total.py": good})
-	year("2021")
+	in(time.February)
 	s.head = s.Commit("Skip the footer", gittest.Files{"app/total.py": bad})
-	year("2022")
+	in(time.March)
 	want := s.fix()
-	expect(t, s.Dir, since(2021), want)
-	expect(t, s.Dir, since(2022), nil)
-	expect(t, s.Dir, since(2023), nil)
+	expect(t, s.Dir, since(time.February), want)
+	expect(t, s.Dir, since(time.March), nil)
+	expect(t, s.Dir, since(time.April), nil)
 	expect(t, s.Dir, history.Options{Tip: s.head}, nil)
 }
 
