@@ -177,6 +177,21 @@ func (d diff) removes(c code) bool {
 	})
 }
 
+// rewrites reports whether a place is among lines that the diff adds in place of others.
+func (d diff) rewrites(p place) bool {
+	for _, f := range d {
+		replacing := false
+		for _, l := range f.lines {
+			if l.op != opAdd {
+				replacing = l.op == opRemove
+			} else if p == (place{f.newPath, l.after}) {
+				return replacing
+			}
+		}
+	}
+	return false
+}
+
 // onlyLaysOut reports whether the diff adds the very tokens that it removes, in their order.
 func (d diff) onlyLaysOut() bool {
 	tokens := map[op]code{}

@@ -20,6 +20,9 @@ const (
 	maxGap = 10
 	// maxDefectAge is when a fix more likely answers new needs than an old mistake.
 	maxDefectAge = 8 * 30 * 24 * time.Hour
+	// maxRegressionAge is the same for a change that rewrote older code. What that breaks is
+	// soon noticed, so a later fix more likely mends a fault that it kept.
+	maxRegressionAge = 90 * 24 * time.Hour
 	// rebaseTime is the longest that a forge takes to rebase the commits of one branch.
 	rebaseTime = time.Minute
 )
@@ -53,8 +56,11 @@ func (s *search) trace(ctx context.Context, f *fix) (*change, cases.Defect, erro
 	if err != nil {
 		return nil, cases.Defect{}, err
 	}
-	if len(places) == 0 && f.cause != nil {
-		places = restored(changed, mended)
+	switch putBack := restored(changed, mended); {
+	case f.cause != nil && len(places) == 0:
+		places = putBack
+	case f.cause == nil && len(putBack) == 0 && f.since(culprit) > maxRegressionAge && slices.ContainsFunc(places, changed.rewrites):
+		return nil, cases.Defect{}, errNoCase
 	}
 	defect, err := s.defectAt(ctx, culprit, places)
 	defect.FixedBy, defect.FixSubject, defect.Why = f.commit.id, plain(f.subject, maxSubjectLength), f.evidence()
