@@ -154,12 +154,11 @@ func readFinding(id pr.Digest, text string, inSummary bool) Recalled {
 	return r
 }
 
-// HasHeadline reports whether a comment has a severity and a title. The user may have written
-// something before them on the forge.
-func HasHeadline(body string) bool {
+// HasSeverity reports whether a comment has a severity. The user may have written
+// something before it on the forge.
+func HasSeverity(body string) bool {
 	_, rest, _ := strings.Cut(body, "**[")
-	fields := headlineFields.Get().FindStringSubmatch("**[" + rest)
-	return fields != nil && strings.TrimSpace(fields[2]) != ""
+	return headlineFields.Get().MatchString("**[" + rest)
 }
 
 // readPlace reads the line that says where a finding in a summary belongs.

@@ -21,20 +21,20 @@ func ShowsFinding(p pr.PullRequest, record pr.Record, d pr.Draft, id pr.Digest) 
 		case f.Own || f.Reworded:
 			return inline && comment.Unmark(asSent(r, m, record.Posts)) == comment.Unmark(words)
 		default:
-			return !addedByUser(r, m, record, words)
+			return !addedByUser(r, m, record)
 		}
 	})
 }
 
 // addedByUser reports whether the user added a public comment to their draft. If the state does
-// not know its post, it is theirs when it lacks the headline that the reviewer's words have.
-func addedByUser(r pr.Review, m comment.Marker, record pr.Record, reviewers string) bool {
+// not know its post, it is theirs when it has no severity, which even a reworded finding keeps.
+func addedByUser(r pr.Review, m comment.Marker, record pr.Record) bool {
 	for _, p := range record.Posts {
 		if d, ok := record.Draft(p.Draft); ok && p.ID == m.Post {
 			return findingOf(d, m.Finding).Own
 		}
 	}
-	return comment.HasHeadline(reviewers) && !comment.HasHeadline(r.Body)
+	return !comment.HasSeverity(r.Body)
 }
 
 // findingOf returns a zero finding if the draft has none with that ID.

@@ -62,7 +62,8 @@ func TestANewCommentIsNotTakenForAPublicOneOnItsLine(t *testing.T) {
 
 func TestACommentThatWasEditedOnTheForgeIsNotPostedAgain(t *testing.T) {
 	h, p := brokenOff(t)
-	p.items[0].Body = "On second thought: " + p.items[0].Body
+	// A finding that was reworded has no title.
+	p.items[0].Body = "On second thought: " + strings.Replace(p.items[0].Body, " Fault", "", 1)
 	h.post(p)
 	if n := p.remarks(); n != 1 || len(p.summaries) != 1 {
 		t.Errorf("%d comments and %d summaries are on the forge, want one of each", n, len(p.summaries))
