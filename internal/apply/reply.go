@@ -115,7 +115,11 @@ func (t *replyTask) newReply(ctx context.Context, r Response) (pr.Post, error) {
 	if said.Answer != nil && said.Answer.Status == pr.Sent {
 		said.Answer = nil
 	}
-	thread, _ := reading.Thread(f.ID)
+	thread, public := reading.Thread(f.ID)
+	if !public {
+		return pr.Post{}, fmt.Errorf("not posted: the pull request does not show finding %d, so it was deleted or never arrived; "+
+			"to raise it, use `mergelens draft add`", f.Number)
+	}
 	said.Apart = thread.Path == ""
 	if _, shown := comment.Said(thread.Remarks, f.ID, said.Words()); shown && r.Withdraw {
 		said.Message, said.Answer = "", nil // only the withdrawal can be new

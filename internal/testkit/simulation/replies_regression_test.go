@@ -107,3 +107,16 @@ func TestTheFirstPlanAfterARenameShowsEveryReply(t *testing.T) {
 		t.Errorf("the plan shows %d replies, want 2", n)
 	}
 }
+
+func TestNoReplyIsPostedAboutAFindingThatTheForgeDoesNotShow(t *testing.T) {
+	h, p := reviewedOn(t, kinds[0])
+	r := &response{finding: p.threads()[0].finding, words: h.newReplyWords(), state: h.state}
+	r.Number, r.Message = 1, r.words
+	p.responses = append(p.responses, r)
+	p.items[0].threads = nil
+	h.startRepeat(p, r)
+	h.drain()
+	if n := h.happened["plain reply landed"]; n != 0 || h.happened["post: failed"] != 1 {
+		t.Errorf("%d replies were posted, want the command to fail", n)
+	}
+}
