@@ -119,12 +119,13 @@ func TestABacktestMasksTheCredentialsOfAFix(t *testing.T) {
 		Name: "Use " + token, Base: base, Head: head,
 		Defects: []cases.Defect{{Path: "b.txt", Line: 1, Description: "Revoke " + token, FixedBy: fix}},
 	})
-	shown := d.must("backtest", d.repo.Name(), file, "-auto-approve", "-web")
+	outputs := []string{d.must("backtest", d.repo.Name(), file, "-auto-approve", "-web")}
 	pages, _ := filepath.Glob(d.path("home/cache/pages/*.html"))
 	for _, page := range pages {
 		text, _ := os.ReadFile(page)
-		shown += string(text)
+		outputs = append(outputs, string(text))
 	}
+	shown := strings.Join(outputs, "\n")
 	if wantText(t, shown, "server.key"); strings.Contains(shown, keyLine) || strings.Contains(shown, token) {
 		t.Error("the result shows a credential")
 	}

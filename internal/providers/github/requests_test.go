@@ -11,7 +11,7 @@ func TestATeamsRequestIsEndedByAnotherOrByAReview(t *testing.T) {
 	slow.Test(t)
 	t.Parallel()
 	w := newWorld(t)
-	w.User.Join("acme/core")
+	w.Join("acme/core")
 	w.provider = connect(t, w.User, true)
 	w.pull.Withdraw()
 	request := func() string {
