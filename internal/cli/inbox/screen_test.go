@@ -60,14 +60,20 @@ func TestEveryScreenFillsTheTerminalAndIsInert(t *testing.T) {
 	} {
 		m := newModel(someRows(30))
 		enter(m)
-		for _, size := range []tea.WindowSizeMsg{{Width: 80, Height: 24}, {Width: minWidth, Height: minHeight}, {Width: 200, Height: 60}} {
-			m.Update(size)
-			screen := m.View().Content
-			lines := strings.Split(screen, "\n")
-			tooWide := slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line) > size.Width })
-			if len(lines) != size.Height || tooWide || strings.ContainsAny(screen, "\a\r\u202e") || strings.Contains(screen, "\x1b[2J") {
-				t.Errorf("the %s at %v has %d rows:\n%q", name, size, len(lines), lines)
-			}
+		wantFitsAndIsInert(t, name, m)
+	}
+}
+
+// wantFitsAndIsInert draws a screen at three sizes.
+func wantFitsAndIsInert(t *testing.T, name string, m *model) {
+	t.Helper()
+	for _, size := range []tea.WindowSizeMsg{{Width: 80, Height: 24}, {Width: minWidth, Height: minHeight}, {Width: 200, Height: 60}} {
+		m.Update(size)
+		screen := m.View().Content
+		lines := strings.Split(screen, "\n")
+		tooWide := slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line) > size.Width })
+		if len(lines) != size.Height || tooWide || strings.ContainsAny(screen, "\a\r\u202e") || strings.Contains(screen, "\x1b[2J") {
+			t.Errorf("the %s at %v has %d rows:\n%q", name, size, len(lines), lines)
 		}
 	}
 }

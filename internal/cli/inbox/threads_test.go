@@ -6,9 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
-
 	"github.com/mergelens/mergelens/internal/app"
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/view"
@@ -60,15 +57,7 @@ func TestEveryScreenOfTheThreadsFillsTheTerminalAndIsInert(t *testing.T) {
 		threads.Threads = slices.Clone(held.Threads)
 		m := inThreads(threads)
 		enter(m)
-		for _, size := range []tea.WindowSizeMsg{{Width: 80, Height: 24}, {Width: minWidth, Height: minHeight}, {Width: 200, Height: 60}} {
-			m.Update(size)
-			screen := m.View().Content
-			lines := strings.Split(screen, "\n")
-			tooWide := slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line) > size.Width })
-			if len(lines) != size.Height || tooWide || strings.ContainsAny(screen, "\a\r\u202e") || strings.Contains(screen, "\x1b[2J") {
-				t.Errorf("the %s at %v has %d rows:\n%q", name, size, len(lines), lines)
-			}
-		}
+		wantFitsAndIsInert(t, name, m)
 	}
 }
 
