@@ -2,13 +2,14 @@ package view
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // foldIndent starts the further lines of a row that is too wide for one.
@@ -47,7 +48,7 @@ func table[T any](t Text, header []string, items []T, cells func(T) []string) {
 	}
 }
 
-var columnGap = regexp.MustCompile(`  +`)
+var columnGap = lazy.Compile(`  +`)
 
 // folds returns where each line of a row ends, so that all rows fold at the same columns.
 func folds(lines []string, width int) (edges []int) {
@@ -55,7 +56,7 @@ func folds(lines []string, width int) (edges []int) {
 		return []int{math.MaxInt}
 	}
 	var starts []int
-	for _, g := range columnGap.FindAllStringIndex(strings.TrimRight(lines[0], " "), -1) {
+	for _, g := range columnGap.Get().FindAllStringIndex(strings.TrimRight(lines[0], " "), -1) {
 		starts = append(starts, g[1])
 	}
 	widest := 0

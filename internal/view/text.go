@@ -94,7 +94,7 @@ func (t Text) block(margin, body span) {
 		if strings.HasPrefix(strings.TrimSpace(line), "```") {
 			fenced = !fenced
 		}
-		if fenced || codeLine.MatchString(line) {
+		if fenced || codeLine.Get().MatchString(line) {
 			t.row(margin, body.style.of(line))
 		} else {
 			t.wrapped(margin, body.style.of(line))

@@ -1,10 +1,11 @@
 package view
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
 // MaxWidth is the most columns that text takes, however wide the terminal is.
@@ -12,11 +13,11 @@ const MaxWidth = 80
 
 var (
 	// A word includes any code in backticks, so that a command can be copied whole.
-	word = regexp.MustCompile("(?:`[^`]*`|[^ ])+")
+	word = lazy.Compile("(?:`[^`]*`|[^ ])+")
 	// A gap is the indent of a line, the space before a column, or an item's bullet.
-	gap = regexp.MustCompile(`^ *[-*] +|^ +|  +`)
+	gap = lazy.Compile(`^ *[-*] +|^ +|  +`)
 	// Outside fences, code is a row of a table, or an indented line that is no item of a list.
-	codeLine = regexp.MustCompile(`^(\||\t|  +([^ *\d-]|[*-][^ ]))`)
+	codeLine = lazy.Compile(`^(\||\t|  +([^ *\d-]|[*-][^ ]))`)
 )
 
 // wrap breaks a line between words into rows of at most width columns. A word that
@@ -34,7 +35,7 @@ func wrap(spans []span, width int) [][]span {
 	var indent span
 	hanging := plain.of(strings.Repeat(" ", lastColumn(text, width/2)))
 	start, end, used := 0, 0, 0
-	for _, w := range word.FindAllStringIndex(text, -1) {
+	for _, w := range word.Get().FindAllStringIndex(text, -1) {
 		used += columns(text[end:w[1]])
 		// A break helps only if it moves the word to the left.
 		if moved := len(hanging.text) + columns(text[w[0]:w[1]]); used > width && moved < used && end > start {
@@ -48,7 +49,7 @@ func wrap(spans []span, width int) [][]span {
 
 // lastColumn returns where the last column of a line starts, of those that start by limit.
 func lastColumn(text string, limit int) (column int) {
-	for _, g := range gap.FindAllStringIndex(text, limit) {
+	for _, g := range gap.Get().FindAllStringIndex(text, limit) {
 		if at := columns(text[:g[1]]); at <= limit {
 			column = at
 		}

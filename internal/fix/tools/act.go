@@ -27,16 +27,18 @@ const (
 var errStillRunning = errors.New("the command waits for the user, or is still running. Call no more tools: end now with a short note " +
 	"of what you have learned and what comes next. Your edits are kept, and you will be started again with that note and the result")
 
-var editFileTool = tool{
-	Name: "edit_file", Acts: true, Call: withArguments((*run).editFile),
-	Description: "Proposes to replace one piece of a file. `old_text` must be in the file exactly once, white space included and line numbers " +
-		"left out; quote a few neighbouring lines to make it unique. Write line breaks as \\n: the file keeps its own line endings.",
-	Params: agent.Params{
-		"path":     {Type: "string", Description: "From the project's root."},
-		"old_text": {Type: "string", Description: "The text to replace, as the file has it after your earlier edits."},
-		"new_text": {Type: "string", Description: "What takes its place; empty to remove it."},
-	},
-	Required: []string{"path", "old_text", "new_text"},
+func editFileTool() tool {
+	return tool{
+		Name: "edit_file", Acts: true, Call: withArguments((*run).editFile),
+		Description: "Proposes to replace one piece of a file. `old_text` must be in the file exactly once, white space included and line numbers " +
+			"left out; quote a few neighbouring lines to make it unique. Write line breaks as \\n: the file keeps its own line endings.",
+		Params: agent.Params{
+			"path":     {Type: "string", Description: "From the project's root."},
+			"old_text": {Type: "string", Description: "The text to replace, as the file has it after your earlier edits."},
+			"new_text": {Type: "string", Description: "What takes its place; empty to remove it."},
+		},
+		Required: []string{"path", "old_text", "new_text"},
+	}
 }
 
 func (r *run) editFile(ctx context.Context, args arguments) (*agent.Document, error) {
@@ -70,15 +72,17 @@ func (r *run) checkCopied(old, replacement string) error {
 	return nil
 }
 
-var createFileTool = tool{
-	Name: "create_file", Acts: true, Call: withArguments((*run).createFile),
-	Description: "Proposes a new text file, and the folders that it needs.",
-	Params: agent.Params{
-		"path":       {Type: "string", Description: "From the project's root."},
-		"content":    {Type: "string", Description: "The whole file."},
-		"executable": {Type: "boolean", Description: "True for a script."},
-	},
-	Required: []string{"path", "content"},
+func createFileTool() tool {
+	return tool{
+		Name: "create_file", Acts: true, Call: withArguments((*run).createFile),
+		Description: "Proposes a new text file, and the folders that it needs.",
+		Params: agent.Params{
+			"path":       {Type: "string", Description: "From the project's root."},
+			"content":    {Type: "string", Description: "The whole file."},
+			"executable": {Type: "boolean", Description: "True for a script."},
+		},
+		Required: []string{"path", "content"},
+	}
 }
 
 func (r *run) createFile(ctx context.Context, args arguments) (*agent.Document, error) {
@@ -91,22 +95,26 @@ func (r *run) createFile(ctx context.Context, args arguments) (*agent.Document, 
 	return r.saying("the new file is pending"), r.Set.Create(ctx, r.mask, args.Path, *args.Content, args.Executable)
 }
 
-var deleteFileTool = tool{
-	Name: "delete_file", Acts: true, Call: withArguments((*run).deleteFile),
-	Description: "Proposes to delete a text file.",
-	Params:      agent.Params{"path": {Type: "string", Description: "From the project's root."}},
-	Required:    []string{"path"},
+func deleteFileTool() tool {
+	return tool{
+		Name: "delete_file", Acts: true, Call: withArguments((*run).deleteFile),
+		Description: "Proposes to delete a text file.",
+		Params:      agent.Params{"path": {Type: "string", Description: "From the project's root."}},
+		Required:    []string{"path"},
+	}
 }
 
 func (r *run) deleteFile(ctx context.Context, args arguments) (*agent.Document, error) {
 	return r.saying("the deletion is pending"), r.Set.Delete(ctx, args.Path)
 }
 
-var splitTaskTool = tool{
-	Name: "split_task", Acts: true, Call: withArguments((*run).splitTask),
-	Description: "Hands the parts of the task to workers, which start at once and cannot see each other's edits.",
-	Params:      agent.Params{"parts": {Type: "array", Items: &agent.Param{Type: "string"}, Description: "One to eight parts. Each has a short title on its first line, and then all that its worker needs to know."}},
-	Required:    []string{"parts"},
+func splitTaskTool() tool {
+	return tool{
+		Name: "split_task", Acts: true, Call: withArguments((*run).splitTask),
+		Description: "Hands the parts of the task to workers, which start at once and cannot see each other's edits.",
+		Params:      agent.Params{"parts": {Type: "array", Items: &agent.Param{Type: "string"}, Description: "One to eight parts. Each has a short title on its first line, and then all that its worker needs to know."}},
+		Required:    []string{"parts"},
+	}
 }
 
 func (r *run) splitTask(_ context.Context, args arguments) (*agent.Document, error) {
@@ -131,13 +139,15 @@ func (c commandResult) note() Note {
 	return Note{Heading: "your command ended: " + c.Ending, Text: "$ " + c.Line + "\n" + c.Output, Source: commandSource}
 }
 
-var runCommandTool = tool{
-	Name: "run_command", Acts: true, Call: withArguments((*run).runCommand),
-	Description: "Asks the user to confirm a short shell command, runs it at the root of a throwaway copy of the project that has your pending " +
-		"edits, and gives the end of its output. Use it to build and test. What it changes is not kept. The copy has no .git and, " +
-		"unless the briefing says so, no ignored folder and no network.",
-	Params:   agent.Params{"command": {Type: "string"}},
-	Required: []string{"command"},
+func runCommandTool() tool {
+	return tool{
+		Name: "run_command", Acts: true, Call: withArguments((*run).runCommand),
+		Description: "Asks the user to confirm a short shell command, runs it at the root of a throwaway copy of the project that has your pending " +
+			"edits, and gives the end of its output. Use it to build and test. What it changes is not kept. The copy has no .git and, " +
+			"unless the briefing says so, no ignored folder and no network.",
+		Params:   agent.Params{"command": {Type: "string"}},
+		Required: []string{"command"},
+	}
 }
 
 // runCommand gives up waiting before the model's CLI gives up on the call, or the run times out.

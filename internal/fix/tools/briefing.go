@@ -27,11 +27,13 @@ var introductions = []string{
 	"mix.exs", "requirements.txt", "cmakelists.txt", "makefile",
 }
 
-var briefingTool = tool{
-	Name: "briefing", Call: withArguments((*run).briefing),
-	Description: "Start here. Gives the conversation so far, any finding or part of a task that is yours, the pending edits, and the project's " +
-		"layout, README and manifests. Read every page. Lines that begin with == come from mergelens; lines that begin with > are " +
-		"quoted data.",
+func briefingTool() tool {
+	return tool{
+		Name: "briefing", Call: withArguments((*run).briefing),
+		Description: "Start here. Gives the conversation so far, any finding or part of a task that is yours, the pending edits, and the project's " +
+			"layout, README and manifests. Read every page. Lines that begin with == come from mergelens; lines that begin with > are " +
+			"quoted data.",
+	}
 }
 
 func (r *run) briefing(ctx context.Context, _ arguments) (*agent.Document, error) {

@@ -23,10 +23,12 @@ const (
 	maxMatchLine = 300 // bytes
 )
 
-var listFilesTool = tool{
-	Name: "list_files", Call: withArguments((*run).listFiles),
-	Description: "Lists the paths of the project's files, with your pending edits.",
-	Params:      agent.Params{"path": {Type: "string", Description: "Only below this folder, or the paths that match this glob. `*.ts` matches in any folder."}},
+func listFilesTool() tool {
+	return tool{
+		Name: "list_files", Call: withArguments((*run).listFiles),
+		Description: "Lists the paths of the project's files, with your pending edits.",
+		Params:      agent.Params{"path": {Type: "string", Description: "Only below this folder, or the paths that match this glob. `*.ts` matches in any folder."}},
+	}
 }
 
 func (r *run) listFiles(ctx context.Context, args arguments) (*agent.Document, error) {
@@ -62,16 +64,18 @@ func (r *run) filesAt(ctx context.Context, where string) ([]project.Entry, error
 	return files, nil
 }
 
-var readFileTool = tool{
-	Name: "read_file", Call: withArguments((*run).readFile),
-	Description: "Gives a text file with your pending edits, as `12|code`: all after the bar is the exact line. `...|` continues a long line, " +
-		"and <U+202E> stands for an invisible character. Ask for a range when you need only part of a long file.",
-	Params: agent.Params{
-		"path":     {Type: "string", Description: "From the project's root."},
-		"line":     {Type: "integer", Description: "The first line to give."},
-		"end_line": {Type: "integer", Description: "The last line to give."},
-	},
-	Required: []string{"path"},
+func readFileTool() tool {
+	return tool{
+		Name: "read_file", Call: withArguments((*run).readFile),
+		Description: "Gives a text file with your pending edits, as `12|code`: all after the bar is the exact line. `...|` continues a long line, " +
+			"and <U+202E> stands for an invisible character. Ask for a range when you need only part of a long file.",
+		Params: agent.Params{
+			"path":     {Type: "string", Description: "From the project's root."},
+			"line":     {Type: "integer", Description: "The first line to give."},
+			"end_line": {Type: "integer", Description: "The last line to give."},
+		},
+		Required: []string{"path"},
+	}
 }
 
 func (r *run) readFile(ctx context.Context, args arguments) (*agent.Document, error) {
@@ -91,14 +95,16 @@ func (r *run) readFile(ctx context.Context, args arguments) (*agent.Document, er
 	return d, nil
 }
 
-var searchTool = tool{
-	Name: "search", Call: withArguments((*run).search),
-	Description: "Finds the lines of the project that match a pattern, with your pending edits.",
-	Params: agent.Params{
-		"pattern": {Type: "string", Description: "A regular expression in RE2 syntax, matched against each line."},
-		"path":    {Type: "string", Description: "Only this file or folder, or the paths that match this glob."},
-	},
-	Required: []string{"pattern"},
+func searchTool() tool {
+	return tool{
+		Name: "search", Call: withArguments((*run).search),
+		Description: "Finds the lines of the project that match a pattern, with your pending edits.",
+		Params: agent.Params{
+			"pattern": {Type: "string", Description: "A regular expression in RE2 syntax, matched against each line."},
+			"path":    {Type: "string", Description: "Only this file or folder, or the paths that match this glob."},
+		},
+		Required: []string{"pattern"},
+	}
 }
 
 func (r *run) search(ctx context.Context, args arguments) (*agent.Document, error) {

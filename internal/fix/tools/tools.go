@@ -26,11 +26,15 @@ const (
 
 type tool = agent.Tool[*run]
 
-// These are the tools of a run that does a task, and of one that splits it.
-var (
-	working   = []tool{briefingTool, listFilesTool, readFileTool, searchTool, editFileTool, createFileTool, deleteFileTool, runCommandTool}
-	splitting = []tool{briefingTool, listFilesTool, readFileTool, searchTool, splitTaskTool}
-)
+// workingTools returns the tools of a run that does a task.
+func workingTools() []tool {
+	return []tool{briefingTool(), listFilesTool(), readFileTool(), searchTool(), editFileTool(), createFileTool(), deleteFileTool(), runCommandTool()}
+}
+
+// splittingTools returns the tools of a run that splits a task.
+func splittingTools() []tool {
+	return []tool{briefingTool(), listFilesTool(), readFileTool(), searchTool(), splitTaskTool()}
+}
 
 // A Note is something that the briefing tells the model.
 type Note struct {
@@ -74,9 +78,9 @@ type run struct {
 // Run runs a model with these tools, and then waits for any command that it left.
 func Run(ctx context.Context, job agent.Job, in Input) (o Outcome, result reviewers.Result, err error) {
 	r := &run{Input: in, mask: job.Mask, commands: ctx}
-	list := working
+	list := workingTools()
 	if in.Splits {
-		list = splitting
+		list = splittingTools()
 	}
 	result, err = agent.Run(ctx, job, agent.Tools[*run]{
 		List: list, State: r, MaxRequest: maxRequest, MaxCalls: maxCalls,

@@ -12,17 +12,19 @@ import (
 	"github.com/mergelens/mergelens/internal/snapshot"
 )
 
-var readFileTool = tool{
-	Name: "read_file", Call: reading((*session).readFile),
-	Description: "Gives any text file of the repository with line numbers, as `12 |code`. Ask for a range when you need only part of a long " +
-		"file.",
-	Params: agent.Params{
-		"path":     {Type: "string", Description: "From the repository's root."},
-		"side":     sideParam,
-		"line":     {Type: "integer", Description: "The first line to give."},
-		"end_line": {Type: "integer", Description: "The last line to give."},
-	},
-	Required: []string{"path"},
+func readFileTool() tool {
+	return tool{
+		Name: "read_file", Call: reading((*session).readFile),
+		Description: "Gives any text file of the repository with line numbers, as `12 |code`. Ask for a range when you need only part of a long " +
+			"file.",
+		Params: agent.Params{
+			"path":     {Type: "string", Description: "From the repository's root."},
+			"side":     sideParam,
+			"line":     {Type: "integer", Description: "The first line to give."},
+			"end_line": {Type: "integer", Description: "The last line to give."},
+		},
+		Required: []string{"path"},
+	}
 }
 
 func (s *session) readFile(ctx context.Context, q query) (*agent.Document, error) {
@@ -69,17 +71,19 @@ func (s *session) exists(ctx context.Context, side pr.Side, path string) bool {
 	return err == nil && slices.Contains(paths, path)
 }
 
-var searchTool = tool{
-	Name: "search", Call: reading((*session).search),
-	Description: "Finds the lines of the repository that match a pattern. Use it for callers, definitions and other sites of the same mistake.",
-	Params: agent.Params{
-		"pattern": {Type: "string", Description: "A regular expression in RE2 syntax, matched against each line."},
-		"path":    {Type: "string", Description: "Only this file or folder, or the paths that match this glob."},
-		"context": contextParam,
-		"exclude": excludeParam,
-		"side":    sideParam,
-	},
-	Required: []string{"pattern"},
+func searchTool() tool {
+	return tool{
+		Name: "search", Call: reading((*session).search),
+		Description: "Finds the lines of the repository that match a pattern. Use it for callers, definitions and other sites of the same mistake.",
+		Params: agent.Params{
+			"pattern": {Type: "string", Description: "A regular expression in RE2 syntax, matched against each line."},
+			"path":    {Type: "string", Description: "Only this file or folder, or the paths that match this glob."},
+			"context": contextParam,
+			"exclude": excludeParam,
+			"side":    sideParam,
+		},
+		Required: []string{"pattern"},
+	}
 }
 
 const maxContext = 20
@@ -133,14 +137,16 @@ func writeMatches(d *agent.Document, q query, prefix, where string, matches []sn
 	}
 }
 
-var listFilesTool = tool{
-	Name: "list_files", Call: reading((*session).listFiles),
-	Description: "Lists the paths of the repository's files.",
-	Params: agent.Params{
-		"path":    {Type: "string", Description: "Only below this folder."},
-		"pattern": {Type: "string", Description: "Only paths that match this glob, such as `src/**/*.ts`. `*.ts` matches in any folder."},
-		"side":    sideParam,
-	},
+func listFilesTool() tool {
+	return tool{
+		Name: "list_files", Call: reading((*session).listFiles),
+		Description: "Lists the paths of the repository's files.",
+		Params: agent.Params{
+			"path":    {Type: "string", Description: "Only below this folder."},
+			"pattern": {Type: "string", Description: "Only paths that match this glob, such as `src/**/*.ts`. `*.ts` matches in any folder."},
+			"side":    sideParam,
+		},
+	}
 }
 
 func (s *session) listFiles(ctx context.Context, q query) (*agent.Document, error) {

@@ -10,13 +10,15 @@ import (
 	"github.com/mergelens/mergelens/internal/snapshot"
 )
 
-var diffTool = tool{
-	Name: "diff", Call: reading((*session).diff),
-	Description: "Gives the changes. With no path, it gives your share of them: a finder must read every page, and a verifier gets the lines " +
-		"around its candidates. Each line is a number, a marker, a bar and the exact code: `12+|code` is added line 12 of the head, " +
-		"`12 |code` is unchanged line 12 of the head, and `9-|code` is removed line 9 of the base. `...|` continues a long line, " +
-		"<U+202E> stands for an invisible character, and ⟦…⟧ for machine-made text that is left out; do not quote that mark.",
-	Params: agent.Params{"path": {Type: "string", Description: "All the changes of this file, whether or not it is in your share."}},
+func diffTool() tool {
+	return tool{
+		Name: "diff", Call: reading((*session).diff),
+		Description: "Gives the changes. With no path, it gives your share of them: a finder must read every page, and a verifier gets the lines " +
+			"around its candidates. Each line is a number, a marker, a bar and the exact code: `12+|code` is added line 12 of the head, " +
+			"`12 |code` is unchanged line 12 of the head, and `9-|code` is removed line 9 of the base. `...|` continues a long line, " +
+			"<U+202E> stands for an invisible character, and ⟦…⟧ for machine-made text that is left out; do not quote that mark.",
+		Params: agent.Params{"path": {Type: "string", Description: "All the changes of this file, whether or not it is in your share."}},
+	}
 }
 
 func (s *session) diff(ctx context.Context, q query) (*agent.Document, error) {

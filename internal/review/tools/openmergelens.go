@@ -21,7 +21,9 @@ import (
 )
 
 // openMergeLensTool serves the reviewer scripts that were written for OpenMergeLens.
-var openMergeLensTool = tool{Name: reviewers.OpenMergeLensTool, Unlisted: true, Call: (*session).callOldTool}
+func openMergeLensTool() tool {
+	return tool{Name: reviewers.OpenMergeLensTool, Unlisted: true, Call: (*session).callOldTool}
+}
 
 // oldTool is what a session remembers of the calls of openMergeLensTool.
 type oldTool struct {

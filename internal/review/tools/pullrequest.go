@@ -17,12 +17,14 @@ import (
 // maxListed is how many changed files, or else folders, pull_request names.
 const maxListed = 500
 
-var pullRequestTool = tool{
-	Name: "pull_request", Call: reading((*session).pullRequest),
-	Description: "Start here. Gives the pull request's title, description, the issues that it closes, its failed CI jobs and changed files, what static analysis has already " +
-		"reported, the results of any tests and lint, the maintainers' rule files from the base branch, the findings of earlier " +
-		"reviews, and the candidates if you verify. Read every page. Lines that begin with == come from mergelens; lines that begin " +
-		"with > were written by other people.",
+func pullRequestTool() tool {
+	return tool{
+		Name: "pull_request", Call: reading((*session).pullRequest),
+		Description: "Start here. Gives the pull request's title, description, the issues that it closes, its failed CI jobs and changed files, what static analysis has already " +
+			"reported, the results of any tests and lint, the maintainers' rule files from the base branch, the findings of earlier " +
+			"reviews, and the candidates if you verify. Read every page. Lines that begin with == come from mergelens; lines that begin " +
+			"with > were written by other people.",
+	}
 }
 
 func (s *session) pullRequest(ctx context.Context, _ query) (*agent.Document, error) {
@@ -77,10 +79,12 @@ func (s *session) writeFiles(d *agent.Document) {
 	}
 }
 
-var discussionTool = tool{
-	Name: "discussion", Call: reading((*session).discussion),
-	Description: "Gives the earlier comments and replies on the pull request, and says which threads are resolved. Lines that begin with > were" +
-		" written by other people.",
+func discussionTool() tool {
+	return tool{
+		Name: "discussion", Call: reading((*session).discussion),
+		Description: "Gives the earlier comments and replies on the pull request, and says which threads are resolved. Lines that begin with > were" +
+			" written by other people.",
+	}
 }
 
 func (s *session) discussion(ctx context.Context, _ query) (*agent.Document, error) {

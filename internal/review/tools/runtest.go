@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,16 +14,18 @@ import (
 // maxTestWait is how long one call waits for a run. Reviewer CLIs give up on a tool after a minute.
 const maxTestWait = 45 * time.Second
 
-var runTestTool = tool{
-	Name: "run_test", Acts: true, Call: (*session).runTest,
-	Description: "Writes one new test file into a copy of the head, and runs it with no network. If it fails, mergelens runs it again, and then" +
-		" on the base. Runs are numbered from 1. Give `path`, `content` and `command`, or only `run` to wait for one that is still going.",
-	Params: agent.Params{
-		"path":    {Type: "string", Description: "A file that does not exist yet, named and placed like the project's own tests."},
-		"content": {Type: "string", Description: "The whole file."},
-		"command": {Type: "string", Description: "One call of a test runner that runs only this file's tests, from the top of the repository."},
-		"run":     {Type: "integer", Description: "The number of a run to wait for."},
-	},
+func runTestTool() tool {
+	return tool{
+		Name: "run_test", Acts: true, Call: (*session).runTest,
+		Description: "Writes one new test file into a copy of the head, and runs it with no network. If it fails, mergelens runs it again, and then" +
+			" on the base. Runs are numbered from 1. Give `path`, `content` and `command`, or only `run` to wait for one that is still going.",
+		Params: agent.Params{
+			"path":    {Type: "string", Description: "A file that does not exist yet, named and placed like the project's own tests."},
+			"content": {Type: "string", Description: "The whole file."},
+			"command": {Type: "string", Description: "One call of a test runner that runs only this file's tests, from the top of the repository."},
+			"run":     {Type: "integer", Description: "The number of a run to wait for."},
+		},
+	}
 }
 
 // withRunTest adds run_test to the tools of a pass that may run tests.
@@ -32,7 +33,7 @@ func (s *session) withRunTest(tools []tool) []tool {
 	if s.proofs == nil {
 		return tools
 	}
-	return append(slices.Clip(tools), runTestTool)
+	return append(tools, runTestTool())
 }
 
 func (s *session) runTest(ctx context.Context, call agent.Call) (*agent.Page, error) {

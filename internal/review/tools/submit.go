@@ -17,11 +17,13 @@ const maxNamed = 10
 //go:embed submit.json
 var submitSchema []byte
 
-var submitTool = tool{
-	Name: "submit_review", Acts: true, Call: (*session).submit,
-	Description: "Hands in the whole review. Call it once, when your work is done, also when you found nothing. If it answers with an error, do" +
-		" what the error says and submit the whole review again.",
-	Schema: submitSchema,
+func submitTool() tool {
+	return tool{
+		Name: "submit_review", Acts: true, Call: (*session).submit,
+		Description: "Hands in the whole review. Call it once, when your work is done, also when you found nothing. If it answers with an error, do" +
+			" what the error says and submit the whole review again.",
+		Schema: submitSchema,
+	}
 }
 
 // submit sends a well-formed review back at most once, as each round costs money.

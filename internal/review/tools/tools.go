@@ -27,8 +27,13 @@ const (
 
 type tool = agent.Tool[*session]
 
-// all are the tools of every pass.
-var all = []tool{pullRequestTool, diffTool, readFileTool, searchTool, listFilesTool, dependencyTool, discussionTool, ciTool, submitTool, openMergeLensTool}
+// passTools returns the tools of every pass.
+func passTools() []tool {
+	return []tool{
+		pullRequestTool(), diffTool(), readFileTool(), searchTool(), listFilesTool(),
+		dependencyTool(), discussionTool(), ciTool(), submitTool(), openMergeLensTool(),
+	}
+}
 
 // ErrNoReview means that the model finished without a review that can be used.
 // Another try may do better.
@@ -87,7 +92,7 @@ type Outcome struct {
 func Run(ctx context.Context, job agent.Job, in Input) (o Outcome, result reviewers.Result, err error) {
 	s := newSession(ctx, in, job.Mask)
 	result, err = agent.Run(ctx, job, agent.Tools[*session]{
-		List: s.withRunTest(all), State: s,
+		List: s.withRunTest(passTools()), State: s,
 		MaxRequest:   2 * maxSubmission, // room to tell a model that its submission is too large
 		MaxCalls:     s.budget,
 		TooManyCalls: fmt.Errorf("the reviewer went on past its budget of %d tool calls without submitting a review", s.budget),

@@ -34,7 +34,7 @@ func (m *manifest) entries(subpath string) []string {
 }
 
 // buildFolders are the usual names of the folders that a build writes.
-var buildFolders = strings.Fields("dist build out lib es esm cjs mjs umd types")
+var buildFolders = []string{"dist", "build", "out", "lib", "es", "esm", "cjs", "mjs", "umd", "types"}
 
 // sourcesOf returns a package's file, and then those from which it may be built, since
 // a repository seldom holds its builds: src/a for dist/esm/a.js.
