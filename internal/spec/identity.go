@@ -79,24 +79,24 @@ func (w *Workspace) Repository(account string, a pr.Address) (*Repository, error
 	return nil, fmt.Errorf("the workspace does not declare %s for %s", a.Repository(), account)
 }
 
-// A coverage is one consent, as it applies to each of its repositories.
+// A coverage is a consent with its repositories sorted, which takes far less memory than a map.
 type coverage struct {
-	recipient string
-	accounts  []string
-	digest    pr.Digest
+	Consent
+
+	digest pr.Digest
+}
+
+func (c coverage) lists(entry string) bool {
+	_, found := slices.BinarySearch(c.Repositories, entry)
+	return found
 }
 
 // Allow adds a consent to the workspace, and to no file.
 func (w *Workspace) Allow(c Consent) {
 	w.Consents = append(w.Consents, c)
-	if w.covered == nil {
-		w.covered = make(map[string][]*coverage, len(c.Repositories))
-	}
 	digest := pr.DigestOf(c.Recipient, string(pr.DigestOf(c.Accounts...)), string(pr.DigestOf(c.Repositories...)))
-	covers := &coverage{c.Recipient, c.Accounts, digest}
-	for _, address := range c.Repositories {
-		w.covered[address] = append(w.covered[address], covers)
-	}
+	c.Repositories = slices.Sorted(slices.Values(c.Repositories))
+	w.covered = append(w.covered, coverage{c, digest})
 }
 
 // ConsentFor returns the consent under which recipient may get repo's code, as the
@@ -105,8 +105,8 @@ func (w *Workspace) ConsentFor(recipient string, repo *Repository) (pr.Digest, b
 	// Consent to its own name comes first, and then that to each owner above it.
 	address := repo.Address().Fold().String()
 	for entry := address; strings.Contains(address, "/"); entry = address + "/*" {
-		for _, c := range w.covered[entry] {
-			if strings.EqualFold(c.recipient, recipient) && slices.Contains(c.accounts, repo.Account.String()) {
+		for _, c := range w.covered {
+			if c.lists(entry) && strings.EqualFold(c.Recipient, recipient) && slices.Contains(c.Accounts, repo.Account.String()) {
 				return c.digest, true
 			}
 		}

@@ -37,9 +37,10 @@ type Learnings struct {
 func (w *Workspace) LearningsFile(repo *Repository) (string, error) {
 	name := commonLearnings
 	if repo != nil {
-		if name = repo.learningsName; name == "" {
+		if !repo.learnsFromFile {
 			return "", fmt.Errorf("%s takes its learnings from its `learnings` setting; add the correction there, or use `mergelens learn -all`", repo.Address())
 		}
+		name = repo.learningsName()
 	}
 	path, _, _ := (&textfile.Finder{Dir: w.Dir}).Find(fold(name)) // saving reports a folder that cannot be read
 	return path, nil
@@ -47,7 +48,7 @@ func (w *Workspace) LearningsFile(repo *Repository) (string, error) {
 
 // LearningsOf reads a repository's own lines, or with nil those for every repository.
 func (w *Workspace) LearningsOf(repo *Repository) (Learnings, error) {
-	if repo != nil && repo.learningsName == "" {
+	if repo != nil && !repo.learnsFromFile {
 		return w.learningsSetting(repo), nil
 	}
 	path, err := w.LearningsFile(repo)
@@ -107,9 +108,10 @@ func (w *Workspace) SharesLearnings(repo *Repository) bool {
 	return slices.ContainsFunc(others, func(other *Repository) bool {
 		name := commonLearnings
 		if other != nil {
-			if name = other.learningsName; name == "" || other.Address().Covers(repo.Address()) {
+			if !other.learnsFromFile || other.Address().Covers(repo.Address()) {
 				return false
 			}
+			name = other.learningsName()
 		}
 		path, _, _ := files.Find(fold(name))
 		info, err := os.Stat(path)

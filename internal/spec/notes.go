@@ -33,8 +33,8 @@ func (n *notes) fill(t *template) {
 		t.Prompt = n.text(t.promptName())
 	}
 	if !t.hasLearnings {
-		t.learningsName = learningsFolder(t.Account) + "/" + t.Name + ".md"
-		t.Learnings = n.text(t.learningsName)
+		t.learnsFromFile = true
+		t.Learnings = n.text(t.learningsName())
 	}
 	if t.Learnings == "" {
 		t.Learnings = n.common
@@ -45,6 +45,10 @@ func (n *notes) fill(t *template) {
 
 func (r *Repository) promptName() string {
 	return "prompts/" + hostFolder(r.Account) + "/" + r.Name + ".md"
+}
+
+func (r *Repository) learningsName() string {
+	return learningsFolder(r.Account) + "/" + r.Name + ".md"
 }
 
 func learningsFolder(a *Account) string { return "learnings/" + hostFolder(a) + "/" + a.User }
@@ -108,8 +112,8 @@ func Seed(w *Workspace, repos []*Repository) error {
 		if err == nil && repo.Prompt == "" {
 			err = seed(files, repo.promptName(), fmt.Sprintf(promptGuide, repo.Address()))
 		}
-		if err == nil && repo.learningsName != "" {
-			err = seed(files, repo.learningsName, fmt.Sprintf(learningsGuide, repo.Address()))
+		if err == nil && repo.learnsFromFile {
+			err = seed(files, repo.learningsName(), fmt.Sprintf(learningsGuide, repo.Address()))
 		}
 	}
 	return err

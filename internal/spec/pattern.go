@@ -2,7 +2,6 @@ package spec
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -115,15 +114,19 @@ func (w *Workspace) ConsentedNames(account *Account) (names []string) {
 	if len(w.patterns) == 0 {
 		return nil
 	}
-	id := account.String()
-	forAccount := func(c *coverage) bool { return slices.Contains(c.accounts, id) }
-	for _, address := range slices.Sorted(maps.Keys(w.covered)) {
-		name, onHost := strings.CutPrefix(address, account.Host+"/")
-		if onHost && slices.ContainsFunc(w.covered[address], forAccount) && covering(w.patterns, w.catalog, account, name) != nil {
-			names = append(names, name)
+	for _, c := range w.Consents {
+		if !slices.Contains(c.Accounts, account.String()) {
+			continue
+		}
+		for _, address := range c.Repositories {
+			name, onHost := strings.CutPrefix(address, account.Host+"/")
+			if onHost && covering(w.patterns, w.catalog, account, name) != nil {
+				names = append(names, name)
+			}
 		}
 	}
-	return names
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // HasConsent reports whether recipient may get a block's code. For a pattern, one of its

@@ -31,10 +31,10 @@ type Workspace struct {
 
 	Warnings Diagnostics
 
-	variables []string               // the environment variables that set the declared ones, in lower case
-	catalog   Catalog                // that it was loaded with
-	covered   map[string][]*coverage // the consents, by repository
-	patterns  []*template            // without their prompt and learnings files
+	variables []string    // the environment variables that set the declared ones, in lower case
+	catalog   Catalog     // that it was loaded with
+	covered   []coverage  // the consents, as ConsentFor searches them
+	patterns  []*template // without their prompt and learnings files
 }
 
 // An Account is one user on one forge.
@@ -63,7 +63,7 @@ type Repository struct {
 
 	Settings
 
-	learningsName string // within the workspace; empty where a setting gives the learnings
+	learnsFromFile bool // false where a setting gives the learnings
 }
 
 // ArchitectureMode says where architecture rules come from.
