@@ -48,15 +48,19 @@ func (t *task) job(forge review.Forge, mergeBase pr.Commit) review.Job {
 	disclosure := func(a plan.Access) pr.Disclosure {
 		return pr.Disclosure{Machine: t.Machine, Account: t.change.Account, Consent: a.Consent}
 	}
-	return review.Job{
+	job := review.Job{
 		PullRequest: t.c.PullRequest, MergeBase: mergeBase, Forge: forge,
 		Repository: repo.Repository, MayRead: func(a pr.Address) bool { return repo.MayRead(t.Workspace, a) },
 		Reviewer: t.Reviewers[repo.Reviewer].Model, Disclosure: disclosure(repo.Access),
-		Second: t.Reviewers[repo.SecondReviewer].Model, SecondDisclosure: disclosure(repo.Second),
+		Second:   t.Reviewers[repo.SecondReviewer].Model,
 		Baseline: t.c.Baseline(), Posted: t.c.HasPosts(), Remembered: t.c.Record.Remembered(),
 		MaxChangedLines: repo.MaxChangedLines,
 		Budget:          t.c.Budget(), Secrets: t.Secrets(), Progress: t.step, NoFinders: repo.NoFinders, Keep: t.Keep,
 	}
+	if repo.Second != nil {
+		job.SecondDisclosure = disclosure(*repo.Second)
+	}
+	return job
 }
 
 // review runs a job, and notes in attempt what it cost. The draft has no text yet.

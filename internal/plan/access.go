@@ -26,7 +26,10 @@ type Access struct {
 // NewRepository joins a declared repository with its reviewers and their consent.
 func NewRepository(w *spec.Workspace, repo *spec.Repository, resolved map[*spec.Reviewer]reviewers.Resolved) *Repository {
 	first, second := resolved[repo.Reviewer], resolved[repo.SecondReviewer]
-	r := &Repository{Repository: repo, Access: newAccess(w, repo, first), Second: newAccess(w, repo, second), NoFinders: first.NoFinders}
+	r := &Repository{Repository: repo, Access: newAccess(w, repo, first), NoFinders: first.NoFinders}
+	if repo.SecondReviewer != nil {
+		r.Second = new(newAccess(w, repo, second))
+	}
 	r.Err = cmp.Or(first.Err, second.Err, r.CheckConsent())
 	return r
 }
@@ -48,7 +51,7 @@ func newAccess(w *spec.Workspace, repo *spec.Repository, reviewer reviewers.Reso
 
 // Accesses returns those of the reviewers that would get the repository's code.
 func (r *Repository) Accesses() []*Access {
-	return slices.DeleteFunc([]*Access{&r.Access, &r.Second}, func(a *Access) bool { return a.Recipient == "" })
+	return slices.DeleteFunc([]*Access{&r.Access, r.Second}, func(a *Access) bool { return a == nil || a.Recipient == "" })
 }
 
 // OnlyReviews reports whether the first reviewer can do nothing but review, because it has

@@ -12,7 +12,7 @@ import (
 
 func withSecond(recipient string) *plan.Repository {
 	repo := repository("me", "a/api")
-	repo.SecondReviewer, repo.Second = &spec.Reviewer{}, plan.Access{Recipient: recipient, Consent: "yes"}
+	repo.SecondReviewer, repo.Second = &spec.Reviewer{}, &plan.Access{Recipient: recipient, Consent: "yes"}
 	return repo
 }
 

@@ -60,10 +60,10 @@ type Repository struct {
 
 	Access // of its reviewer
 
-	Second    Access // of its second reviewer; zero without one
-	PinnedID  string // what its name meant before; empty if it is new
-	Err       error  // why it may not be read at all
-	NoFinders bool   // its reviews leave out the finding passes
+	Second    *Access // of its second reviewer; nil without one
+	PinnedID  string  // what its name meant before; empty if it is new
+	Err       error   // why it may not be read at all
+	NoFinders bool    // its reviews leave out the finding passes
 }
 
 // Digest covers all that shapes a draft.
@@ -77,7 +77,7 @@ func (r *Repository) Digest() pr.Digest {
 // terms covers the settings that a saved plan is approved on.
 func (r *Repository) terms() pr.Digest {
 	parts := []string{string(r.Digest()), string(r.Post), r.Recipient}
-	if r.Second.Recipient != "" {
+	if r.Second != nil && r.Second.Recipient != "" {
 		parts = append(parts, r.Second.Recipient)
 	}
 	return pr.DigestOf(parts...)

@@ -77,18 +77,19 @@ func (p *Plan) limitReviews(today pr.Spend) {
 type accountPlanner struct {
 	in       Input
 	account  Account
-	declared map[pr.Address]*Repository
+	declared map[string]*Repository // by folded name, as an account has one host
 	pinned   map[string]*Repository // by id
 	stopped  map[*Repository]Entry  // those in which nothing may happen
 }
 
 func newAccountPlanner(in Input, account Account) *accountPlanner {
+	n := len(account.Repositories)
 	a := &accountPlanner{
 		in: in, account: account,
-		declared: map[pr.Address]*Repository{}, pinned: map[string]*Repository{}, stopped: map[*Repository]Entry{},
+		declared: make(map[string]*Repository, n), pinned: make(map[string]*Repository, n), stopped: map[*Repository]Entry{},
 	}
 	for _, repo := range account.Repositories {
-		a.declared[repo.Address().Fold()] = repo
+		a.declared[repo.Address().Fold().Repo] = repo
 		if repo.PinnedID != "" {
 			a.pinned[repo.PinnedID] = repo
 		}
@@ -140,7 +141,10 @@ func (a *accountPlanner) entries() []Entry {
 }
 
 func (a *accountPlanner) repositoryOf(address pr.Address) *Repository {
-	return a.declared[address.Repository().Fold()]
+	if address.Host != a.account.Host {
+		return nil
+	}
+	return a.declared[address.Fold().Repo]
 }
 
 // covers reports whether an address is wanted, and in a repository that is being reviewed.
