@@ -44,9 +44,9 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	if locks.state, err = os.Stat(path); err != nil {
 		return nil, err
 	}
-	// A run is too short to gain from a cache beside the system's, so it has 256 KiB.
+	// A run is too short to gain from a cache beside the system's, so it has 64 KiB.
 	db, err := openFile(ctx, path, url.Values{"_txlock": {"immediate"}, "_pragma": {
-		"busy_timeout(30000)", "synchronous(FULL)", "foreign_keys(1)", "secure_delete(1)", "cache_size(-256)",
+		"busy_timeout(30000)", "synchronous(FULL)", "foreign_keys(1)", "secure_delete(1)", "cache_size(-64)",
 	}})
 	if err != nil {
 		return nil, explain(SQLite{}, path, err)

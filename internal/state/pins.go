@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"unique"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
@@ -21,6 +22,9 @@ func (s *Store) Pins(ctx context.Context) ([]Pin, error) {
 		return []any{&p.Account, &p.Repository.Host, &p.Repository.Repo, &p.ID, &p.Workspace}
 	}
 	pins, err := query(ctx, s, columns, `SELECT account, host, name, repo_id, workspace FROM repositories ORDER BY account, name`)
+	for i, p := range pins { // a run keeps them to its end, and most of their text is the same
+		pins[i].Account, pins[i].Repository.Host, pins[i].Workspace = intern(p.Account), intern(p.Repository.Host), intern(p.Workspace)
+	}
 	if err != nil || !s.Shared() {
 		return pins, err
 	}
@@ -34,6 +38,8 @@ func (s *Store) Pins(ctx context.Context) ([]Pin, error) {
 	}
 	return pins, err
 }
+
+func intern(s string) string { return unique.Make(s).Value() }
 
 // SavePins notes what names mean, and to which workspace. An id, once pinned, stays.
 func (s *Store) SavePins(ctx context.Context, pins []Pin) error {
