@@ -2,6 +2,7 @@
 package archive
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -86,8 +87,9 @@ func (s Store) all() ([]report.Run, error) {
 		return nil, err
 	}
 	runs, err := s.outlines(files)
+	var buf bytes.Buffer
 	for i, run := range runs {
-		if err := s.read(run.ID, &runs[i]); err != nil {
+		if err := s.read(run.ID, &buf, &runs[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -167,6 +169,7 @@ func (s Store) lastRuns() (map[string]report.Run, error) {
 // so it keeps no more. One that is damaged has only its ID, and so has expired.
 func (s Store) outlines(files []fs.DirEntry) ([]report.Run, error) {
 	runs := []report.Run{}
+	var buf bytes.Buffer
 	for _, file := range files {
 		name, ok := strings.CutSuffix(file.Name(), runSuffix)
 		if !ok {
@@ -176,7 +179,7 @@ func (s Store) outlines(files []fs.DirEntry) ([]report.Run, error) {
 			Workspace string    `json:"workspace"`
 			EndedAt   time.Time `json:"ended_at"`
 		}
-		if err := s.read(pr.ID(name), &outline); err != nil {
+		if err := s.read(pr.ID(name), &buf, &outline); err != nil {
 			return nil, err
 		}
 		runs = append(runs, report.Run{ID: pr.ID(name), Workspace: outline.Workspace, EndedAt: outline.EndedAt})
@@ -185,9 +188,16 @@ func (s Store) outlines(files []fs.DirEntry) ([]report.Run, error) {
 	return runs, nil
 }
 
-func (s Store) read(id pr.ID, into any) error {
-	data, err := os.ReadFile(s.runPath(id))
-	_ = json.Unmarshal(data, into) // what is not JSON leaves it as it is
+// read decodes a report by way of buf, so that reading them all leaves little garbage.
+func (s Store) read(id pr.ID, buf *bytes.Buffer, into any) error {
+	f, err := os.Open(s.runPath(id))
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	buf.Reset()
+	_, err = buf.ReadFrom(f)
+	_ = json.Unmarshal(buf.Bytes(), into) // what is not JSON leaves it as it is
 	return err
 }
 
