@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/mergelens/mergelens/internal/catalog/ci"
 	"github.com/mergelens/mergelens/internal/plan"
@@ -82,6 +83,7 @@ func (s *Session) applyInTurn(ctx context.Context, opts ApplyOptions, reporter *
 	if err != nil {
 		return view.Run{}, err
 	}
+	debug.FreeOSMemory() // planning leaves garbage for every repository, and the rest of the run loads more code
 	s.notePause(&pass.Plan)
 	if err := opts.Approve(pass.Plan); err != nil {
 		return view.Run{}, err
