@@ -142,19 +142,21 @@ func (d diff) production() diff {
 }
 
 // size counts the lines that are added or removed.
-func (d diff) size() int {
-	size := 0
+func (d diff) size() int { return d.count(opAdd) + d.count(opRemove) }
+
+func (d diff) count(kind op) int {
+	count := 0
 	for _, f := range d {
 		for _, l := range f.lines {
-			if l.op != opKeep {
-				size++
+			if l.op == kind {
+				count++
 			}
 		}
 	}
-	return size
+	return count
 }
 
-// code returns the lines of code that are added, or those that are removed.
+// code returns the lines of code that are added, removed or kept beside those.
 func (d diff) code(kind op) []code {
 	var found []code
 	for _, f := range d {
@@ -177,19 +179,28 @@ func (d diff) removes(c code) bool {
 	})
 }
 
-// rewrites reports whether a place is among lines that the diff adds in place of others.
-func (d diff) rewrites(p place) bool {
+// blockAt counts the lines that are added in a row with the one at a place, and those that they replace.
+func (d diff) blockAt(p place) (added, removed int) {
 	for _, f := range d {
-		replacing := false
+		found := false
+		added, removed = 0, 0
 		for _, l := range f.lines {
-			if l.op != opAdd {
-				replacing = l.op == opRemove
-			} else if p == (place{f.newPath, l.after}) {
-				return replacing
+			switch {
+			case l.op == opAdd:
+				added, found = added+1, found || p == place{f.newPath, l.after}
+			case l.op == opRemove:
+				removed++
+			case found:
+				return added, removed
+			default:
+				added, removed = 0, 0
 			}
 		}
+		if found {
+			return added, removed
+		}
 	}
-	return false
+	return 0, 0
 }
 
 // onlyLaysOut reports whether the diff adds the very tokens that it removes, in their order.
@@ -205,12 +216,12 @@ func (d diff) onlyLaysOut() bool {
 	return slices.Equal(tokens[opAdd], tokens[opRemove])
 }
 
-// addsToTest reports whether a test gains a line, in its own file or beside the code.
-func (d diff) addsToTest() bool {
+// editsTest reports whether a test gains or loses a line, in its own file or beside the code.
+func (d diff) editsTest(kind op) bool {
 	return slices.ContainsFunc(d, func(f *file) bool {
 		inTest := isTest(f.path())
 		return slices.ContainsFunc(f.lines, func(l line) bool {
-			return l.op == opAdd && (inTest || inlineTest.Get().MatchString(l.text))
+			return l.op == kind && (inTest || inlineTest.Get().MatchString(l.text))
 		})
 	})
 }

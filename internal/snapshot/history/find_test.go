@@ -131,32 +131,6 @@ func TestFindsAPlainFix(t *testing.T) {
 	}
 }
 
-func TestALateFixIsNotBlamedOnARewrite(t *testing.T) {
-	slow.Test(t)
-	const otherFix = "def total(items):\n    count = len(items) - 0\n    check(count)\n    return sum(items[:count])\n"
-	for name, test := range map[string]struct {
-		before, after, day string
-		found              bool
-	}{
-		"a prompt fix of a rewrite":      {good, otherFix, "02-15", true},
-		"a late fix of a rewrite":        {good, otherFix, "06-15", false},
-		"a late fix that undoes it":      {good, good, "06-15", true},
-		"a late fix of code that is new": {"", otherFix, "06-15", true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := &shop{Repo: gittest.New(t)}
-			s.Env = append(s.Env, "GIT_COMMITTER_DATE=2021-01-15T00:00:00Z")
-			s.base = s.Commit("Start", gittest.Files{"app/total.py": "\n" + test.before})
-			s.head = s.Commit("Skip the footer", gittest.Files{"app/total.py": "\n" + bad})
-			s.Env = append(s.Env, "GIT_COMMITTER_DATE=2021-"+test.day+"T00:00:00Z")
-			s.Commit("Fix off-by-one in total", gittest.Files{"app/total.py": "\n" + test.after, "test_total.py": "assert total([1]) == 1\n"})
-			if found := find(t, s.Dir, history.Options{}).Cases; (len(found) == 1) != test.found {
-				t.Errorf("found %+v", found)
-			}
-		})
-	}
-}
-
 func TestTipAndSinceBoundTheHistory(t *testing.T) {
 	slow.Test(t)
 	s := &shop{Repo: gittest.New(t)}

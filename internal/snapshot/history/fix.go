@@ -91,12 +91,13 @@ func (s *search) newFix(c *commit, subject, body string) *fix {
 // since returns the time from a change to the fix.
 func (f *fix) since(c *change) time.Duration { return f.commit.committed.Sub(c.landing.committed) }
 
-// seemsChangeOfMind judges a revert that gives no reason. It is one if it is large or
-// late, if it ends a trial, or if it only takes out a feature and restores no earlier code.
-func (f *fix) seemsChangeOfMind(reverted diff) bool {
-	title := f.cause.title()
+// seemsChangeOfMind judges a revert that gives no reason. It is one if it is large or late, if it ends
+// a trial, if a test asked for what it takes out, or if that is a feature and it restores no earlier code.
+func (f *fix) seemsChangeOfMind(whole diff) bool {
+	title, reverted := f.cause.title(), whole.production()
 	withdraws := len(reverted.code(opAdd)) == 0 && (saysFeature.Get().MatchString(title) || saysNoDefect.Get().MatchString(title))
-	return withdraws || saysTrial.Get().MatchString(title) || reverted.size() > maxBareRevertLines || f.since(f.cause) > maxBareRevertAge
+	return withdraws || whole.editsTest(opRemove) || saysTrial.Get().MatchString(title) ||
+		reverted.size() > maxBareRevertLines || f.since(f.cause) > maxBareRevertAge
 }
 
 // evidence says why the fix leads to its case.
@@ -147,19 +148,19 @@ func (s *search) readFix(ctx context.Context, f *fix) (diff, error) {
 	}
 	d := whole.production()
 	switch {
-	case f.reverts && !f.explained && f.seemsChangeOfMind(d):
+	case f.reverts && !f.explained && f.seemsChangeOfMind(whole):
 		return nil, errNoCase
 	case f.reverts && d.size() <= maxChangeLines, f.cause != nil && d.size() <= maxNamedFixLines:
 		return d, nil
 	case f.cause != nil || d.size() > maxFixLines:
 		return nil, errNoCase
 	}
-	if merge := f.commit.change.landing; !whole.addsToTest() && f.inShortBranch() {
+	if merge := f.commit.change.landing; !whole.editsTest(opAdd) && f.inShortBranch() {
 		if whole, err = s.repo.diff(ctx, merge.parents[0], merge.id); err != nil {
 			return nil, err
 		}
 	}
-	if !whole.addsToTest() {
+	if !whole.editsTest(opAdd) {
 		return nil, errNoCase
 	}
 	return d, nil

@@ -31,10 +31,10 @@ var (
 		`\b(python|py|go|node|ruby|java|php|rust) ?v?\d|\bperformance\b|` +
 		`^(\S+: )?(bump|upgrade)\b|^(fixup|squash|amend)!|` +
 		`\b(typos?|spelling|misspell\w*|grammar|wording|docs?|documentation|docstrings?|godoc|javadoc|readme|changelog|copyright|` +
-		`lint\w*|\w+lint|flake8|pep.?8|clippy|rubocop|staticcheck|vet|mypy|pyright|typing|type (hints?|annotations?)|gofmt|code style|coding style|cosmetic|` +
+		`lint\w*|\w+lint|flake8|pep.?8|clippy|rubocop|staticcheck|vet|mypy|pyright|typings?|overloads?|type (hints?|annotations?)|gofmt|code style|coding style|cosmetic|` +
 		`ci|travis|flaky|flakiness|coverage|deprecat\w+|compat\w*|enhancement|clean.?ups?|(review|pr) (comments?|feedback)|merge conflicts?|` +
 		`(compiler|build|compile|compilation) (warnings?|errors?|failures?)|(error|log|warning|exception) messages?|\w+warnings?)\b|` +
-		`\b(unnecessary|unneeded|unused|redundant|nois[ey]|(in)?consisten\w+|discrepanc\w+|warnings?|logging|annotations?|typescript|by adding)\b|^fix\S*: type |` +
+		`\b(unnecessary|unneeded|unused|redundant|nois[ey]|(in)?consisten\w+|discrepanc\w+|warnings?|logging|annotations?|typescript|by adding)\b|^fix\S*: type |\btypes( *$| \()|` +
 		`\bfix(e[sd]|ing)?:? (\w+ ){1,2}tests?\b|\badd(s|ed|ing)? .*\bsupport\b|\balso (accept|allow|support)|` +
 		`\bfix(e[sd]|ing)?:? (up |for )?(the |a |some )?(broken |failing )?((unit )?tests?|build|comments?|warnings?|formatting|indentation|whitespace|style|imports?|examples?|naming|types?)( *$| *[(,.?]| (in|on|for|and|with)\b)`)
 	saysFeature    = lazy.Compile(`(?i)^(\S+: )?(add(s|ed)?|implement(s|ed)?|introduce|support|allow|expose|refactor|improve|rename|simplify|convert|re-?add(s|ed)?)\b`)

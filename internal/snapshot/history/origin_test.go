@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -41,5 +42,62 @@ func TestBlamesOnlyAChangeThatMadeTheMistake(t *testing.T) {
 				t.Errorf("want %d cases, got %+v", test.want, found.Cases)
 			}
 		})
+	}
+}
+
+func TestNeedsASignThatTheFaultIsTheChanges(t *testing.T) {
+	slow.Test(t)
+	const prompt, late = "02-01", "06-15"
+	otherFix := strings.Replace(bad, "- 1", "- 0", 1)
+	checked := func(text string) string { return strings.Replace(text, "check(count)", "check(count, items)", 1) }
+	rates := func(n int) string { return strings.Repeat("rates.append(2)\n", n) }
+	for _, test := range []struct {
+		name, title, day string
+		// The file at the start, after the change, after a later edit and after the fix.
+		start, changed, edited, mended string
+		// Another file before and after the change.
+		before, after string
+		want          int
+	}{
+		{name: "a prompt fix of a small edit", day: prompt, start: good, changed: bad, mended: otherFix, want: 1},
+		{name: "a late fix of a small edit", day: late, start: good, changed: bad, mended: otherFix},
+		{name: "a prompt fix of an edit in a larger change", day: prompt, start: good, changed: bad, mended: otherFix, after: rates(40)},
+		{name: "a late fix that undoes an edit", day: late, start: good, changed: bad, mended: good, after: rates(40), want: 1},
+		{name: "a line of a sweeping change comes back", day: prompt, start: good, changed: bad, mended: good, after: rates(400)},
+		{name: "a second attempt at a fix", title: "Fix the footer", day: prompt, start: good, changed: bad, mended: otherFix},
+		{name: "a fix that is undone", title: "Fix the footer", day: prompt, start: good, changed: bad, mended: good, want: 1},
+		{name: "a late fix of new code", day: late, changed: bad, mended: otherFix, after: rates(40), want: 1},
+		{name: "new code that takes the place of other code", day: prompt, changed: bad, mended: otherFix, before: rates(40)},
+		{name: "a prompt fix of new code that was edited", day: prompt, changed: bad, edited: checked(bad), mended: checked(otherFix), after: rates(40), want: 1},
+		{name: "a late fix of new code that was edited", day: late, changed: bad, edited: checked(bad), mended: checked(otherFix)},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			repo := gittest.New(t)
+			repo.Env = append(repo.Env, "GIT_COMMITTER_DATE=2021-01-15T00:00:00Z")
+			repo.Commit("Start", gittest.Files{"app/total.py": "\n" + test.start, "app/rates.py": "\n" + test.before})
+			repo.Commit(cmp.Or(test.title, "Skip the footer"), gittest.Files{"app/total.py": "\n" + test.changed, "app/rates.py": "\n" + test.after})
+			if test.edited != "" {
+				repo.Commit("Check the items", gittest.Files{"app/total.py": "\n" + test.edited})
+			}
+			repo.Env = append(repo.Env, "GIT_COMMITTER_DATE=2021-"+test.day+"T00:00:00Z")
+			repo.Commit("Fix off-by-one in total", gittest.Files{"app/total.py": "\n" + test.mended, "test_total.py": "assert total([1]) == 1\n"})
+			if found := find(t, repo.Dir, history.Options{}); len(found.Cases) != test.want {
+				t.Errorf("want %d cases, got %+v", test.want, found.Cases)
+			}
+		})
+	}
+}
+
+func TestARevertOfTestedBehaviourNeedsAReason(t *testing.T) {
+	slow.Test(t)
+	for reason, want := range map[string]int{"": 0, "It loses the last item.": 1} {
+		repo := gittest.New(t)
+		repo.Commit("Start", gittest.Files{"app/total.py": good, "test_total.py": "\n"})
+		head := repo.Commit("Skip the footer", gittest.Files{"app/total.py": bad, "test_total.py": "\nassert total([1, 2]) == 1\n"})
+		repo.Commit("Revert it\n\nThis reverts commit "+string(head)+".\n\n"+reason, gittest.Files{"app/total.py": good, "test_total.py": "\n"})
+		if found := find(t, repo.Dir, history.Options{}); len(found.Cases) != want {
+			t.Errorf("with the reason %q, want %d cases, got %+v", reason, want, found.Cases)
+		}
 	}
 }

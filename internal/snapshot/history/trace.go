@@ -18,11 +18,6 @@ const (
 
 	// maxGap is the distance at which two suspect lines are separate places.
 	maxGap = 10
-	// maxDefectAge is when a fix more likely answers new needs than an old mistake.
-	maxDefectAge = 8 * 30 * 24 * time.Hour
-	// maxRegressionAge is the same for a change that rewrote older code. What that breaks is
-	// soon noticed, so a later fix more likely mends a fault that it kept.
-	maxRegressionAge = 90 * 24 * time.Hour
 	// rebaseTime is the longest that a forge takes to rebase the commits of one branch.
 	rebaseTime = time.Minute
 )
@@ -49,20 +44,18 @@ func (s *search) trace(ctx context.Context, f *fix) (*change, cases.Defect, erro
 			return nil, cases.Defect{}, err
 		}
 	}
-	if f.cause == nil && !broughtIn(culprit, suspects, changed, mended) {
-		return nil, cases.Defect{}, errNoCase
-	}
-	places, err := s.locate(ctx, culprit, changed, suspects)
-	if err != nil {
+	a := accusation{fix: f, mended: mended, culprit: culprit, changed: changed, suspects: suspects}
+	if a.places, err = s.locate(ctx, culprit, changed, suspects); err != nil {
 		return nil, cases.Defect{}, err
 	}
-	switch putBack := restored(changed, mended); {
-	case f.cause != nil && len(places) == 0:
-		places = putBack
-	case f.cause == nil && len(putBack) == 0 && f.since(culprit) > maxRegressionAge && slices.ContainsFunc(places, changed.rewrites):
-		return nil, cases.Defect{}, errNoCase
+	if f.cause == nil {
+		if err := s.prove(ctx, a); err != nil {
+			return nil, cases.Defect{}, err
+		}
+	} else if len(a.places) == 0 {
+		a.places = a.restored()
 	}
-	defect, err := s.defectAt(ctx, culprit, places)
+	defect, err := s.defectAt(ctx, culprit, a.places)
 	defect.FixedBy, defect.FixSubject, defect.Why = f.commit.id, plain(f.subject, maxSubjectLength), f.evidence()
 	defect.Description = defect.FixSubject
 	return culprit, defect, err
@@ -207,25 +200,6 @@ func (s *search) locate(ctx context.Context, c *change, changed diff, suspects [
 		}
 	}
 	return places, nil
-}
-
-// restored returns the places at which a change removed code that a fix puts back.
-func restored(changed, mended diff) []place {
-	added := mended.code(opAdd)
-	var places []place
-	for _, f := range changed {
-		all := f.lines
-		for _, l := range all {
-			if l.op == opRemove && f.newPath != "" && parseCode(l.text).isAmong(added) {
-				last := all[len(all)-1]
-				if last.op == opRemove {
-					last.after-- // the file ends before it
-				}
-				places = append(places, place{f.newPath, max(1, min(l.after, last.after))})
-			}
-		}
-	}
-	return places
 }
 
 // defectAt makes one defect of the largest group of places that lie close together.
