@@ -156,6 +156,20 @@ func (d diff) count(kind op) int {
 	return count
 }
 
+// digest covers what the diff edits in each file, and not at which lines.
+func (d diff) digest() pr.Digest {
+	var parts []string
+	for _, f := range d {
+		parts = append(parts, f.path())
+		for _, l := range f.lines {
+			if l.op != opKeep {
+				parts = append(parts, string(l.op)+l.text)
+			}
+		}
+	}
+	return pr.DigestOf(parts...)
+}
+
 // code returns the lines of code that are added, removed or kept beside those.
 func (d diff) code(kind op) []code {
 	var found []code

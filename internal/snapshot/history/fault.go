@@ -7,13 +7,16 @@ import (
 	"time"
 )
 
+// Times from a change to its fix.
 const (
-	// A fix within promptFixAge is likely to be about the change. A later one may answer
-	// what has happened since, and one after maxDefectAge more likely answers new needs.
-	promptFixAge = 30 * 24 * time.Hour
-	maxDefectAge = 8 * promptFixAge
+	followUpAge  = 2 * 24 * time.Hour  // until then, the work on a change is often not finished
+	promptFixAge = 30 * 24 * time.Hour // a later fix may answer what has happened since
+	maxUndoAge   = 3 * promptFixAge    // what a change breaks is soon noticed
+	maxDefectAge = 8 * promptFixAge    // a later fix more likely answers new needs
+)
 
-	// Sizes of a change, in lines of production code that it adds and removes.
+// Sizes of a change, in lines of production code that it adds and removes.
+const (
 	maxSmallChangeLines  = 30
 	maxUndoneChangeLines = 300 // a larger one removes some line of most fixes by chance
 )
@@ -31,20 +34,28 @@ type accusation struct {
 // prove returns errNoCase unless there is a sign that the change made the mistake.
 // Blame is no such sign: a change that rewrites a line keeps its fault about half of the time.
 func (s *search) prove(ctx context.Context, a accusation) error {
-	prompt := a.fix.since(a.culprit) <= promptFixAge
+	age, small := a.fix.since(a.culprit), a.changed.size() <= maxSmallChangeLines
 	switch {
 	case inherited(a.suspects, a.changed):
 		return errNoCase
-	case len(a.restored()) > 0 && a.changed.size() <= maxUndoneChangeLines:
+	case len(a.restored()) > 0 && a.changed.size() <= maxUndoneChangeLines && age <= maxUndoAge:
 		return nil
 	case a.keepsFaults():
 		return errNoCase
-	case prompt && (a.inNewCode() || a.changed.size() <= maxSmallChangeLines):
+	case !a.isPinpoint() && (small || age <= followUpAge):
+		return errNoCase // more often it polishes the change, or takes its idea further
+	case age <= promptFixAge && (small || a.inNewCode()):
 		return nil
 	case a.inNewCode():
 		return s.checkUntouched(ctx, a)
 	}
 	return errNoCase
+}
+
+// isPinpoint reports whether the fix edits one line, or only adds what was missing.
+func (a accusation) isPinpoint() bool {
+	removed := len(a.mended.code(opRemove))
+	return removed == 0 || removed == 1 && len(a.mended.code(opAdd)) <= 1
 }
 
 // keepsFaults reports whether the change is of a kind that passes an older fault on:

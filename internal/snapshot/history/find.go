@@ -59,7 +59,7 @@ func Find(ctx context.Context, dir string, opts Options) (Found, error) {
 	if err != nil {
 		return Found{}, fmt.Errorf("read the history of %s: %w", dir, err)
 	}
-	s := &search{opts: opts, repo: repo, log: log, defects: map[*change][]cases.Defect{}}
+	s := &search{opts: opts, repo: repo, log: log, defects: map[*change][]cases.Defect{}, taken: map[pr.Digest]bool{}}
 	if s.ignored, err = repo.ignoredRevisions(ctx); err == nil {
 		err = s.walk(ctx)
 	}
@@ -77,6 +77,7 @@ type search struct {
 	log        *log
 	ignored    map[pr.Commit]bool         // by .git-blame-ignore-revs
 	defects    map[*change][]cases.Defect // of the changes that the walk has yet to reach
+	taken      map[pr.Digest]bool         // the patches of the cases
 	unreadable int                        // fixes for which the clone lacks objects
 	blaming    time.Duration              // so far
 	indexed    bool
@@ -114,14 +115,16 @@ func (s *search) report() {
 	}
 }
 
-// reach counts a change, and makes it a case if it has defects.
+// reach counts a change, and makes it a case if it has defects. Copies of one change,
+// as on release branches, are one case: each would count the same defect again.
 func (s *search) reach(c *change) {
 	s.found.Commits += c.size()
 	defects := s.defects[c]
-	if len(defects) == 0 {
+	delete(s.defects, c)
+	if len(defects) == 0 || s.taken[c.patch] {
 		return
 	}
-	delete(s.defects, c)
+	s.taken[c.patch] = true
 	defects = defects[max(0, len(defects)-cases.MaxDefects):] // those that were mended first
 	slices.SortStableFunc(defects, func(a, b cases.Defect) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))

@@ -7,9 +7,8 @@ import (
 	"time"
 )
 
-// A fix that names no cause must be small, or most of its lines are not about the defect.
+// A fix that names no cause must be small and in one file, or most of its lines are not about the defect.
 const (
-	maxFixFiles      = 3  // of production code
 	maxFixLines      = 30 // of production code, added and removed
 	maxNamedFixLines = 150
 	maxAddedLines    = 8 // of code, in a fix that removes nothing
@@ -134,7 +133,7 @@ func (f *fix) isPromising() bool {
 	mayHoldTest := func(path string) bool {
 		return isTest(path) || strings.HasSuffix(path, ".rs") || strings.HasSuffix(path, ".zig")
 	}
-	return production <= maxFixFiles && (f.inShortBranch() || slices.ContainsFunc(f.paths, mayHoldTest))
+	return production == 1 && (f.inShortBranch() || slices.ContainsFunc(f.paths, mayHoldTest))
 }
 
 // readFix returns what a fix does to production code, if it is small and tested enough.

@@ -36,7 +36,10 @@ type change struct {
 	branch  []*commit // what the merge brought in, from the head back
 	order   int       // a later change has a greater one
 	head    pr.Commit
-	base    pr.Commit // set when a defect is traced to the change
+
+	// These are set when a defect is traced to the change.
+	base  pr.Commit
+	patch pr.Digest // of its production code; a backport has the same
 }
 
 func (c *change) size() int { return 1 + len(c.branch) }

@@ -47,9 +47,11 @@ func TestBlamesOnlyAChangeThatMadeTheMistake(t *testing.T) {
 
 func TestNeedsASignThatTheFaultIsTheChanges(t *testing.T) {
 	slow.Test(t)
-	const prompt, late = "02-01", "06-15"
+	const atOnce, prompt, later, late = "01-16", "02-01", "04-01", "06-15"
 	otherFix := strings.Replace(bad, "- 1", "- 0", 1)
 	checked := func(text string) string { return strings.Replace(text, "check(count)", "check(count, items)", 1) }
+	widerFix := strings.Replace(otherFix, "items[:count]", "items[0:count]", 1)
+	guarded := strings.Replace(bad, "    check", "    if count < 0:\n        return 0\n    check", 1)
 	rates := func(n int) string { return strings.Repeat("rates.append(2)\n", n) }
 	for _, test := range []struct {
 		name, title, day string
@@ -62,7 +64,13 @@ func TestNeedsASignThatTheFaultIsTheChanges(t *testing.T) {
 		{name: "a prompt fix of a small edit", day: prompt, start: good, changed: bad, mended: otherFix, want: 1},
 		{name: "a late fix of a small edit", day: late, start: good, changed: bad, mended: otherFix},
 		{name: "a prompt fix of an edit in a larger change", day: prompt, start: good, changed: bad, mended: otherFix, after: rates(40)},
-		{name: "a late fix that undoes an edit", day: late, start: good, changed: bad, mended: good, after: rates(40), want: 1},
+		{name: "a later fix that undoes an edit", day: later, start: good, changed: bad, mended: good, after: rates(40), want: 1},
+		{name: "a late fix that undoes an edit", day: late, start: good, changed: bad, mended: good, after: rates(40)},
+		{name: "a fix of one line, at once", day: atOnce, changed: bad, mended: otherFix, after: rates(40), want: 1},
+		{name: "a missing check, at once", day: atOnce, changed: bad, mended: guarded, want: 1},
+		{name: "a wider fix, at once", day: atOnce, changed: bad, mended: widerFix, after: rates(40)},
+		{name: "a wider fix of new code", day: prompt, changed: bad, mended: widerFix, after: rates(40), want: 1},
+		{name: "a wider fix of a small change", day: prompt, changed: bad, mended: widerFix},
 		{name: "a line of a sweeping change comes back", day: prompt, start: good, changed: bad, mended: good, after: rates(400)},
 		{name: "a second attempt at a fix", title: "Fix the footer", day: prompt, start: good, changed: bad, mended: otherFix},
 		{name: "a fix that is undone", title: "Fix the footer", day: prompt, start: good, changed: bad, mended: good, want: 1},
@@ -100,4 +108,27 @@ func TestARevertOfTestedBehaviourNeedsAReason(t *testing.T) {
 			t.Errorf("with the reason %q, want %d cases, got %+v", reason, want, found.Cases)
 		}
 	}
+}
+
+func TestAFixOfTwoFilesMustNameItsCause(t *testing.T) {
+	slow.Test(t)
+	for body, want := range map[string]int{"": 0, "Fixes: HEAD": 1} {
+		repo := gittest.New(t)
+		repo.Commit("Start", gittest.Files{"app/total.py": good, "app/tax.py": good})
+		head := repo.Commit("Skip the footer", gittest.Files{"app/total.py": bad, "app/tax.py": bad})
+		repo.Commit("Fix the total\n\n"+strings.Replace(body, "HEAD", string(head), 1),
+			gittest.Files{"app/total.py": good, "app/tax.py": good, "test_total.py": "assert total([1]) == 1\n"})
+		if found := find(t, repo.Dir, history.Options{}); len(found.Cases) != want {
+			t.Errorf("with the body %q, want %d cases, got %+v", body, want, found.Cases)
+		}
+	}
+}
+
+func TestCopiesOfAChangeAreOneCase(t *testing.T) {
+	slow.Test(t)
+	s := newShop(t)
+	s.base = s.fix()[0].Defects[0].FixedBy
+	s.head = s.Commit("Backport: skip the footer", gittest.Files{"app/total.py": bad})
+	fix := s.Commit("Backport: fix the total", gittest.Files{"app/total.py": good, "test_backport.py": "assert total([1]) == 1\n"})
+	expect(t, s.Dir, history.Options{}, s.mendedBy(fix, 2))
 }

@@ -145,6 +145,7 @@ func (s *search) readChange(ctx context.Context, c *change) (diff, error) {
 	if len(whole) > maxChangeFiles || d.size() > maxChangeLines || saysImport.Get().MatchString(c.title()) {
 		return nil, errNoCase
 	}
+	c.patch = d.digest()
 	return d, nil
 }
 
