@@ -230,14 +230,18 @@ func (d diff) onlyLaysOut() bool {
 	return slices.Equal(tokens[opAdd], tokens[opRemove])
 }
 
-// editsTest reports whether a test gains or loses a line, in its own file or beside the code.
-func (d diff) editsTest(kind op) bool {
-	return slices.ContainsFunc(d, func(f *file) bool {
+// testLines counts the lines that tests gain or lose, in their own files or beside the code.
+func (d diff) testLines(kind op) int {
+	count := 0
+	for _, f := range d {
 		inTest := isTest(f.path())
-		return slices.ContainsFunc(f.lines, func(l line) bool {
-			return l.op == kind && (inTest || inlineTest.Get().MatchString(l.text))
-		})
-	})
+		for _, l := range f.lines {
+			if l.op == kind && (inTest || inlineTest.Get().MatchString(l.text)) {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // follow returns where a line of the old side is on the new side.

@@ -11,7 +11,6 @@ import (
 const (
 	followUpAge  = 2 * 24 * time.Hour  // until then, the work on a change is often not finished
 	promptFixAge = 30 * 24 * time.Hour // a later fix may answer what has happened since
-	maxUndoAge   = 3 * promptFixAge    // what a change breaks is soon noticed
 	maxDefectAge = 8 * promptFixAge    // a later fix more likely answers new needs
 )
 
@@ -38,7 +37,7 @@ func (s *search) prove(ctx context.Context, a accusation) error {
 	switch {
 	case inherited(a.suspects, a.changed):
 		return errNoCase
-	case len(a.restored()) > 0 && a.changed.size() <= maxUndoneChangeLines && age <= maxUndoAge:
+	case len(a.restored()) > 0 && a.changed.size() <= maxUndoneChangeLines && (age <= promptFixAge || a.onlyRestores()):
 		return nil
 	case a.keepsFaults():
 		return errNoCase
@@ -116,6 +115,12 @@ func (a accusation) restored() []place {
 		}
 	}
 	return places
+}
+
+// onlyRestores reports whether the fix adds no code but what the change removed.
+func (a accusation) onlyRestores() bool {
+	removed := a.changed.code(opRemove)
+	return !slices.ContainsFunc(a.mended.code(opAdd), func(c code) bool { return !c.isAmong(removed) })
 }
 
 // onlyRenamed reports whether a change did nothing to half of the suspects but replace

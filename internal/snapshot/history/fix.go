@@ -9,10 +9,11 @@ import (
 
 // A fix that names no cause must be small and in one file, or most of its lines are not about the defect.
 const (
-	maxFixLines      = 30 // of production code, added and removed
-	maxNamedFixLines = 150
-	maxAddedLines    = 8 // of code, in a fix that removes nothing
-	maxFixCommits    = 5 // in a branch whose title or tests speak for its commits
+	maxFixLines        = 30 // of production code, added and removed
+	maxNamedFixLines   = 150
+	maxAddedLines      = 8 // of code, in a fix that removes nothing
+	maxEditedTestLines = 2 // that it may replace, however few it adds
+	maxFixCommits      = 5 // in a branch whose title or tests speak for its commits
 )
 
 // A revert that does not say what went wrong must be small and prompt. Others are more
@@ -95,7 +96,7 @@ func (f *fix) since(c *change) time.Duration { return f.commit.committed.Sub(c.l
 func (f *fix) seemsChangeOfMind(whole diff) bool {
 	title, reverted := f.cause.title(), whole.production()
 	withdraws := len(reverted.code(opAdd)) == 0 && (saysFeature.Get().MatchString(title) || saysNoDefect.Get().MatchString(title))
-	return withdraws || whole.editsTest(opRemove) || saysTrial.Get().MatchString(title) ||
+	return withdraws || whole.testLines(opRemove) > 0 || saysTrial.Get().MatchString(title) ||
 		reverted.size() > maxBareRevertLines || f.since(f.cause) > maxBareRevertAge
 }
 
@@ -154,13 +155,20 @@ func (s *search) readFix(ctx context.Context, f *fix) (diff, error) {
 	case f.cause != nil || d.size() > maxFixLines:
 		return nil, errNoCase
 	}
-	if merge := f.commit.change.landing; !whole.editsTest(opAdd) && f.inShortBranch() {
+	if merge := f.commit.change.landing; whole.testLines(opAdd) == 0 && f.inShortBranch() {
 		if whole, err = s.repo.diff(ctx, merge.parents[0], merge.id); err != nil {
 			return nil, err
 		}
 	}
-	if !whole.editsTest(opAdd) {
+	if !addsTest(whole) {
 		return nil, errNoCase
 	}
 	return d, nil
+}
+
+// addsTest reports whether a fix tests something new. One that mostly rewrites tests
+// changes what was intended, or mends the tests themselves.
+func addsTest(whole diff) bool {
+	added, removed := whole.testLines(opAdd), whole.testLines(opRemove)
+	return added > 0 && (removed <= maxEditedTestLines || added > 2*removed)
 }

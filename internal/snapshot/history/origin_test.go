@@ -47,7 +47,7 @@ func TestBlamesOnlyAChangeThatMadeTheMistake(t *testing.T) {
 
 func TestNeedsASignThatTheFaultIsTheChanges(t *testing.T) {
 	slow.Test(t)
-	const atOnce, prompt, later, late = "01-16", "02-01", "04-01", "06-15"
+	const atOnce, prompt, late = "01-16", "02-01", "06-15"
 	otherFix := strings.Replace(bad, "- 1", "- 0", 1)
 	checked := func(text string) string { return strings.Replace(text, "check(count)", "check(count, items)", 1) }
 	widerFix := strings.Replace(otherFix, "items[:count]", "items[0:count]", 1)
@@ -64,8 +64,9 @@ func TestNeedsASignThatTheFaultIsTheChanges(t *testing.T) {
 		{name: "a prompt fix of a small edit", day: prompt, start: good, changed: bad, mended: otherFix, want: 1},
 		{name: "a late fix of a small edit", day: late, start: good, changed: bad, mended: otherFix},
 		{name: "a prompt fix of an edit in a larger change", day: prompt, start: good, changed: bad, mended: otherFix, after: rates(40)},
-		{name: "a later fix that undoes an edit", day: later, start: good, changed: bad, mended: good, after: rates(40), want: 1},
-		{name: "a late fix that undoes an edit", day: late, start: good, changed: bad, mended: good, after: rates(40)},
+		{name: "a late fix that undoes an edit", day: late, start: good, changed: bad, mended: good, after: rates(40), want: 1},
+		{name: "a prompt fix that undoes an edit and does more", day: prompt, start: good, changed: bad, mended: good + "report(total)\n", after: rates(40), want: 1},
+		{name: "a late fix that undoes an edit and does more", day: late, start: good, changed: bad, mended: good + "report(total)\n", after: rates(40)},
 		{name: "a fix of one line, at once", day: atOnce, changed: bad, mended: otherFix, after: rates(40), want: 1},
 		{name: "a missing check, at once", day: atOnce, changed: bad, mended: guarded, want: 1},
 		{name: "a wider fix, at once", day: atOnce, changed: bad, mended: widerFix, after: rates(40)},
@@ -131,4 +132,19 @@ func TestCopiesOfAChangeAreOneCase(t *testing.T) {
 	s.head = s.Commit("Backport: skip the footer", gittest.Files{"app/total.py": bad})
 	fix := s.Commit("Backport: fix the total", gittest.Files{"app/total.py": good, "test_backport.py": "assert total([1]) == 1\n"})
 	expect(t, s.Dir, history.Options{}, s.mendedBy(fix, 2))
+}
+
+func TestAFixThatRewritesItsTestsIsNoCase(t *testing.T) {
+	slow.Test(t)
+	old := strings.Repeat("assert total([1, 2]) == 1\n", 3)
+	rewritten := strings.ReplaceAll(old, "== 1", "== 3")
+	for tests, want := range map[string]int{rewritten: 0, old + rewritten: 1} {
+		repo := gittest.New(t)
+		repo.Commit("Start", gittest.Files{"app/total.py": good})
+		repo.Commit("Skip the footer", gittest.Files{"app/total.py": bad, "test_total.py": old})
+		repo.Commit("Fix the total", gittest.Files{"app/total.py": good, "test_total.py": tests})
+		if found := find(t, repo.Dir, history.Options{}); len(found.Cases) != want {
+			t.Errorf("with the tests %q, want %d cases, got %+v", tests, want, found.Cases)
+		}
+	}
 }
