@@ -105,6 +105,7 @@ func TestBacktestFindsAsksAndResumesAfterAKill(t *testing.T) {
 	checkout, file := "-chdir="+shippedBugs(t, "prices", "taxes").Dir, d.path("cases.json")
 
 	wantText(t, d.must("backtest", checkout, "-find", "-out="+file), "Found 2 cases", "prices.go", "taxes.go")
+	wantText(t, d.must("backtest", checkout, "-find", "-last=5"), "Only 2 of 5 cases were found")
 	run := []string{"backtest", checkout, "-cases=" + file}
 	wantText(t, d.fails(run...), "2 cases with 2 defects", "CODE GOES TO", "use -auto-approve")
 	run = append(run, "-auto-approve")

@@ -138,11 +138,14 @@ func (b *backtesting) findCases(ctx context.Context, s *app.BacktestSession) (hi
 	found, err := s.Find(ctx, func(p history.Progress) {
 		if time.Since(told) >= searchNewsEvery {
 			told = time.Now()
-			b.stderr().Say("Read %d commits, and found %s so far.", p.Commits, english.Plural(p.Cases, "case", ""))
+			b.stderr().Say("Read %s, and found %s so far.", english.Plural(p.Commits, "commit", ""), english.Plural(p.Cases, "case", ""))
 		}
 	})
 	for _, warning := range found.Warnings {
 		b.Warn(warning)
+	}
+	if n := len(found.Cases); n > 0 && n < b.Last && b.Last < cases.MaxCases {
+		b.stderr().Say("Only %d of %d cases were found, because a fix that is in doubt is left out.", n, b.Last)
 	}
 	return found, err
 }
