@@ -57,3 +57,26 @@ func TestAPastChangeGetsNoNetworkForAnInstallThatTakesNoDate(t *testing.T) {
 		contains(t, run(t, j).Checks[0].Why, want)
 	}
 }
+
+// A plugin that the tests need depends on the project, so pip downloads its newest release.
+func TestAPastChangeKeepsNoReleaseThatPipInstalled(t *testing.T) {
+	needs(t, "python3")
+	index(t)
+	for name, want := range map[string]string{"core": "no copy", "other": "site-packages/core.py"} {
+		j := job(t, files{"pyproject.toml": "[project]\nname = '" + name + "'\ndependencies = ['plugin']\n"}, files{"a.txt": "a\n"})
+		j.Past, j.Settings.Lint.Skip, j.Settings.Test.Command = true, true, "grep -rlsF 'def add(a, b): return a - b' ~ || echo no copy"
+		report := run(t, j)
+		expect(t, report, "install passed", "test passed")
+		contains(t, report.Checks[1].Output, want)
+	}
+}
+
+func TestAPastChangeWhoseNameIsComputedGetsNoNetwork(t *testing.T) {
+	needs(t, "python3")
+	index(t)
+	j := job(t, files{"setup.py": "setup(name=read_name(), install_requires=['plugin'])\n"}, files{"a.txt": "a\n"})
+	j.Settings.Lint.Skip, j.Settings.Test.Command = true, "true"
+	expect(t, run(t, j), "install passed", "test passed")
+	j.Past = true
+	contains(t, run(t, j).Checks[0].Why, "a later release of the project")
+}
