@@ -38,13 +38,11 @@ type Progress struct {
 type Found struct {
 	Cases    []cases.Case // the newest change comes first
 	Commits  int          // how many were examined
-	Fixes    int          // how many of those say that they mend something
-	Shallow  bool         // the clone lacks older commits
 	Warnings []string     // sentences that say why cases may be missing
 }
 
-// Find searches the history of the repository at dir, which may be bare. It writes
-// nothing there, downloads nothing, and follows none of the user's git settings.
+// Find searches the history of the repository at dir, which may be bare or shallow, but not
+// partial. It writes nothing there, downloads nothing, and follows none of the user's git settings.
 func Find(ctx context.Context, dir string, opts Options) (Found, error) {
 	if opts.Last <= 0 || opts.Last > cases.MaxCases {
 		opts.Last = cases.MaxCases
@@ -66,22 +64,21 @@ func Find(ctx context.Context, dir string, opts Options) (Found, error) {
 	if err != nil {
 		return Found{}, fmt.Errorf("search the history of %s: %w", dir, err)
 	}
-	s.found.Shallow, s.found.Warnings = repo.shallow, s.warnings()
+	s.found.Warnings = s.warnings()
 	return s.found, nil
 }
 
 // A search is one run of Find.
 type search struct {
-	opts       Options
-	repo       *repository
-	log        *log
-	ignored    map[pr.Commit]bool         // by .git-blame-ignore-revs
-	defects    map[*change][]cases.Defect // of the changes that the walk has yet to reach
-	taken      map[pr.Digest]bool         // the patches of the cases
-	unreadable int                        // fixes for which the clone lacks objects
-	blaming    time.Duration              // so far
-	indexed    bool
-	found      Found
+	opts    Options
+	repo    *repository
+	log     *log
+	ignored map[pr.Commit]bool         // by .git-blame-ignore-revs
+	defects map[*change][]cases.Defect // of the changes that the walk has yet to reach
+	taken   map[pr.Digest]bool         // the patches of the cases
+	blaming time.Duration              // so far
+	indexed bool
+	found   Found
 }
 
 // walk goes from the newest change to the oldest. When it reaches a change it has seen
@@ -138,12 +135,9 @@ func (s *search) reach(c *change) {
 func (s *search) traceAll(ctx context.Context, fixes []*fix) error {
 	traced := map[*change]cases.Defect{}
 	for _, f := range fixes {
-		s.found.Fixes++
 		origin, defect, err := s.trace(ctx, f)
 		switch {
 		case errors.Is(err, errNoCase):
-		case lacksObject(err):
-			s.unreadable++
 		case err != nil:
 			return fmt.Errorf("trace the fix %s: %w", f.commit.id.Short(), err)
 		default:
@@ -170,10 +164,6 @@ func (s *search) warnings() []string {
 	if s.repo.shallow && s.log.isWhole() && !s.satisfied() {
 		warnings = append(warnings, "This clone is shallow, so defects from before its oldest commit cannot be traced. "+
 			"Run `git fetch --unshallow` to get the whole history.")
-	}
-	if s.unreadable > 0 {
-		warnings = append(warnings, fmt.Sprintf("This clone lacks old versions of files, as a partial clone does, so %d of the fixes could not be traced. "+
-			"Use a clone that was made without --filter.", s.unreadable))
 	}
 	if len(s.log.commits) == maxCommits && !s.satisfied() {
 		warnings = append(warnings, fmt.Sprintf("Only the newest %d commits were searched.", maxCommits))

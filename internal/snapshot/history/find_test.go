@@ -126,7 +126,7 @@ func TestFindsAPlainFix(t *testing.T) {
 	if c := found.Cases[0]; c.Name != s.head.Short()+" Skip the footer" || c.Defects[0].Description != "Fix off-by-one in total" {
 		t.Errorf("the case is %+v", c)
 	}
-	if last != (history.Progress{Commits: 3, Cases: 1}) || found.Fixes != 1 || len(found.Warnings) > 0 {
+	if last != (history.Progress{Commits: 3, Cases: 1}) || len(found.Warnings) > 0 {
 		t.Errorf("progress %+v, result %+v", last, found)
 	}
 }
@@ -177,26 +177,37 @@ func TestLooksIntoMergesOfMainLines(t *testing.T) {
 	expect(t, s.Dir, history.Options{}, s.mendedBy(fix, 2))
 }
 
-func TestIncompleteClones(t *testing.T) {
+func TestAShallowCloneAndALinkedWorktree(t *testing.T) {
 	slow.Test(t)
 	s := newShop(t)
 	want := s.fix()
-	s.Git("config", "uploadpack.allowFilter", "true")
-	for flag, warning := range map[string]string{"--depth=2": "--unshallow", "--filter=blob:none": "partial clone", "--filter=tree:0": "partial clone"} {
-		clone := t.TempDir()
-		s.Git("clone", "-q", flag, "file://"+filepath.ToSlash(s.Dir), clone)
-		before := listing(t, clone)
-		found := expect(t, clone, history.Options{}, nil)
-		if len(found.Warnings) != 1 || !strings.Contains(found.Warnings[0], warning) || found.Shallow != (flag == "--depth=2") {
-			t.Errorf("%s: %+v", flag, found)
-		}
-		if diff := cmp.Diff(before, listing(t, clone)); diff != "" {
-			t.Errorf("%s: the clone changed:\n%s", flag, diff)
-		}
+	clone := t.TempDir()
+	s.Git("clone", "-q", "--depth=2", "file://"+filepath.ToSlash(s.Dir), clone)
+	before := listing(t, clone)
+	if found := expect(t, clone, history.Options{}, nil); len(found.Warnings) != 1 || !strings.Contains(found.Warnings[0], "--unshallow") {
+		t.Errorf("the warnings are %q", found.Warnings)
+	}
+	if diff := cmp.Diff(before, listing(t, clone)); diff != "" {
+		t.Errorf("the clone changed:\n%s", diff)
 	}
 	linked := filepath.Join(t.TempDir(), "linked")
 	s.Git("worktree", "add", "-q", linked)
 	expect(t, linked, history.Options{}, want)
+}
+
+func TestASubmoduleIsNotSourceCode(t *testing.T) {
+	slow.Test(t)
+	s := newShop(t)
+	want := s.fix()
+	pin := func(at pr.Commit, message string) string {
+		s.Git("update-index", "--add", "--cacheinfo", "160000,"+string(at)+",app/chart.js")
+		s.Git("commit", "-q", "-m", message)
+		return s.Git("rev-parse", "HEAD")
+	}
+	pin(s.base, "Draw charts")
+	cause := pin(s.head, "Draw wider charts")
+	pin(want[0].Defects[0].FixedBy, "Fix a crash in charts\n\nFixes: "+cause)
+	expect(t, s.Dir, history.Options{}, want)
 }
 
 func listing(t *testing.T, dir string) map[string]time.Time {

@@ -30,7 +30,7 @@ type fix struct {
 	reverts   bool
 	explained bool     // a revert says what went wrong
 	cause     *change  // that the message names, if any
-	paths     []string // nil if the clone lacks the commit's trees
+	paths     []string // that it touches
 }
 
 // fixesIn returns the fixes that each change holds.
@@ -45,11 +45,8 @@ func (s *search) fixesIn(ctx context.Context, changes []*change) (map[*change][]
 		}
 	}
 	paths, err := s.repo.touched(ctx, commits)
-	if lacksObject(err) {
-		return fixes, nil
-	}
 	for _, f := range all {
-		f.paths = append([]string{}, paths[f.commit.id]...)
+		f.paths = paths[f.commit.id]
 	}
 	return fixes, err
 }
@@ -119,9 +116,6 @@ func (f *fix) inShortBranch() bool {
 
 // isPromising judges a fix by its paths alone, which saves reading most diffs.
 func (f *fix) isPromising() bool {
-	if f.paths == nil {
-		return true
-	}
 	production := 0
 	for _, path := range f.paths {
 		if isProduction(path) {

@@ -11,12 +11,11 @@ import (
 
 	"github.com/mergelens/mergelens/internal/pr"
 	"github.com/mergelens/mergelens/internal/sys/git"
-	"github.com/mergelens/mergelens/internal/sys/lazy"
 )
 
-// A repository is an empty scratch repository that borrows the objects of the user's.
-// It has none of their settings, attributes, hooks, replace refs or remotes, so these
-// cannot change a result, run a program or start a download.
+// A repository is an empty scratch repository that borrows the objects of another, and
+// holds the index that a search builds. It has none of the other's settings, attributes, hooks,
+// replace refs or remotes, so these cannot change a result, run a program or start a download.
 type repository struct {
 	git.Repo
 
@@ -113,11 +112,4 @@ func (r *repository) mergeBase(ctx context.Context, a, b pr.Commit) (pr.Commit, 
 		return "", errNoCase
 	}
 	return pr.Commit(strings.TrimSpace(out)), err
-}
-
-var missingObject = lazy.Compile(`(?i)unable to read|cannot read blob|could not read|bad (tree )?object|no such path`)
-
-// lacksObject reports whether git failed because the clone does not hold an object.
-func lacksObject(err error) bool {
-	return git.Exited(err, 128) && missingObject.Get().MatchString(err.Error())
 }
