@@ -37,7 +37,7 @@ func (s *search) prove(ctx context.Context, a accusation) error {
 	switch {
 	case inherited(a.suspects, a.changed):
 		return errNoCase
-	case len(a.restored()) > 0 && a.changed.size() <= maxUndoneChangeLines && (age <= promptFixAge || a.onlyRestores()):
+	case slices.ContainsFunc(a.changed, a.undoes) && a.changed.size() <= maxUndoneChangeLines && (age <= promptFixAge || a.onlyRestores()):
 		return nil
 	case a.keepsFaults():
 		return errNoCase
@@ -115,6 +115,19 @@ func (a accusation) restored() []place {
 		}
 	}
 	return places
+}
+
+// undoes reports whether the fix puts a line back into the file from which the change removed it.
+// In another file, a common line such as a return would match by chance.
+func (a accusation) undoes(changed *file) bool {
+	names := []string{changed.newPath}
+	for _, sus := range a.suspects {
+		if sus.origin.path == changed.newPath {
+			names = append(names, sus.path) // it may have been renamed since
+		}
+	}
+	added := slices.DeleteFunc(slices.Clone(a.mended), func(f *file) bool { return !slices.Contains(names, f.oldPath) }).code(opAdd)
+	return slices.ContainsFunc(diff{changed}.code(opRemove), func(c code) bool { return c.isAmong(added) })
 }
 
 // onlyRestores reports whether the fix adds no code but what the change removed.

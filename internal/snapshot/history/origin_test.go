@@ -73,6 +73,7 @@ func TestNeedsASignThatTheFaultIsTheChanges(t *testing.T) {
 		{name: "a wider fix of new code", day: prompt, changed: bad, mended: widerFix, after: rates(40), want: 1},
 		{name: "a wider fix of a small change", day: prompt, changed: bad, mended: widerFix},
 		{name: "a line of a sweeping change comes back", day: prompt, start: good, changed: bad, mended: good, after: rates(400)},
+		{name: "a line comes back that another file lost", title: "Refactor totals", day: prompt, start: good, changed: bad, mended: otherFix + rates(1), before: rates(1)},
 		{name: "a second attempt at a fix", title: "Fix the footer", day: prompt, start: good, changed: bad, mended: otherFix},
 		{name: "a fix that is undone", title: "Fix the footer", day: prompt, start: good, changed: bad, mended: good, want: 1},
 		{name: "a late fix of new code", day: late, changed: bad, mended: otherFix, after: rates(40), want: 1},
