@@ -74,7 +74,7 @@ func (h hearing) checkVerdict(ctx context.Context, v verdict) (c cases.Confirmat
 	given := h.Defect
 	v.Path = cmp.Or(strings.TrimSpace(v.Path), given.Path)
 	if v.Path == given.Path && (v.Line == 0 || v.Line == given.Line && cmp.Or(v.EndLine, given.EndLine) == given.EndLine) {
-		if _, err := h.headLines(ctx, given.Path, given.Line, given.EndLine); err != nil {
+		if _, _, err := h.changedLines(ctx, given.Path, given.Line, given.EndLine); err != nil {
 			return c, fmt.Errorf("the given place is wrong, so give `path`, `line` and `quote`: %w", err)
 		}
 		return c, nil
@@ -87,11 +87,7 @@ func (h hearing) checkVerdict(ctx context.Context, v verdict) (c cases.Confirmat
 // checkPlace returns the exact path of a corrected place. The quote catches a line
 // number that was taken from the fix.
 func (h hearing) checkPlace(ctx context.Context, path string, first, last int, quote string) (string, error) {
-	f := h.Snapshot.File(path)
-	if f == nil {
-		return "", fmt.Errorf("the original change does not touch %q; give the changed lines that cause the defect", path)
-	}
-	lines, err := h.headLines(ctx, f.Path, first, last)
+	path, lines, err := h.changedLines(ctx, path, first, last)
 	if err != nil {
 		return "", err
 	}
@@ -100,9 +96,19 @@ func (h hearing) checkPlace(ctx context.Context, path string, first, last int, q
 	}
 	quoted, _, _ := strings.Cut(strings.TrimSpace(quote), "\n")
 	if quoted = strings.TrimSpace(quoted); quoted == "" || !strings.Contains(lines[0], quoted) {
-		return "", fmt.Errorf("`quote` is not the code of line %d of %q; take both from read_file, and not from the fix", first, f.Path)
+		return "", fmt.Errorf("`quote` is not the code of line %d of %q; take both from read_file, and not from the fix", first, path)
 	}
-	return f.Path, nil
+	return path, nil
+}
+
+// changedLines returns the exact path of a file that the change touches, and some of its lines.
+func (h hearing) changedLines(ctx context.Context, path string, first, last int) (string, []string, error) {
+	f := h.Snapshot.File(path)
+	if f == nil {
+		return "", nil, fmt.Errorf("the original change does not touch %q; give the changed lines that cause the defect", path)
+	}
+	lines, err := h.headLines(ctx, f.Path, first, last)
+	return f.Path, lines, err
 }
 
 // headLines returns lines as the model is shown them.

@@ -129,9 +129,9 @@ func TestConfirmServesTheBugAndChecksACorrectedPlace(t *testing.T) {
 	}
 }
 
-func TestConfirmTakesAPrintedRejectionOfAFileThatIsNotThere(t *testing.T) {
+func TestConfirmTakesAPrintedRejectionOfAFileThatTheChangeLeavesAlone(t *testing.T) {
 	f := newFixture(t)
-	f.Defect.Path = "gone.go"
+	f.Defect.Path, f.Defect.Line, f.Defect.EndLine = "old.go", 1, 1
 	got, err := hindsight.Confirm(t.Context(), f.job(func(ctx context.Context, c *client) (string, error) {
 		_, err := c.ReadBug(ctx)
 		_, _ = c.ReadDiff(ctx) // it has nothing to give
