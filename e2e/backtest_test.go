@@ -105,7 +105,7 @@ func TestBacktestFindsAsksAndResumesAfterAKill(t *testing.T) {
 	checkout, file := "-chdir="+shippedBugs(t, "prices", "taxes").Dir, d.path("cases.json")
 
 	wantText(t, d.must("backtest", checkout, "-find", "-out="+file), "Found 2 cases", "prices.go", "taxes.go")
-	wantText(t, d.must("backtest", checkout, "-find", "-last=5"), "Only 2 of 5 cases were found")
+	wantText(t, d.must("backtest", checkout, "-find", "-last=5"), "Only 2 cases were found in 5 commits", "write cases by hand")
 	run := []string{"backtest", checkout, "-cases=" + file}
 	wantText(t, d.fails(run...), "2 cases with 2 defects", "CODE GOES TO", "use -auto-approve")
 	run = append(run, "-auto-approve")
@@ -150,8 +150,9 @@ func TestBacktestFindsAsksAndResumesAfterAKill(t *testing.T) {
 	}
 	d.must("backtest", checkout, "-find", "-out="+file)
 	wantText(t, d.fails("backtest", checkout, "-find", "-last=1", "-out="+file), "left alone")
+	wantText(t, d.fails("backtest", checkout, "-last=1", "-out="+file, "-replace"), "left alone", "with -find and -replace")
 	if after, _ := os.ReadFile(file); string(after) != string(stored) {
-		t.Fatalf("-find changed the cases file:\n%s", after)
+		t.Fatalf("the cases file was changed:\n%s", after)
 	}
 
 	// A new description is judged again, and new settings are reviewed again.
@@ -181,7 +182,7 @@ func TestBacktestComparesUnderOneJudge(t *testing.T) {
 		return judging(findsBugIn("prices"))(ctx, c)
 	})
 	other := newModel(t, findsBugIn("taxes"))
-	otherBlock := fmt.Sprintf("reviewer \"command\" \"other\" {\n  command = [%q, %q, %q, \"{{mcp_config}}\"]\n}\n", os.Args[0], relayArgument, other.url)
+	otherBlock := commandReviewer("other", other)
 	d.write("settings.hcl", cheapReviews+otherBlock)
 	d.declare("reviewer = reviewer.main")
 
@@ -198,15 +199,22 @@ func TestBacktestComparesUnderOneJudge(t *testing.T) {
 	wantBacktestRuns(t, other, 0, 2, 0)
 
 	// The other workspace hides major findings. The first contender's reviews are kept.
-	against := t.TempDir()
-	if err := os.WriteFile(filepath.Join(against, "mergelens.hcl"), []byte(otherBlock+"defaults {\narchitecture = \"off\"\nmin_severity = \"critical\"\n}\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	against := otherWorkspace(t, otherBlock+"defaults {\narchitecture = \"off\"\nmin_severity = \"critical\"\n}\n")
 	doc = document[backtestResult](d, 0, "backtest", checkout, "-reviewer=main", "-against="+against, "-auto-approve", "-consent")
 	wantRecall(t, doc.Comparison.Contenders[0].Figures, 1, 2)
 	wantRecall(t, doc.Comparison.Contenders[1].Figures, 0, 2)
 	wantBacktestRuns(t, d.model, 3, 2, 2)
 	wantBacktestRuns(t, other, 0, 4, 0)
+}
+
+// otherWorkspace returns a folder for -against.
+func otherWorkspace(t *testing.T, text string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "mergelens.hcl"), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }
 
 // writeCases writes a cases file, and returns the flag that runs it.

@@ -105,8 +105,7 @@ func newDesk(t *testing.T, forge providertest.Forge) *desk {
 	d.env = append(cleanEnv(d.dir), "FORGE_TOKEN="+forge.Token().Reveal(), clockVariable+"="+d.clock.url)
 	d.write("mergelens.hcl", fmt.Sprintf("account %q \"main\" {\n  user = %q\n  host = %q\n  token_env = \"FORGE_TOKEN\"\n}\n",
 		forge.Account().Type, forge.Account().User, d.proxy.url))
-	d.write("reviewer.hcl", fmt.Sprintf("reviewer \"command\" \"main\" {\n  command = [%q, %q, %q, \"{{mcp_config}}\"]\n}\n",
-		os.Args[0], relayArgument, d.model.url))
+	d.write("reviewer.hcl", commandReviewer("main", d.model))
 	d.declare("")
 	d.must("consent", "-auto-approve")
 	t.Cleanup(d.checkFilesForToken)

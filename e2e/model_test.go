@@ -20,6 +20,11 @@ import (
 // the test, whose script can then act on the forge in the middle of a review.
 const relayArgument = "relay"
 
+// commandReviewer returns the block of a reviewer that m plays.
+func commandReviewer(name string, m *model) string {
+	return fmt.Sprintf("reviewer \"command\" %q {\n  command = [%q, %q, %q, \"{{mcp_config}}\"]\n}\n", name, os.Args[0], relayArgument, m.url)
+}
+
 // A modelRun is all that one reviewer process was given.
 type modelRun struct {
 	PID    int

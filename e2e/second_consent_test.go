@@ -3,8 +3,6 @@
 package e2e
 
 import (
-	"fmt"
-	"os"
 	"testing"
 
 	"github.com/mergelens/mergelens/internal/testkit/reviewertest"
@@ -13,8 +11,7 @@ import (
 func TestReviewAsksForTheConsentOfEachReviewer(t *testing.T) {
 	d, _ := onGitHub(t)
 	second := newModel(t, reviewertest.Reports("Spells out a number."))
-	d.write("second.hcl", fmt.Sprintf("reviewer \"command\" \"other\" {\n  command = [%q, %q, %q, \"{{mcp_config}}\"]\n}\n",
-		os.Args[0], relayArgument, second.url))
+	d.write("second.hcl", commandReviewer("other", second))
 	d.declare("reviewer = reviewer.main\nsecond_reviewer = reviewer.other")
 	args := []string{"review", d.url(), "-skip-arch", "-skip-tests", "-skip-lint"}
 

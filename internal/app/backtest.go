@@ -65,7 +65,11 @@ func (a *App) OpenBacktest(ctx context.Context, opts BacktestOptions) (*Backtest
 		if opts.Repository == "" {
 			return a.ownWorkspace(true)
 		}
-		return a.findWorkspace(ctx)
+		path, err := a.findWorkspace(ctx)
+		if err != nil {
+			err = fmt.Errorf("%w\na checkout needs no workspace: leave out the name, and run this in it or add -chdir=DIR", err)
+		}
+		return path, err
 	})
 	if err != nil {
 		return nil, err
@@ -172,11 +176,11 @@ func (b *BacktestSession) writeCases(file cases.File) error {
 		return err
 	case bytes.Equal(data, withoutConfirmations(b.Out)):
 		return nil
-	case b.Replace:
+	case b.Replace && b.FindOnly: // in a run, it would also pay again, and come before the approval
 		return textfile.Replace(b.Out, data, 0o600)
 	}
 	return fmt.Errorf("%s exists with other content, which may be your edits or paid confirmations, so it was left alone\n"+
-		"run it with -cases=%[1]s, choose another -out, or add -replace to overwrite it", b.Out)
+		"run it with -cases=%[1]s, choose another -out, or overwrite it with -find and -replace", b.Out)
 }
 
 // withoutConfirmations returns a cases file as it was before any were stored, or nil if it is not valid.
@@ -194,10 +198,12 @@ func withoutConfirmations(path string) []byte {
 	return data
 }
 
-// ReadCases returns the cases of a file, or the first of them if Last is set.
-func (b *BacktestSession) ReadCases(path string) ([]cases.Case, error) {
+// UseCases returns the cases of a file, or the first of them if Last is set.
+// The run stores its confirmations in that file.
+func (b *BacktestSession) UseCases(path string) ([]cases.Case, error) {
+	b.CasesFile = path
 	file, err := cases.Read(path)
-	if b.CasesFile = path; b.Last > 0 && b.Last < len(file.Cases) {
+	if b.Last > 0 && b.Last < len(file.Cases) {
 		return file.Cases[:b.Last], err
 	}
 	return file.Cases, err

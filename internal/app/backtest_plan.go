@@ -44,6 +44,8 @@ type entrant struct {
 	review *keptReview // nil until it is finished
 }
 
+func (e *entrant) sharesPasses(other *entrant) bool { return e.tally == other.tally }
+
 // standing returns the bugs that no model has rejected.
 func (t *trial) standing() []*bug {
 	return slices.DeleteFunc(slices.Clone(t.bugs), func(b *bug) bool { return b.Rejected() })
@@ -164,7 +166,11 @@ func (b *BacktestSession) count(t *trial, plan *view.BacktestPlan) {
 	}
 	for i, e := range t.entries {
 		if e.review == nil {
-			plan.Contenders[i].Due++
+			if slices.ContainsFunc(t.entries[:i], e.sharesPasses) {
+				plan.Contenders[i].Shared++
+			} else {
+				plan.Contenders[i].Due++
+			}
 			plan.Judgings += len(standing)
 			continue
 		}

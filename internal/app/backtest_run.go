@@ -115,6 +115,7 @@ func (r *trialRun) run(ctx context.Context) score.Case {
 		label, review := t.label+" "+contender.name, score.Review{Status: score.Scored}
 		failure := err
 		if failure == nil {
+			review.Shared = slices.ContainsFunc(t.entries[i+1:], t.entries[i].sharesPasses)
 			failure = r.measure(ctx, label, t.entries[i], &review)
 		}
 		if failure != nil {
@@ -123,7 +124,7 @@ func (r *trialRun) run(ctx context.Context) score.Case {
 		c.Reviews = append(c.Reviews, review)
 		if review.Status == score.Scored {
 			r.done(label, plan.Result(review.Status), fmt.Sprintf("found %d of %d", c.Found(i), len(c.Defects)))
-		} else if ctx.Err() == nil {
+		} else if ctx.Err() == nil && t.err == nil { // the plan has warned of that one
 			r.done(label, plan.Result(review.Status), review.Why)
 		}
 	}

@@ -82,7 +82,7 @@ func backtestCommand(ui *console) *cobra.Command {
 	flags.BoolVar(&b.SkipArch, "skip-arch", false, "do not check the architecture rules")
 	flags.BoolVar(&b.Consented, "consent", false, "allow the reviewers and the judge to read the code, for this run only")
 	flags.BoolVar(&b.autoApprove, "auto-approve", false, "do not ask before the planned runs")
-	flags.BoolVar(&b.Replace, "replace", false, "run again what is already paid for, and overwrite the file of -out")
+	flags.BoolVar(&b.Replace, "replace", false, "review and judge again what is already paid for; with -find, overwrite the file of -out")
 	flags.BoolVar(&b.web, "web", false, "open the result as a page")
 	return c
 }
@@ -144,8 +144,8 @@ func (b *backtesting) findCases(ctx context.Context, s *app.BacktestSession) (hi
 	for _, warning := range found.Warnings {
 		b.Warn(warning)
 	}
-	if n := len(found.Cases); n > 0 && n < b.Last && b.Last < cases.MaxCases {
-		b.stderr().Say("Only %d of %d cases were found, because a fix that is in doubt is left out.", n, b.Last)
+	if n := len(found.Cases); err == nil && n > 0 && n < b.Last && b.Last < cases.MaxCases {
+		b.stderr().Say("%s", b.fewCases("Only "+english.Plural(n, "case was", "cases were"), found))
 	}
 	return found, err
 }
@@ -161,11 +161,11 @@ func (b *backtesting) printCases(ctx context.Context, s *app.BacktestSession) er
 	}{Cases: append([]cases.Case{}, found.Cases...)}
 	return b.print(doc, func(t view.Text) {
 		if len(found.Cases) == 0 {
-			t.Say("%s", b.noCases(found))
+			t.Say("%s", b.fewCases("No case was", found))
 			return
 		}
 		t.Cases(found.Cases)
-		t.Say("\nFound %s in %s. No model has confirmed them.", english.Plural(len(found.Cases), "case", ""), english.Plural(found.Commits, "commit", ""))
+		t.Say("\nFound %s in %s, with git alone. A run first asks a model to confirm each new one.", english.Plural(len(found.Cases), "case", ""), english.Plural(found.Commits, "commit", ""))
 		if b.Out == "" {
 			t.Say("Add -out=FILE to keep them in a file that you can edit and run.")
 			return
@@ -175,27 +175,29 @@ func (b *backtesting) printCases(ctx context.Context, s *app.BacktestSession) er
 	})
 }
 
-func (b *backtesting) noCases(found history.Found) string {
+// fewCases says how few cases the history gave, and how to get more.
+func (b *backtesting) fewCases(howMany string, found history.Found) string {
+	commits := english.Plural(found.Commits, "commit", "")
 	if !b.Since.IsZero() {
-		return fmt.Sprintf("No case was found in the %s since that time. Choose an earlier -since, or leave it out.", english.Plural(found.Commits, "commit", ""))
+		return fmt.Sprintf("%s found in the %s since %s. Choose an earlier -since, or leave it out.", howMany, commits, b.Since.Format("2006-01-02 15:04"))
 	}
-	return fmt.Sprintf("No case was found in %s. A case needs a fix or a revert that can be traced to one earlier change. "+
-		"You can also write cases by hand, and run them with -cases=FILE.", english.Plural(found.Commits, "commit", ""))
+	return fmt.Sprintf("%s found in %s. A case needs a fix or a revert that can be traced to one earlier change. "+
+		"You can also write cases by hand, and run them with -cases=FILE.", howMany, commits)
 }
 
 // chooseCases returns the cases to run: those of the file, or those in the history.
 func (b *backtesting) chooseCases(ctx context.Context, s *app.BacktestSession) ([]cases.Case, error) {
 	if b.CasesFile != "" {
-		return s.ReadCases(b.CasesFile)
+		return s.UseCases(b.CasesFile)
 	}
 	found, err := b.findCases(ctx, s)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(found.Cases) == 0:
-		return nil, errors.New(b.noCases(found))
+		return nil, errors.New(b.fewCases("No case was", found))
 	case b.Out != "": // it may have confirmations from an earlier run
-		return s.ReadCases(b.Out)
+		return s.UseCases(b.Out)
 	}
 	return found.Cases, nil
 }
@@ -244,7 +246,7 @@ func (b *backtesting) conclude(ctx context.Context, result score.Result) error {
 			return err
 		}
 	}
-	unmeasured := func(t score.Tally) bool { return t.Scored == 0 && t.Skipped > 0 }
+	unmeasured := func(t score.Tally) bool { return t.Scored == 0 }
 	if result.Failed() || slices.ContainsFunc(result.Tallies(), unmeasured) {
 		return errFailed
 	}

@@ -109,7 +109,7 @@ func (t Text) unscored(all []Unscored, comparing bool) {
 	for _, u := range all {
 		status := string(u.Status)
 		if comparing {
-			status += " for " + u.Contender
+			status += " for " + u.Contenders
 		}
 		t.line(plain.of("  - " + join(": ", keepStart(u.Case, 60)+" ("+status+")", oneLine(u.Why))))
 	}

@@ -32,6 +32,7 @@ type PlannedReviews struct {
 	Name       string
 	Recipients []string
 	Due, Kept  int
+	Shared     int // put together from the model runs of an earlier contender
 }
 
 // HasRuns reports whether any review or model run is due.
@@ -60,6 +61,14 @@ func (t Text) BacktestPlan(p BacktestPlan) {
 	t.line()
 	table(t, []string{"STEP", "BY", "TO RUN", "PAID FOR", "CODE GOES TO"}, rows, func(row []string) []string { return row })
 	t.line()
+	for _, c := range p.Contenders {
+		if c.Shared > 0 {
+			t.Say("%s shares the model runs of %s with another reviewer, and only selects other findings from them.", c.Name, english.Plural(c.Shared, "review", ""))
+		}
+	}
+	if caution := tooFewToCompare(p.Cases, len(p.Contenders)); caution != "" {
+		t.Say("%s", caution)
+	}
 	var limits []string
 	if p.USDPerReview > 0 {
 		limits = append(limits, fmt.Sprintf("usd_per_review = %g", p.USDPerReview))

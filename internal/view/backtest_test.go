@@ -43,7 +43,7 @@ func sampleBacktest(f filling) score.Result {
 	r := sample[score.Result](f)
 	if f == everything {
 		review := &r.Cases[0].Reviews[0]
-		review.Status, review.Matches[0].Findings = score.Scored, []int{0}
+		review.Status, review.Matches[0].Findings, review.Shared = score.Scored, []int{0}, false
 		r.Contenders = append(r.Contenders, "other")
 		r.Cases[0].Reviews = append(r.Cases[0].Reviews, score.Review{Status: score.Scored})
 	}
@@ -53,6 +53,8 @@ func sampleBacktest(f filling) score.Result {
 func TestABacktestSaysWhatItsFiguresRestOn(t *testing.T) {
 	nothingScored := backtestOf("", "one")
 	nothingScored.Cases = nothingScored.Cases[2:]
+	bothFailed := backtestOf("", "one", "two")
+	bothFailed.Cases[2].Reviews[1] = bothFailed.Cases[2].Reviews[0]
 	clearLead := backtestOf("", "one", "two")
 	for range 6 {
 		clearLead.Cases = append(clearLead.Cases, clearLead.Cases[1])
@@ -67,8 +69,9 @@ func TestABacktestSaysWhatItsFiguresRestOn(t *testing.T) {
 		}, []string{"noise", "wrong", "#1"}},
 		"two": {backtestOf("", "one", "two"), []string{
 			"within noise. two found more in 1 case, and one in 0", "Only two found:\n  - a.go:2: It breaks.", "2 of 2 (100%)",
-			"only the 2 cases", "unknown", "Total cost: at least $1.75", "(failed for one)",
+			"only the 2 cases", "With 2 cases, every difference is within noise", "unknown", "Total cost: at least $1.75", "(failed for one)",
 		}, []string{"3 of 3", "$0.00", "Only one"}},
+		"one reason":   {bothFailed, []string{"Export (failed for one, two): it timed out"}, []string{"(failed for two)"}},
 		"a clear lead": {clearLead, []string{"larger than noise. two found more in 7 cases, and one in 0 (p = 0.016)"}, []string{"within noise"}},
 		"none":         {nothingScored, []string{"No case was scored"}, []string{"%", "NaN", "not confirmed"}},
 	} {

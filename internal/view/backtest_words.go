@@ -28,11 +28,11 @@ type Measure struct {
 	Values []string
 }
 
-// Unscored names a review that failed or was skipped.
+// Unscored names the reviews of a case that failed or were skipped.
 type Unscored struct {
-	Case, Contender string
-	Status          score.Status
-	Why             string
+	Case, Contenders string
+	Status           score.Status
+	Why              string
 }
 
 // SummarizeBacktest puts a result into words. The figures of a comparison are those of
@@ -57,6 +57,9 @@ func SummarizeBacktest(r score.Result) BacktestSummary {
 		for _, p := range comparison.Pairs {
 			s.Verdicts = append(s.Verdicts, pairVerdict(r.Contenders[0], p))
 		}
+		if caution := tooFewToCompare(comparison.Cases, len(r.Contenders)); caution != "" {
+			s.Verdicts = append(s.Verdicts, caution)
+		}
 		if comparison.Cases < len(r.Cases) {
 			s.Verdicts = append(s.Verdicts, fmt.Sprintf("The figures cover only the %s that every reviewer finished.", largeCount(comparison.Cases, "case")))
 		}
@@ -64,6 +67,15 @@ func SummarizeBacktest(r score.Result) BacktestSummary {
 		s.Measures, s.Verdicts = backtestMeasures(s.Tallies), []string{recallVerdict(s.Tallies[0])}
 	}
 	return s
+}
+
+// tooFewToCompare is empty if one contender can lead by more than noise.
+func tooFewToCompare(cases, contenders int) string {
+	fewest := score.FewestCases(contenders)
+	if cases >= fewest {
+		return ""
+	}
+	return fmt.Sprintf("With %s, every difference is within noise. A comparison needs at least %d.", largeCount(cases, "case"), fewest)
 }
 
 func recallVerdict(t score.Tally) string {
@@ -144,13 +156,20 @@ func backtestSpending(r score.Result) string {
 		spendCost(all), spendCost(reviewing), spendCost(r.Confirming), spendCost(judging))
 }
 
+// unscored has one entry for the contenders that missed a case for the same reason.
 func unscored(r score.Result) (all []Unscored) {
 	for _, c := range r.Cases {
+		var reasons []Unscored
 		for i, name := range r.Contenders {
-			if review := c.Review(i); review.Status != score.Scored {
-				all = append(all, Unscored{Case: c.Name, Contender: name, Status: review.Status, Why: review.Why})
+			review := c.Review(i)
+			same := slices.IndexFunc(reasons, func(u Unscored) bool { return u.Status == review.Status && u.Why == review.Why })
+			if same >= 0 {
+				reasons[same].Contenders += ", " + name
+			} else if review.Status != score.Scored {
+				reasons = append(reasons, Unscored{Case: c.Name, Contenders: name, Status: review.Status, Why: review.Why})
 			}
 		}
+		all = append(all, reasons...)
 	}
 	return all
 }

@@ -32,6 +32,15 @@ type Pair struct {
 // WithinNoise reports whether chance could well explain the difference.
 func (p Pair) WithinNoise() bool { return p.P >= Significance }
 
+// FewestCases returns how many cases a comparison needs before any result can be larger than noise.
+func FewestCases(contenders int) int {
+	cases := 1
+	for chance(cases, 0, contenders) >= Significance {
+		cases++
+	}
+	return cases
+}
+
 // Compare returns the comparison, if there are at least two contenders.
 func (r Result) Compare() (c Comparison, ok bool) {
 	if len(r.Contenders) < 2 {
@@ -85,8 +94,13 @@ func (r Result) pair(cases []Case, contender int) Pair {
 			p.Worse++
 		}
 	}
-	p.P = min(1, signTest(p.Better, p.Worse)*float64(len(r.Contenders)-1))
+	p.P = chance(p.Better, p.Worse, len(r.Contenders))
 	return p
+}
+
+// chance returns the P of a Pair.
+func chance(better, worse, contenders int) float64 {
+	return min(1, signTest(better, worse)*float64(contenders-1))
 }
 
 // signTest returns the two-sided chance that tosses of a fair coin split at least as

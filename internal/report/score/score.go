@@ -56,6 +56,7 @@ type Review struct {
 	Duration time.Duration
 
 	Reviewing, Judging Spend
+	Shared             bool // a later review of the case has the same passes, so its Reviewing includes this one's
 }
 
 // A Match is what the judge said of one defect.
@@ -177,10 +178,14 @@ func (t *Tally) add(c Case, contender int) {
 	}
 }
 
-// Spent returns what the reviews and the judging of all contenders used.
+// Spent returns what the reviews and the judging of all contenders used. Shared passes count once.
 func (r Result) Spent() (reviewing, judging Spend) {
-	for _, t := range r.Tallies() {
-		reviewing, judging = reviewing.Plus(t.Reviewing), judging.Plus(t.Judging)
+	for _, c := range r.Cases {
+		for _, review := range c.Reviews {
+			if judging = judging.Plus(review.Judging); !review.Shared {
+				reviewing = reviewing.Plus(review.Reviewing)
+			}
+		}
 	}
 	return reviewing, judging
 }
