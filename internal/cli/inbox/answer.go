@@ -24,7 +24,6 @@ func (m *model) draftAnswer(t view.Thread) {
 	row := m.conversation.row
 	progress, ok := m.startReviewer(row, fmt.Sprintf("drafting an answer on finding %d", t.Number))
 	if !ok {
-		m.refuse("The reviewer is still working on this pull request.")
 		return
 	}
 	options := app.AnswerOptions{Account: row.Account, Address: row.Address.String(), Number: t.Number, Step: progress}

@@ -78,7 +78,7 @@ func (m *model) dropOrRestore(number int, f pr.Finding) {
 
 func (m *model) undo() {
 	if m.reader.draft() == nil {
-		m.warn("There is nothing to undo.")
+		m.refuse("There is nothing to undo.")
 		return
 	}
 	m.change(func(ctx context.Context, s *app.DraftSession, seen pr.Digest) (pr.Draft, error) {
@@ -110,6 +110,7 @@ func (m *model) comment() {
 	at, err := r.pager.Selection()
 	if err != nil {
 		m.fail(err)
+		m.suspectProse()
 		return
 	}
 	claim := pr.Claim{Path: at.Path, Side: at.Side, Line: at.Start.On(at.Side), EndLine: at.End.On(at.Side)}

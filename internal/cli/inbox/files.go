@@ -13,7 +13,7 @@ func (m *model) file() (view.File, bool) {
 	path, _ := m.reader.pager.File()
 	i := slices.IndexFunc(m.reader.Files, func(f view.File) bool { return f.Path == path })
 	if i < 0 {
-		m.warn("Move to a changed file first. Press ] for the next one.")
+		m.refuse("Move to a changed file first. Press ] for the next one.")
 		return view.File{}, false
 	}
 	return m.reader.Files[i], true

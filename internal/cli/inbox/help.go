@@ -20,6 +20,7 @@ func (h *help) input(m *model, msg tea.Msg) {
 		m.dialog = nil
 	default:
 		h.scroll(key)
+		m.otherKey(key)
 	}
 }
 

@@ -63,19 +63,6 @@ func TestNoVerdictIsOfferedWhereItWouldBeRefused(t *testing.T) {
 	}
 }
 
-func TestProseInAPreviewPostsNothing(t *testing.T) {
-	m := newModel(nil)
-	row := someRows(1)[0]
-	row.Draft = nil
-	m.read(row)
-	m.press("ha")
-	m.dialog.(*preview).holds = 0 // the user types slowly
-	wantShown(t, m, "y post")
-	if m.press("ppy"); m.waiting != nil || strings.Contains(m.shown(), "y post") {
-		t.Errorf("got:\n%s", m.View().Content)
-	}
-}
-
 func TestProseAfterARefusedKeyIsNoCommand(t *testing.T) {
 	for _, key := range "ceL" {
 		m := newModel(nil)

@@ -25,11 +25,16 @@ func (m *model) listInput(key string) {
 		m.list.setFilter("")
 	case "ctrl+r":
 		m.refresh()
+	default:
+		if row, ok := m.list.current(); ok {
+			m.rowKey(row, key)
+		} else {
+			m.otherKey(key)
+		}
 	}
-	row, ok := m.list.current()
-	if !ok {
-		return
-	}
+}
+
+func (m *model) rowKey(row view.InboxRow, key string) {
 	switch key {
 	case "enter":
 		if row.Need == view.NeedsAnswer {
@@ -45,6 +50,8 @@ func (m *model) listInput(key string) {
 		m.reviewNow(row)
 	case "o":
 		m.browse(row)
+	default:
+		m.otherKey(key)
 	}
 }
 
@@ -106,10 +113,14 @@ func (m *model) readList() {
 	})
 }
 
-// startReviewer shows that the reviewer works on a row, unless it does already. Jobs may call progress.
+// startReviewer shows that the reviewer works on a row, or says why it may not start. Jobs may call progress.
 func (m *model) startReviewer(row view.InboxRow, step string) (progress func(step string), ok bool) {
 	id, since := row.ID(), time.Now()
 	if _, running := m.reviews[id]; running {
+		m.refuse("The reviewer is still working on this pull request.")
+		return nil, false
+	}
+	if !m.meant() {
 		return nil, false
 	}
 	m.reviews[id] = activity{step, since}

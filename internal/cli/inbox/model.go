@@ -30,6 +30,7 @@ type model struct {
 
 	waiting    *wait
 	typedAhead []tea.Msg
+	proseUntil time.Time           // zero unless the user may be typing prose outside an editor
 	reviews    map[string]activity // the reviews and answers in progress, by the ID of their row
 	refreshing bool
 	listings   int // counts the reads of the list, so that only the last one is shown
@@ -58,6 +59,7 @@ func (m *model) Init() tea.Cmd {
 
 // Update takes one event. It does no I/O.
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	m.watchProse(msg)
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
@@ -135,9 +137,11 @@ func (m *model) tell(text string) { m.status = styled.Line{styled.Green.Of(sente
 func (m *model) warn(text string) { m.status = styled.Line{styled.Yellow.Of(sentence(text))} }
 
 // refuse says why a key did nothing. Keys that were typed ahead counted on it, so they are dropped.
+// Those that follow may count on it too.
 func (m *model) refuse(text string) {
 	m.warn(text)
 	m.typedAhead = nil
+	m.suspectProse()
 }
 
 // fail shows an error. Keys that were typed ahead counted on success, so they are dropped.

@@ -3,9 +3,7 @@ package inbox
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/dustin/go-humanize/english"
@@ -19,31 +17,15 @@ import (
 // typed blind, as when prose goes to the wrong window.
 const glanceTime = 250 * time.Millisecond
 
-// proseTime is how long a preview takes no y after a letter that means nothing in it.
-// Otherwise a word such as "happy", typed outside the editor, would approve and post.
-const proseTime = time.Second
-
 // A confirmation is a page that takes a y only from a user who has looked at it.
 type confirmation struct {
 	page
 
-	holds int // it takes a y when all of these have ended
+	glancedAt time.Time
 }
 
-// hold ignores y for some time.
-func (c *confirmation) hold(m *model, d time.Duration) {
-	c.holds++
-	m.command(after(d, func() { c.holds-- }))
-}
-
-func (c *confirmation) ready(m *model) bool { return c.holds == 0 && m.fits() && m.waiting == nil }
-
-// otherKey takes a key that is no command. It scrolls, or it may be prose.
-func (c *confirmation) otherKey(m *model, key string) {
-	const scrollLetters = "jkbgG"
-	if c.scroll(key); utf8.RuneCountInString(key) == 1 && !strings.Contains(scrollLetters, key) {
-		c.hold(m, proseTime)
-	}
+func (c *confirmation) ready(m *model) bool {
+	return m.reached(c.glancedAt) && !m.mayBeProse() && m.fits() && m.waiting == nil
 }
 
 // A preview shows a post word for word, as Markdown source, so that nothing is hidden.
@@ -58,13 +40,13 @@ func (m *model) showPreview(text pr.Text, d *pr.Draft) {
 	p := &preview{text: text, draft: d}
 	p.write = p.lines
 	m.dialog, m.typedAhead = p, nil
-	p.hold(m, glanceTime)
+	p.glancedAt = m.redrawAfter(glanceTime)
 }
 
 func (p *preview) input(m *model, msg tea.Msg) {
 	switch key := keyOf(msg); key {
 	case "y":
-		if p.ready(m) {
+		if m.meant() && p.ready(m) {
 			m.post(p)
 		}
 	case "n", "q", "esc":
@@ -79,11 +61,14 @@ func (p *preview) input(m *model, msg tea.Msg) {
 	case "c":
 		if p.draft != nil {
 			m.propose(pr.NoVerdict, p.message())
+		} else {
+			m.otherKey(key)
 		}
 	case "e":
 		m.editMessage(p)
 	default:
-		p.otherKey(m, key)
+		p.scroll(key)
+		m.otherKey(key)
 	}
 }
 

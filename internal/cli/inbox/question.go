@@ -17,11 +17,14 @@ type question struct {
 func (q *question) input(m *model, msg tea.Msg) {
 	switch key := keyOf(msg); key {
 	case "y":
-		m.dialog = nil
-		q.agree()
+		if m.meant() {
+			m.dialog = nil
+			q.agree()
+		}
 	case "n", "q", "esc":
 		m.dialog = nil
 	default:
+		m.otherKey(key)
 		if q.details != nil {
 			q.details.scroll(key)
 		}

@@ -226,5 +226,7 @@ func (m *model) readerInput(msg tea.Msg) {
 		m.comment()
 	case "a", "r", "p":
 		m.postingKey(key)
+	default:
+		m.otherKey(key)
 	}
 }

@@ -104,14 +104,14 @@ func (m *model) showReplyPreview(r reply, text string) {
 	p := &replyPreview{reply: r, text: text}
 	p.write = p.lines
 	m.dialog, m.typedAhead = p, nil
-	p.hold(m, glanceTime)
+	p.glancedAt = m.redrawAfter(glanceTime)
 }
 
 func (p *replyPreview) input(m *model, msg tea.Msg) {
 	r := p.reply
 	switch key := keyOf(msg); key {
 	case "y":
-		if p.ready(m) {
+		if m.meant() && p.ready(m) {
 			m.send(r)
 		}
 		return
@@ -134,7 +134,8 @@ func (p *replyPreview) input(m *model, msg tea.Msg) {
 	case "w":
 		r.Withdraw, r.Learn = !r.Withdraw, false
 	default:
-		p.otherKey(m, key)
+		p.scroll(key)
+		m.otherKey(key)
 		return
 	}
 	if r.action() != "" {

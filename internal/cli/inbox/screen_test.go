@@ -13,7 +13,6 @@ import (
 	"github.com/mergelens/mergelens/internal/app"
 	"github.com/mergelens/mergelens/internal/cli/inbox/pager"
 	"github.com/mergelens/mergelens/internal/pr"
-	"github.com/mergelens/mergelens/internal/sys/clock"
 	"github.com/mergelens/mergelens/internal/view"
 )
 
@@ -24,6 +23,7 @@ func someRows(n int) []view.InboxRow {
 	for i := range rows {
 		r := &rows[i]
 		r.Address = pr.Address{Host: "github.com", Repo: "acme/api", Number: pr.Number(fmt.Sprint(i + 1))}
+		r.Key.Number = r.Address.Number
 		r.Title, r.Author, r.Reason, r.Need, r.Since = hostile, hostile, hostile, view.NeedsPosting, time.Now()
 		r.Draft = &pr.Draft{Text: pr.Text{Summary: strings.Repeat(hostile, 40) + "\nThe end."}}
 	}
@@ -31,7 +31,7 @@ func someRows(n int) []view.InboxRow {
 }
 
 func newModel(rows []view.InboxRow) *model {
-	m := &model{app: &app.App{Clock: clock.System{}}, width: 80, height: 24}
+	m := &model{app: &app.App{Clock: &stillClock{now: time.Now()}}, width: 80, height: 24}
 	m.list.set(rows)
 	return m
 }

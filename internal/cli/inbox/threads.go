@@ -171,6 +171,8 @@ func (m *model) conversationInput(key string) {
 	default:
 		if t, ok := c.current(); ok {
 			m.threadKey(t, key)
+		} else {
+			m.otherKey(key)
 		}
 	}
 }
@@ -204,5 +206,6 @@ func (m *model) threadKey(t view.Thread, key string) {
 		top := c.page.top
 		c.page.scroll(key)
 		c.scrolled = c.scrolled || c.page.top != top
+		m.otherKey(key)
 	}
 }

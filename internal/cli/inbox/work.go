@@ -100,3 +100,12 @@ func (m *model) finish(r result, err error) {
 func after(d time.Duration, r result) tea.Cmd {
 	return tea.Tick(d, func(time.Time) tea.Msg { return r })
 }
+
+// redrawAfter returns a later time, at which the screen is drawn again.
+func (m *model) redrawAfter(d time.Duration) time.Time {
+	at := m.app.Clock.Now().Add(d)
+	m.command(after(d, func() {}))
+	return at
+}
+
+func (m *model) reached(t time.Time) bool { return !m.app.Clock.Now().Before(t) }
