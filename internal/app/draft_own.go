@@ -96,6 +96,9 @@ func (s *DraftSession) Restore(ctx context.Context, seen pr.Digest, numbers []in
 // Wording returns a finding as the text that the user changes for Reword.
 func Wording(f pr.Finding) string { return edit.Wording(f) }
 
+// SplitAtSuggestion divides a text where the words before its suggestion end.
+func SplitAtSuggestion(text string) (words, rest string) { return edit.SplitAtSuggestion(text) }
+
 // Reword gives one finding new words.
 func (s *DraftSession) Reword(ctx context.Context, seen pr.Digest, number int, text string) (pr.Draft, error) {
 	text = s.world.Mask(ctx, s.Record.Subject, text)

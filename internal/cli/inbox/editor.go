@@ -91,12 +91,12 @@ func (m *model) edit(p prompt) {
 		text = kept
 		m.tell("These are the words that you had not saved.")
 	}
-	e.area.SetValue(toArea(text))
+	words, suggestion := app.SplitAtSuggestion(toArea(text))
+	e.area.SetValue(suggestion)
+	e.area.MoveToBegin()
+	e.area.InsertString(words) // leaves the cursor where more words belong
 	e.resize(m)
-	if text == e.initial && strings.Contains(text, "\n") {
-		e.area.MoveToBegin() // the end of a finding is often within its suggestion
-	}
-	e.update(nil) // scrolls to the cursor
+	e.update(nil)              // scrolls to the cursor
 	m.dialog = e
 }
 

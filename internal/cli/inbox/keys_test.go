@@ -76,18 +76,33 @@ func TestProseAfterARefusedKeyIsNoCommand(t *testing.T) {
 	}
 }
 
-func TestALongFindingIsEditedWholeAndFromItsStart(t *testing.T) {
+func TestALongFindingIsEditedWhole(t *testing.T) {
 	m := newModel(nil)
 	m.read(someRows(1)[0])
 	m.reword(1, pr.Finding{Claim: pr.Claim{Comment: "First words." + strings.Repeat("\nMore.", 8) + "\nLast words."}})
 	wantShown(t, m, "First words.", "Last words.")
-	e := m.dialog.(*editor)
-	if e.area.Line() != 0 {
-		t.Errorf("the cursor is on line %d", e.area.Line())
-	}
-	e.area.Reset()
+	m.dialog.(*editor).area.Reset()
 	m.Update(tea.KeyPressMsg{Code: tea.KeyEnter})
 	wantShown(t, m, "press esc and then d")
+}
+
+func TestTypingAtOnceAddsToTheEndOfTheProse(t *testing.T) {
+	const heading, suggestion = "[major] A title\n\n", "\n\n```suggestion\n\treturn nil\n```"
+	long := strings.Repeat("漢字 and\twords that wrap. ", 12) + strings.Repeat("\nMore.", 30)
+	for before, want := range map[string]string{
+		heading + "Words.":              heading + "Words.XY",
+		heading + "Words." + suggestion: heading + "Words.XY" + suggestion,
+		heading + long + suggestion:     heading + long + "XY" + suggestion,
+		"One line.":                     "One line.XY",
+	} {
+		m := readUnreviewed()
+		m.edit(prompt{initial: before})
+		e := m.dialog.(*editor)
+		e.update(tea.PasteMsg{Content: "XY"})
+		if wantShown(t, m, "XY"); e.text() != want {
+			t.Errorf("got %q, want %q", e.text(), want)
+		}
+	}
 }
 
 func TestCtrlCLetsAChangeFinish(t *testing.T) {

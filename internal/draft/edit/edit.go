@@ -292,9 +292,22 @@ func lostTabs(before, after string) bool {
 	return strings.Contains("\n"+before, "\n\t") && strings.Contains("\n"+after, "\n  ") && !strings.Contains("\n"+before, "\n  ")
 }
 
+const suggestionOpening = "(?m)^(```+)suggestion *$"
+
+// SplitAtSuggestion divides a text where the words before its suggestion end. Without a
+// suggestion, the rest is empty.
+func SplitAtSuggestion(text string) (words, rest string) {
+	opening := regexp.MustCompile(suggestionOpening).FindStringIndex(text)
+	if opening == nil {
+		return text, ""
+	}
+	words = strings.TrimRight(text[:opening[0]], "\n")
+	return words, text[len(words):]
+}
+
 // cutSuggestion takes the first suggestion block out of a comment.
 func cutSuggestion(text string) (comment string, suggestion *string, err error) {
-	opening := regexp.MustCompile("(?m)^(```+)suggestion *$").FindStringSubmatchIndex(text)
+	opening := regexp.MustCompile(suggestionOpening).FindStringSubmatchIndex(text)
 	if opening == nil {
 		return text, nil, nil
 	}
