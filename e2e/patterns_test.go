@@ -95,3 +95,38 @@ func TestTheMenuTakesPatterns(t *testing.T) {
 		t.Fatalf("consent covers more than is ticked:\n%s", text)
 	}
 }
+
+func TestAShortAddressFindsANewRepositoryOfAPattern(t *testing.T) {
+	d, _ := onGitHub(t)
+	d.declareOwner(`except = ["acme/legacy"]` + "\n" + `architecture = "off"`)
+	d.must("consent", "-auto-approve")
+	d.moveTo("legacy")
+	wantText(t, d.fails("review", "legacy#1"), "legacy#1 is neither")
+	wantText(t, d.fails("plan", "-target=legacy#1"), "check the spelling")
+	d.moveTo("later")
+	wantText(t, d.fails("review", "later#1"), "you have not allowed")
+	d.wantPaid(0)
+
+	// These ask no forge, so they could not tell a typo from a new repository.
+	wantText(t, d.fails("learn", "latr", "Numbers may be words."), "write the owner too", "acme/latr")
+	wantText(t, d.fails("consent", "-auto-approve", "-target=latr"), "write the owner too", "acme/latr")
+
+	d.must("consent", "-auto-approve", "-owner=acme")
+	for name, args := range map[string][]string{
+		"one":   {"plan", "-target=one#1"},
+		"two":   {"review", "Two#1"},
+		"three": {"draft", "add", "three#1", "a.txt:20", "-m", "Why?"},
+		"four":  {"threads", "four#1"},
+	} {
+		wantText(t, d.fails(args...), "acme/"+name) // it does not exist yet
+		d.moveTo(name)
+		d.must(args...)
+	}
+	d.moveTo("five")
+	d.must("verdict", "five#1", "approve", "-commit="+string(d.pull.Head()))
+	d.wantPaid(1)
+
+	d.write("other.hcl", `repository "other/*" {}`)
+	wantText(t, d.fails("review", "six#1"), "write the owner too", "acme/six#1", "other/six#1")
+	d.must("plan", "-target=two#1") // the state knows its owner
+}

@@ -11,8 +11,9 @@ import (
 	"github.com/mergelens/mergelens/internal/spec"
 )
 
-// spellOut returns the whole address for a short one that only the state can place, as with
-// api#1 in a workspace that declares acme/*. Any other text stays as it is.
+// spellOut returns the whole address for a short one such as api#1, in a workspace that
+// declares acme/*. The state places it, or else the only pattern that covers it. That may
+// name no repository, so the caller must ask the forge. Any other text stays as it is.
 func (l lookup) spellOut(ctx context.Context, w *spec.Workspace, text string) string {
 	tryWorkspace := func(text string) error {
 		_, _, err := reconcile.Request{Account: l.account, Targets: []string{text}}.Resolve(w)
@@ -22,9 +23,12 @@ func (l lookup) spellOut(ctx context.Context, w *spec.Workspace, text string) st
 	if _, ambiguous := errors.AsType[*pr.AmbiguousError](err); ambiguous || err == nil {
 		return text
 	}
+	short, isShort := errors.AsType[*spec.NoOwnerError](err)
 	address, err := l.resolve(ctx, text)
 	if ambiguous, ok := errors.AsType[*pr.AmbiguousError](err); ok {
 		l.app.User.Warn(ambiguous.Error())
+	} else if err != nil && isShort && len(short.Candidates) == 1 {
+		return short.Candidates[0].String()
 	}
 	if err != nil || tryWorkspace(address.String()) != nil {
 		return text

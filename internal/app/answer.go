@@ -29,7 +29,7 @@ func (a *App) DraftAnswer(ctx context.Context, o AnswerOptions) (_ pr.Answer, er
 	}
 	defer func() { err = s.Close(err) }()
 	// Reading the threads needs no reviewer, and neither does an answer that is held.
-	e, err := soleEntry(ctx, withoutReviewers(s.world), o.Account, o.Address)
+	e, err := s.soleEntry(ctx, withoutReviewers(s.world), o.Account, o.Address)
 	if err != nil {
 		return pr.Answer{}, err
 	}

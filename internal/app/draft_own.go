@@ -28,7 +28,7 @@ func (a *App) StartDraft(ctx context.Context, account, address string) (*DraftSe
 	if s.Record, err = r.of(account).Drafted(ctx, address); err == nil {
 		s.world, err = r.worldOf(s.Record.Subject, finder)
 	} else {
-		err = s.findOnForge(ctx, finder, address)
+		err = s.findOnForge(ctx, finder, r.of(account).spellOut(ctx, finder.Workspace.Workspace, address))
 	}
 	if err != nil {
 		return nil, r.Close(err)

@@ -10,8 +10,8 @@ import (
 )
 
 // soleEntry reads the one pull request that an address names.
-func soleEntry(ctx context.Context, world *apply.World, account, address string) (plan.Entry, error) {
-	request := reconcile.Request{Account: account, Targets: []string{address}, Intent: plan.PostDraft}
+func (s *Session) soleEntry(ctx context.Context, world *apply.World, account, address string) (plan.Entry, error) {
+	request := s.spellOutRequest(ctx, reconcile.Request{Account: account, Targets: []string{address}, Intent: plan.PostDraft})
 	accounts, options, err := request.Resolve(world.Workspace)
 	if err != nil {
 		return plan.Entry{}, err

@@ -38,7 +38,7 @@ func (in *Inbox) subjectAt(ctx context.Context, address string) (pr.Subject, err
 	if _, ambiguous := errors.AsType[*pr.AmbiguousError](err); ambiguous {
 		return pr.Subject{}, err
 	} else if err != nil {
-		target, err := in.finder.PullRequest(ctx, address)
+		target, err := in.finder.PullRequest(ctx, in.spellOut(ctx, in.finder.Workspace.Workspace, address))
 		if err != nil {
 			return pr.Subject{}, err
 		}

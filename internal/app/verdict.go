@@ -27,7 +27,7 @@ func (a *App) GiveVerdict(ctx context.Context, o VerdictOptions) (_ plan.Outcome
 	}
 	defer func() { err = s.Close(err) }()
 	world := withoutReviewers(s.world)
-	e, err := soleEntry(ctx, world, o.Account, o.Address)
+	e, err := s.soleEntry(ctx, world, o.Account, o.Address)
 	if err != nil {
 		return plan.Outcome{}, err
 	}

@@ -13,7 +13,7 @@ func (f *Finder) Declared(text string) (t Target, err error) {
 	if err != nil {
 		return t, err
 	}
-	switch t.Address, err = selector.Resolve(f.choices(selector)); {
+	switch t.Address, err = f.Workspace.Resolve(f.accounts(), selector); {
 	case errors.Is(err, pr.ErrNoMatch):
 		return t, fmt.Errorf("no workspace declares the repository %s; check the name, or run this in a checkout and leave the name out", selector)
 	case err != nil:

@@ -111,7 +111,7 @@ func (f *Finder) resolve(text string) (pr.Address, error) {
 	if err != nil {
 		return pr.Address{}, err
 	}
-	address, err := selector.Resolve(f.choices(selector))
+	address, err := f.Workspace.Resolve(f.accounts(), selector)
 	if errors.Is(err, pr.ErrNoMatch) || err == nil && address.Number == "" {
 		err = fmt.Errorf("%s is neither a pull request's URL nor one in a repository that a workspace declares; "+
 			"give a URL such as https://github.com/acme/api/pull/42", selector)
@@ -119,21 +119,14 @@ func (f *Finder) resolve(text string) (pr.Address, error) {
 	return address, err
 }
 
-// choices returns the declared repositories that a selector may mean.
-func (f *Finder) choices(selector pr.Selector) (declared []pr.Address) {
-	for _, account := range f.Workspace.Accounts {
-		if f.allows(account) {
-			declared = append(declared, f.Workspace.Choices(account, selector)...)
-		}
-	}
-	return declared
+// accounts returns those of the workspace that the Choices leave.
+func (f *Finder) accounts() []*spec.Account {
+	return slices.DeleteFunc(slices.Clone(f.Workspace.Accounts), func(account *spec.Account) bool { return !f.allows(account) })
 }
 
 // accountsFor returns the accounts that declare a repository, or else all on its host.
 func (f *Finder) accountsFor(a pr.Address) []*spec.Account {
-	onHost := slices.DeleteFunc(slices.Clone(f.Workspace.Accounts), func(account *spec.Account) bool {
-		return account.Host != a.Host || !f.allows(account)
-	})
+	onHost := slices.DeleteFunc(f.accounts(), func(account *spec.Account) bool { return account.Host != a.Host })
 	declaring := slices.DeleteFunc(slices.Clone(onHost), func(account *spec.Account) bool {
 		_, err := f.Workspace.Repository(account.String(), a)
 		return err != nil

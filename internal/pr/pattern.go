@@ -33,6 +33,11 @@ func (a Address) Owner() string { return path.Dir(a.Fold().Repo) }
 // IsPattern reports whether s stands for many repositories.
 func (s Selector) IsPattern() bool { return IsPattern(s.path) }
 
+// Under returns the address that s would be under an owner, if s is a repository's name alone.
+func (s Selector) Under(host, owner string) (Address, bool) {
+	return Address{Host: host, Repo: owner + "/" + s.path, Number: s.number}, s.host == "" && !strings.Contains(s.path, "/")
+}
+
 // Below returns the address that s means if it is below an owner on a host.
 func (s Selector) Below(host, owner string) (Address, bool) {
 	name := strings.TrimPrefix(s.path, host+"/")

@@ -94,11 +94,7 @@ func resolveAll(w *spec.Workspace, accounts []*spec.Account, texts []string) ([]
 // resolve returns the one address that a selector means, or a pattern's address on each host.
 func resolve(w *spec.Workspace, accounts []*spec.Account, selector pr.Selector) (found []pr.Address, err error) {
 	if !selector.IsPattern() {
-		var choices []pr.Address
-		for _, account := range accounts {
-			choices = append(choices, w.Choices(account, selector)...)
-		}
-		address, err := selector.Resolve(choices)
+		address, err := w.Resolve(accounts, selector)
 		return []pr.Address{address}, err
 	}
 	for _, block := range w.Repositories {
