@@ -45,3 +45,44 @@ func TestInboxUndoesRestoresAndShowsWhatIsNew(t *testing.T) {
 		t.Errorf("a file that was reviewed is shown:\n%s", screen)
 	}
 }
+
+func TestInboxKeepsTheWordsForADroppedFinding(t *testing.T) {
+	const words, reminder = " And more.", "did not save it"
+	d, _ := onGitHub(t)
+	d.model.set(twoFindings())
+	d.must("plan", "-review")
+
+	in := d.openInbox()
+	in.press("Enter", "e")
+	in.await("Edit finding 1")
+	in.write(words)
+	in.press("Escape")
+	in.await("Your words are kept")
+	in.press("q")
+	d.must("draft", "drop", d.address(), "1")
+	in.press("Enter")
+	if screen := in.await("[dropped]"); strings.Contains(screen, reminder) {
+		t.Errorf("there is a reminder of words that cannot be saved:\n%s", screen)
+	}
+	in.press("N", "e")
+	in.await("Press d to restore it")
+	in.press("d", "j")
+	in.await(reminder, "Press e")
+
+	d.pull.Push(gittest.Files{"b.txt": "a later line\n"})
+	in.press("C-r")
+	in.await("pushed", reminder)
+	in.press("e")
+	in.await("Edit finding 1", remark20+words)
+	in.press("Escape")
+	in.await("Your words are kept")
+	in.press("q")
+
+	d.must("draft", "discard", d.address())
+	in.press("C-r")
+	in.await("1 request")
+	in.press("Enter")
+	in.await(reminder, "Press c")
+	in.press("G", "k", "c")
+	in.await("Comment on", remark20+words)
+}

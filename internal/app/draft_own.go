@@ -99,6 +99,9 @@ func Wording(f pr.Finding) string { return edit.Wording(f) }
 // SplitAtSuggestion divides a text where the words before its suggestion end.
 func SplitAtSuggestion(text string) (words, rest string) { return edit.SplitAtSuggestion(text) }
 
+// CanReword reports whether Reword takes a finding that has not been restored first.
+func CanReword(f pr.Finding) bool { return edit.CanReword(f) }
+
 // Reword gives one finding new words.
 func (s *DraftSession) Reword(ctx context.Context, seen pr.Digest, number int, text string) (pr.Draft, error) {
 	text = s.world.Mask(ctx, s.Record.Subject, text)

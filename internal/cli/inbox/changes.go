@@ -87,6 +87,14 @@ func (m *model) undo() {
 }
 
 func (m *model) reword(number int, f pr.Finding) {
+	switch {
+	case number > len(m.reader.draft().Findings):
+		m.refuse(fmt.Sprintf("Finding %d is posted already, so it cannot be edited. Press t to reply in its thread.", number))
+		return
+	case !app.CanReword(f):
+		m.refuse(fmt.Sprintf("Finding %d will not be posted. Press d to restore it, and then e.", number))
+		return
+	}
 	m.edit(prompt{
 		title: fmt.Sprintf("Edit finding %d, on %s", number, view.Location(f)),
 		field: rewordField + " " + string(f.ID), initial: app.Wording(f),

@@ -13,40 +13,6 @@ import (
 	"github.com/mergelens/mergelens/internal/view/styled"
 )
 
-// The fields under which unsaved words are kept. A pull request has one unsaved comment,
-// whatever its line, so that it can be found again after a push has moved the lines.
-const (
-	commentField = "comment"
-	rewordField  = "reword" // followed by the finding's ID
-	learnField   = "learn"  // followed by the finding's ID
-	messageField = "message"
-	replyField   = "reply"  // followed by the finding's ID
-	answerField  = "answer" // followed by the finding's ID
-)
-
-func unsavedHint(field string) string {
-	switch field {
-	case commentField:
-		return "Press c on a line to go on."
-	case rewordField:
-		return "Press e on its finding to go on."
-	case learnField:
-		return "Press L on its finding to go on."
-	case replyField, answerField:
-		return "Press t to go on in its thread."
-	default:
-		return "Press e in the preview to go on."
-	}
-}
-
-// unsentHint is unsavedHint within a thread.
-func unsentHint(field string) string {
-	if field == answerField {
-		return "Press e to go on."
-	}
-	return "Press r, w or L to go on."
-}
-
 // tabSign stands for a tab while it is edited, because the text area turns tabs into spaces.
 const tabSign = "␉"
 
@@ -96,7 +62,7 @@ func (m *model) edit(p prompt) {
 	e.area.MoveToBegin()
 	e.area.InsertString(words) // leaves the cursor where more words belong
 	e.resize(m)
-	e.update(nil)              // scrolls to the cursor
+	e.update(nil) // scrolls to the cursor
 	m.dialog = e
 }
 

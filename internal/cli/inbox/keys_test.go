@@ -79,11 +79,28 @@ func TestProseAfterARefusedKeyIsNoCommand(t *testing.T) {
 func TestALongFindingIsEditedWhole(t *testing.T) {
 	m := newModel(nil)
 	m.read(someRows(1)[0])
-	m.reword(1, pr.Finding{Claim: pr.Claim{Comment: "First words." + strings.Repeat("\nMore.", 8) + "\nLast words."}})
+	f := pr.Finding{Claim: pr.Claim{Comment: "First words." + strings.Repeat("\nMore.", 8) + "\nLast words."}}
+	m.reader.setDraft(pr.Draft{Content: pr.Content{Findings: []pr.Finding{f}}})
+	m.press("ne")
 	wantShown(t, m, "First words.", "Last words.")
 	m.dialog.(*editor).area.Reset()
 	m.Update(tea.KeyPressMsg{Code: tea.KeyEnter})
 	wantShown(t, m, "press esc and then d")
+}
+
+func TestNoEditorOpensForWordsThatCannotBeSaved(t *testing.T) {
+	for want, content := range map[string]pr.Content{
+		"Press d to restore it": {Findings: []pr.Finding{{Placement: pr.Withheld, Dropped: true}}},
+		"will not be posted":    {Findings: []pr.Finding{{Placement: pr.Withheld}}},
+		"is posted already":     {Earlier: []pr.FollowUp{{}}},
+	} {
+		m := readUnreviewed()
+		m.reader.setDraft(pr.Draft{Content: content})
+		m.press("ne")
+		if wantShown(t, m, want); m.dialog != nil {
+			t.Errorf("%s: the editor is open", want)
+		}
+	}
 }
 
 func TestTypingAtOnceAddsToTheEndOfTheProse(t *testing.T) {

@@ -107,10 +107,7 @@ func (m *model) show(r *reader) {
 	for _, msg := range m.colors {
 		r.pager.Update(msg)
 	}
-	if fields := r.unsaved.Fields(); len(fields) > 0 {
-		key, _, _ := strings.Cut(fields[0], " ")
-		m.warn("You typed something here and did not save it. " + unsavedHint(key))
-	}
+	m.rescueUnsaved()
 	if m.fits() {
 		m.layOut()
 	}

@@ -111,7 +111,12 @@ func (m *model) statusLine() styled.Line {
 		row, _ := m.list.current() // its own line may be too short for the reason
 		return styled.Line{styled.Yellow.Of(sentence(row.Reason))}
 	}
-	return m.progressOr(m.reader.InboxRow, m.reader.notice())
+	notice := m.reader.notice()
+	if reminder := m.reader.reminder(); reminder != "" && m.dialog == nil {
+		// The notice goes first, since a long line is cut at its end.
+		notice = strings.TrimPrefix(strings.TrimSuffix(notice, ".")+". ", ". ") + reminder
+	}
+	return m.progressOr(m.reader.InboxRow, notice)
 }
 
 // progressOr shows the reviewer's work on a row, or else a notice.

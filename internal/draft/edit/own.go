@@ -61,6 +61,9 @@ func Add(before pr.Content, f pr.Finding) pr.Content {
 // first line, and then its comment and its suggestion.
 func Wording(f pr.Finding) string { return normal(headingOf(f) + "\n\n" + body(f)) }
 
+// CanReword reports whether a finding takes new words without being restored first.
+func CanReword(f pr.Finding) bool { return f.Placement != pr.Withheld || f.Outdated }
+
 // Reword returns the content with new words for one finding. A text that does not start
 // with a severity in brackets keeps the severity, and has no title.
 func Reword(before pr.Content, number int, text string) (pr.Content, error) {
@@ -69,7 +72,7 @@ func Reword(before pr.Content, number int, text string) (pr.Content, error) {
 	}
 	c, text := clone(before), normal(text)
 	f := &c.Findings[number-1]
-	if f.Placement == pr.Withheld && !f.Outdated {
+	if !CanReword(*f) {
 		return pr.Content{}, fmt.Errorf("finding %d is not posted, so restore it before you reword it", number)
 	}
 	if text == Wording(*f) {

@@ -74,6 +74,14 @@ func (m *Model) Finding() (number int, f pr.Finding, ok bool) {
 	return 0, pr.Finding{}, false
 }
 
+// Findings returns the draft's findings, and the earlier ones that are still open.
+func (m *Model) Findings() (findings []pr.Finding) {
+	for _, c := range cardsOf(m.pull.Draft) {
+		findings = append(findings, c.Finding)
+	}
+	return findings
+}
+
 // FirstFinding moves to the first finding that is to be posted, if there is one.
 func (m *Model) FirstFinding() {
 	for _, i := range m.cards {
