@@ -145,15 +145,16 @@ func TestInboxSurvivesAKillAndAPush(t *testing.T) {
 
 	d.pull.Push(gittest.Files{"b.txt": "new\n"})
 	in.press("y")
-	in.await("Error:")
+	in.await("Error:", "press R")
 	d.wantReviews(0)
 
 	in.press("R")
-	in.await("is ready")
+	in.await("is ready", "file 1/2")
+	d.must("draft", "add", d.address(), "b.txt:1", "-m", "From the shell.")
 	in.press("n", "d")
 	in.await("the draft has changed")
 	in.press("C-r")
-	in.await("file 1/2")
+	in.await("2 yours")
 	in.press("r")
 	in.await("y post")
 	in.press("y")
@@ -244,4 +245,35 @@ func TestInboxGivesAVerdictOnAPostedReview(t *testing.T) {
 	if opened, _ := os.ReadFile(d.path("opened")); strings.TrimSpace(string(opened)) != d.record().URL {
 		t.Errorf("the browser opened %q", opened)
 	}
+}
+
+func TestInboxShowsItsReviewOnceTheEditorCloses(t *testing.T) {
+	const own = "Still typing."
+	d, _ := onGitHub(t)
+	d.apply()
+	in := d.openInbox()
+	in.await("1 awaits your verdict")
+	in.press("a")
+	in.await("y post")
+	d.pull.Push(gittest.Files{"b.txt": "a later line\n"})
+	in.press("y")
+	in.await("Error:", "press ctrl+r to read")
+
+	proceed := make(chan struct{})
+	d.model.set(func(ctx context.Context, c *reviewertest.Client) (string, error) {
+		select {
+		case <-proceed:
+		case <-ctx.Done():
+		}
+		return reviewertest.Reports("Adds a line.")(ctx, c)
+	})
+	in.press("R", "c")
+	in.write(own)
+	in.await(own)
+	close(proceed)
+	in.await("is ready", own)
+	in.press("Escape")
+	in.await("b.txt", "p post")
+	in.press("G", "k", "c")
+	in.await(own)
 }

@@ -16,6 +16,9 @@ import (
 // ErrVerdictNotGiven means that a review was posted, but without the user's verdict.
 var ErrVerdictNotGiven = errors.New("the verdict was not given")
 
+// A DiffChangedError is a post that was refused because of a push or a new base.
+type DiffChangedError struct{ error }
+
 // PostOptions say which draft to post, and how.
 type PostOptions struct {
 	Account string // may be empty
@@ -39,7 +42,8 @@ func (s *Session) Post(ctx context.Context, o PostOptions, watch Watch) (view.Ru
 		return view.Run{}, address, fmt.Errorf("%s was not posted: %w", address, err)
 	}
 	world, choice := s.world, apply.Choice{Version: o.Version, Verdict: o.Verdict}
-	if d, _ := record.Newest(); d.Unreviewed {
+	d, _ := record.Newest()
+	if d.Unreviewed {
 		world, choice.Draft = withoutReviewers(world), d.ID
 	}
 	pass, err := reconcile.Plan(ctx, world, reconcile.Request{Account: record.Account, Targets: []string{address.String()}, Intent: plan.PostDraft})
@@ -51,7 +55,11 @@ func (s *Session) Post(ctx context.Context, o PostOptions, watch Watch) (view.Ru
 		if e.Status == plan.UpToDate && o.Verdict != nil && *o.Verdict != pr.NoVerdict {
 			e.Reason += "; `mergelens verdict` gives a verdict by itself"
 		}
-		return view.Run{}, address, fmt.Errorf("%s was not posted: %s", address, e.Reason)
+		err := fmt.Errorf("%s was not posted: %s", address, e.Reason)
+		if c := e.Case; e.Status == plan.Skipped && c != nil && c.PullRequest.State == pr.Open && !c.SameDiff(d).Holds {
+			err = DiffChangedError{err}
+		}
+		return view.Run{}, address, err
 	}
 	applier, done := s.newApplier(world, watch)
 	defer done()

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"strings"
 
 	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/plan"
@@ -34,5 +35,9 @@ func (a *App) GiveVerdict(ctx context.Context, o VerdictOptions) (_ plan.Outcome
 	message := world.Mask(ctx, e.Case.Subject(e.Case.Now), o.Message)
 	applier := &apply.Applier{World: world, Watcher: watchSteps(o.Step)}
 	outcome := applier.Judge(ctx, e, apply.Judgement{Verdict: o.Verdict, Message: message, Head: o.Head})
-	return outcome, unless(outcome, plan.Posted, plan.Result(plan.UpToDate))
+	err = unless(outcome, plan.Posted, plan.Result(plan.UpToDate))
+	if p := e.Case.PullRequest; err != nil && p.State == pr.Open && !strings.HasPrefix(string(p.Head), string(o.Head)) {
+		err = DiffChangedError{err}
+	}
+	return outcome, err
 }

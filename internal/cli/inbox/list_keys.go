@@ -157,20 +157,33 @@ func (m *model) reviewNow(row view.InboxRow) {
 	})
 }
 
-// showReviewed announces a new draft. It goes on the screen at once only if the user is
-// looking at its pull request, and has no draft or dialog there that it would replace.
+func readyText(row view.InboxRow) string { return "The review of " + row.Name() + " is ready." }
+
+// showReviewed announces a new draft. If its pull request is open, loadReviewed shows it.
 func (m *model) showReviewed(row view.InboxRow) {
-	text := "The review of " + row.Name() + " is ready."
+	text := readyText(row)
 	switch r := m.reader; {
 	case r == nil || r.ID() != row.ID():
-	case r.draft() == nil && m.dialog == nil && m.conversation == nil && m.waiting == nil:
-		m.open(row, nil)
 	case row.Draft != nil && row.Draft.Version() == r.version():
 		text = "This draft is the review of this commit, so no model ran."
 	default:
-		text += " Press ctrl+r to read it."
+		r.reviewed = &row
 	}
 	m.tell(text)
+}
+
+// loadReviewed shows the review that the user asked for, once that interrupts nothing.
+func (m *model) loadReviewed() {
+	r := m.reader
+	if r == nil || r.reviewed == nil || m.dialog != nil || m.conversation != nil || m.waiting != nil || r.pager.Typing() {
+		return
+	}
+	row := *r.reviewed
+	r.reviewed = nil
+	m.open(row, func() {
+		m.typedAhead = nil // those keys were meant for the old draft
+		m.tell(readyText(row))
+	})
 }
 
 func (m *model) browse(row view.InboxRow) {

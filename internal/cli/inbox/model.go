@@ -82,6 +82,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.typedAhead = m.typedAhead[1:]
 		m.input(next)
 	}
+	m.loadReviewed()
 	m.animate()
 	if m.reader != nil && m.fits() {
 		m.layOut() // the pager colours only the rows that it has room for

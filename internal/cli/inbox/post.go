@@ -90,6 +90,11 @@ func (m *model) post(p *preview) {
 		} else {
 			outcome, err = m.app.PostRead(ctx, subject, version, m.showStep)
 		}
+		if _, changed := errors.AsType[app.DiffChangedError](err); changed && alone {
+			err = errors.New("nothing was posted, because the author has pushed; press ctrl+r to read the new commit, or R to review it")
+		} else if changed {
+			err = errors.New("nothing was posted, because the diff has changed since this draft; press R to review it again")
+		}
 		return func() {
 			m.dialog, m.typedAhead = nil, nil // those keys were not meant for what comes next
 			switch {

@@ -19,9 +19,10 @@ import (
 type reader struct {
 	view.PullRequest
 
-	pager   *pager.Model
-	unsaved *app.UnsavedText
-	news    string // what has happened to it since it was opened
+	pager    *pager.Model
+	unsaved  *app.UnsavedText
+	news     string         // what has happened to it since it was opened
+	reviewed *view.InboxRow // what the user's R has made, until it is loaded
 	// following is in the order that the list had then, since each drop sorts the list anew.
 	following []view.InboxRow
 }
