@@ -24,8 +24,8 @@ func (t *task) newAttempt() pr.Attempt {
 			Consent: repo.Consent, Workspace: t.Workspace.Revision,
 		},
 	}
-	if second := repo.SecondReviewer; second != nil {
-		attempt.Origin.Second = pr.SecondOrigin{Reviewer: second.String(), Recipient: repo.Second.Recipient, Model: second.Model, Consent: repo.Second.Consent}
+	if access, reviewer := repo.Second, repo.SecondReviewer; access != nil {
+		attempt.Origin.Second = pr.SecondOrigin{Reviewer: reviewer.String(), Recipient: access.Recipient, Model: reviewer.Model, Consent: access.Consent}
 	}
 	return attempt
 }
@@ -122,13 +122,14 @@ func (t *task) noteOutage(ctx context.Context, err error) error {
 // noteSecondFailure warns that a review was made without its second reviewer. If that one
 // said when it is back, other reviews wait for it. Otherwise they go on without it too.
 func (t *task) noteSecondFailure(ctx context.Context, failure error) {
-	if failure == nil {
+	second := t.c.Repository.Second
+	if second == nil || failure == nil {
 		return
 	}
 	t.outcome.Warning = fmt.Sprintf("the second reviewer, %s, failed: %v", t.c.Repository.SecondReviewer, failure)
 	if outage, ok := errors.AsType[*reviewers.UnavailableError](failure); ok && outage.Until.After(t.Clock.Now()) {
 		// A pause that cannot be stored must not cost the finished review.
-		failure = errors.Join(failure, t.pause(ctx, t.c.Repository.Second.Recipient, outage))
+		failure = errors.Join(failure, t.pause(ctx, second.Recipient, outage))
 	}
 	t.Log.Warn("second reviewer failed", "address", t.change.Address, "error", failure.Error())
 }

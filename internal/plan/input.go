@@ -60,7 +60,7 @@ type Repository struct {
 
 	Access // of its reviewer
 
-	Second    *Access // of its second reviewer; nil without one
+	Second    *Access // of its second reviewer; nil exactly when SecondReviewer is
 	PinnedID  string  // what its name meant before; empty if it is new
 	Err       error   // why it may not be read at all
 	NoFinders bool    // its reviews leave out the finding passes
