@@ -28,14 +28,6 @@ func runTestTool() tool {
 	}
 }
 
-// withRunTest adds run_test to the tools of a pass that may run tests.
-func (s *session) withRunTest(tools []tool) []tool {
-	if s.proofs == nil {
-		return tools
-	}
-	return append(tools, runTestTool())
-}
-
 func (s *session) runTest(ctx context.Context, call agent.Call) (*agent.Page, error) {
 	if s.calls > s.budget {
 		return nil, fmt.Errorf("all %d tool calls are spent; call submit_review now with what you have", s.budget)

@@ -27,12 +27,16 @@ const (
 
 type tool = agent.Tool[*session]
 
-// passTools returns the tools of every pass.
-func passTools() []tool {
-	return []tool{
+// tools returns those of every pass, and run_test if this one may run tests.
+func (s *session) tools() []tool {
+	tools := []tool{
 		pullRequestTool(), diffTool(), readFileTool(), searchTool(), listFilesTool(),
 		dependencyTool(), discussionTool(), ciTool(), submitTool(), openMergeLensTool(),
 	}
+	if s.proofs != nil {
+		tools = append(tools, runTestTool())
+	}
+	return tools
 }
 
 // ErrNoReview means that the model finished without a review that can be used.
@@ -92,7 +96,7 @@ type Outcome struct {
 func Run(ctx context.Context, job agent.Job, in Input) (o Outcome, result reviewers.Result, err error) {
 	s := newSession(ctx, in, job.Mask)
 	result, err = agent.Run(ctx, job, agent.Tools[*session]{
-		List: s.withRunTest(passTools()), State: s,
+		List: s.tools(), State: s,
 		MaxRequest:   2 * maxSubmission, // room to tell a model that its submission is too large
 		MaxCalls:     s.budget,
 		TooManyCalls: fmt.Errorf("the reviewer went on past its budget of %d tool calls without submitting a review", s.budget),
