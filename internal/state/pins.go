@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"unique"
 
 	"github.com/mergelens/mergelens/internal/pr"
 )
@@ -22,11 +21,12 @@ func (s *Store) Pins(ctx context.Context) ([]Pin, error) {
 		return []any{&p.Account, &p.Repository.Host, &p.Repository.Repo, &p.ID, &p.Workspace}
 	}
 	pins, err := query(ctx, s, columns, `SELECT account, host, name, repo_id, workspace FROM repositories ORDER BY account, name`)
-	for i, p := range pins { // a run keeps them to its end, and most of their text is the same
-		pins[i].Account, pins[i].Repository.Host, pins[i].Workspace = intern(p.Account), intern(p.Repository.Host), intern(p.Workspace)
+	if err != nil {
+		return nil, err
 	}
-	if err != nil || !s.Shared() {
-		return pins, err
+	shareText(pins)
+	if !s.Shared() {
+		return pins, nil
 	}
 	local, err := s.local.Pins(ctx)
 	workspaces := map[[2]string]string{}
@@ -39,7 +39,19 @@ func (s *Store) Pins(ctx context.Context) ([]Pin, error) {
 	return pins, err
 }
 
-func intern(s string) string { return unique.Make(s).Value() }
+// shareText keeps one copy of each text that pins repeat, since a run holds them to its end.
+func shareText(pins []Pin) {
+	first := map[string]string{}
+	for i := range pins {
+		p := &pins[i]
+		for _, text := range []*string{&p.Account, &p.Repository.Host, &p.Workspace} {
+			if _, seen := first[*text]; !seen {
+				first[*text] = *text
+			}
+			*text = first[*text]
+		}
+	}
+}
 
 // SavePins notes what names mean, and to which workspace. An id, once pinned, stays.
 func (s *Store) SavePins(ctx context.Context, pins []Pin) error {
