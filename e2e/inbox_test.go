@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -124,11 +123,7 @@ func TestInboxSurvivesAKillAndAPush(t *testing.T) {
 		}
 		return ""
 	})
-	pid, err := strconv.Atoi(strings.TrimSpace(in.run("display-message", "-p", "#{pane_pid}")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
+	if err := in.end(syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
 	d.apply("-scheduled")

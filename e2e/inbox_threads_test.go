@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -69,11 +68,7 @@ func TestInboxAnswersTheAuthorOnRealGitea(t *testing.T) {
 		}
 		return "the words are not on disk"
 	})
-	pid, err := strconv.Atoi(strings.TrimSpace(in.run("display-message", "-p", "#{pane_pid}")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
+	if err := in.end(syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
 	d.proxy.mend()

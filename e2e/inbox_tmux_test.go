@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/mergelens/mergelens/internal/testkit/realtools"
@@ -34,6 +36,8 @@ func (d *desk) openInbox(env ...string) *tmux {
 		_ = t.command("kill-server").Run() // it has ended already if the inbox has
 		os.RemoveAll(dir)
 	})
+	// The desk reads its files next, and a closing inbox would remove some of them meanwhile.
+	d.t.Cleanup(func() { _ = t.end(syscall.SIGHUP) }) // it fails if the inbox has ended
 	start := []string{"new-session", "-d", "-x", "80", "-y", "24", "-c", d.dir, "env"}
 	t.run(append(append(start, env...), binary, "inbox")...)
 	t.await("Inbox")
@@ -105,6 +109,29 @@ func (t *tmux) until(check func() (complaint string)) {
 func (t *tmux) quit(keys ...string) {
 	t.d.t.Helper()
 	t.press(keys...)
+	t.awaitEnd()
+}
+
+// end sends the inbox a signal, and waits until it has ended.
+func (t *tmux) end(signal syscall.Signal) error {
+	t.d.t.Helper()
+	output, err := t.command("display-message", "-p", "#{pane_pid}").Output()
+	if err != nil {
+		return err
+	}
+	pid, err := strconv.Atoi(strings.TrimSpace(string(output)))
+	if err != nil {
+		return err
+	}
+	if err := syscall.Kill(pid, signal); err != nil {
+		return err
+	}
+	t.awaitEnd()
+	return nil
+}
+
+func (t *tmux) awaitEnd() {
+	t.d.t.Helper()
 	t.until(func() string {
 		if screen, err := t.command("capture-pane", "-p").Output(); err == nil {
 			return "the inbox is still open:\n" + string(screen)
