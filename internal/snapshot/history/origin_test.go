@@ -99,6 +99,19 @@ func TestNeedsASignThatTheFaultIsTheChanges(t *testing.T) {
 	}
 }
 
+func TestALineComesBackInARenamedFile(t *testing.T) {
+	slow.Test(t)
+	repo := gittest.New(t)
+	repo.Commit("Start", gittest.Files{"app/total.py": good})
+	head := repo.Commit("Refactor totals", gittest.Files{"app/total.py": bad})
+	repo.Git("mv", "app/total.py", "app/sum.py")
+	repo.Git("commit", "-q", "-m", "Rename the file")
+	repo.Commit("Fix off-by-one in total", gittest.Files{"app/sum.py": good, "test_total.py": "assert total([1]) == 1\n"})
+	if found := find(t, repo.Dir, history.Options{}); len(found.Cases) != 1 || found.Cases[0].Head != head {
+		t.Errorf("want the clean-up as the one case, got %+v", found.Cases)
+	}
+}
+
 func TestARevertOfTestedBehaviourNeedsAReason(t *testing.T) {
 	slow.Test(t)
 	for reason, want := range map[string]int{"": 0, "It loses the last item.": 1} {
