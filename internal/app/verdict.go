@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"strings"
 
 	"github.com/mergelens/mergelens/internal/apply"
 	"github.com/mergelens/mergelens/internal/plan"
@@ -36,7 +35,7 @@ func (a *App) GiveVerdict(ctx context.Context, o VerdictOptions) (_ plan.Outcome
 	applier := &apply.Applier{World: world, Watcher: watchSteps(o.Step)}
 	outcome := applier.Judge(ctx, e, apply.Judgement{Verdict: o.Verdict, Message: message, Head: o.Head})
 	err = unless(outcome, plan.Posted, plan.Result(plan.UpToDate))
-	if p := e.Case.PullRequest; err != nil && p.State == pr.Open && !strings.HasPrefix(string(p.Head), string(o.Head)) {
+	if p := e.Case.PullRequest; err != nil && p.State == pr.Open && !p.Head.HasPrefix(o.Head) {
 		err = DiffChangedError{err}
 	}
 	return outcome, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/mergelens/mergelens/internal/comment"
 	"github.com/mergelens/mergelens/internal/draft"
@@ -97,7 +96,7 @@ func (t *task) judgedHead(named pr.Commit) (pr.Commit, error) {
 		return "", errors.New("no verdict was given: it was " + string(t.c.PullRequest.State))
 	case seen == "":
 		why = "you have seen no review of it"
-	case !strings.HasPrefix(string(head), string(seen)):
+	case !head.HasPrefix(seen):
 		why = fmt.Sprintf("the head has moved from %s to %s since you saw it", seen.Short(), head.Short())
 	case named == "" && len(t.c.Outgrown.Posts) > 0:
 		why = "its base has changed since the review, so the diff has code that you have not seen"

@@ -36,3 +36,6 @@ type Commit string
 func (c Commit) Short() string {
 	return string(c[:min(len(c), 7)])
 }
+
+// HasPrefix reports whether c starts with a SHA, which may be a short one.
+func (c Commit) HasPrefix(sha Commit) bool { return strings.HasPrefix(string(c), string(sha)) }

@@ -182,7 +182,8 @@ func (t *Tally) add(c Case, contender int) {
 func (r Result) Spent() (reviewing, judging Spend) {
 	for _, c := range r.Cases {
 		for _, review := range c.Reviews {
-			if judging = judging.Plus(review.Judging); !review.Shared {
+			judging = judging.Plus(review.Judging)
+			if !review.Shared {
 				reviewing = reviewing.Plus(review.Reviewing)
 			}
 		}

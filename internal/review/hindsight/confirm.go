@@ -101,25 +101,20 @@ func (h hearing) checkPlace(ctx context.Context, path string, first, last int, q
 	return path, nil
 }
 
-// changedLines returns the exact path of a file that the change touches, and some of its lines.
+// changedLines returns the exact path of a file that the change touches, and some of its
+// lines as the model is shown them.
 func (h hearing) changedLines(ctx context.Context, path string, first, last int) (string, []string, error) {
 	f := h.Snapshot.File(path)
 	if f == nil {
 		return "", nil, fmt.Errorf("the original change does not touch %q; give the changed lines that cause the defect", path)
 	}
-	lines, err := h.headLines(ctx, f.Path, first, last)
-	return f.Path, lines, err
-}
-
-// headLines returns lines as the model is shown them.
-func (h hearing) headLines(ctx context.Context, path string, first, last int) ([]string, error) {
-	text, err := h.Snapshot.Read(ctx, pr.HeadSide, path)
+	text, err := h.Snapshot.Read(ctx, pr.HeadSide, f.Path)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	lines := strings.Split(strings.TrimSuffix(h.mask.Text(path, text), "\n"), "\n")
+	lines := strings.Split(strings.TrimSuffix(h.mask.Text(f.Path, text), "\n"), "\n")
 	if first < 1 || last < first || last > len(lines) {
-		return nil, fmt.Errorf("%d to %d is not a range within the %d lines of %q", first, last, len(lines), path)
+		return "", nil, fmt.Errorf("%d to %d is not a range within the %d lines of %q", first, last, len(lines), f.Path)
 	}
-	return lines[first-1 : last], nil
+	return f.Path, lines[first-1 : last], nil
 }
